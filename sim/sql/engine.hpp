@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "impl/ports/sql.hpp"
+
+namespace lastseat::sim::sql {
+
+// Small and dense, from 0. A closed session's id may be given out again.
+enum class SessionId : std::uint32_t {};
+
+// Hears of each row that a statement writes, as it is written and so before any commit.
+class RowListener {
+ public:
+  virtual ~RowListener() = default;
+  // `before` is empty for an insert and `after` for a delete.
+  virtual void row_written(SessionId session, std::string_view table,
+                           std::span<const std::string> columns,
+                           std::span<const impl::Value> before,
+                           std::span<const impl::Value> after) = 0;
+};
+
+// Hears what each call depends on and changes, so that a search can tell which calls commute.
+// Two calls commute unless they name the same resource and one of them writes it.
+class AccessListener {
+ public:
+  virtual ~AccessListener() = default;
+  virtual void accessed(std::uint64_t resource, bool written) = 0;
+};
+
+// PostgreSQL 15 in miniature: a plain object with no threads, sockets or clock of its own.
+// Statements interleave, stop at a lock and resume. Every call is deterministic.
+class Engine {
+ public:
+  Engine();
+  ~Engine();
+
+  // Remembers the tables, committed rows and sequences. No transaction may be open.
+  void checkpoint();
+  // Closes every session and returns to the checkpoint. Prepared statements survive.
+  void restore();
+
+  // The time that now(), clock_timestamp() and the time-outs see.
+  void set_time(impl::Instant now);
+
+  SessionId connect();
+  // Abandons the session's waiting statement, if any, and rolls back its transaction.
+  void disconnect(SessionId session);
+
+  // Runs one statement, or gives nothing while it waits for a lock. Throws UnsupportedSql.
+  std::optional<impl::Result> execute(SessionId session, const impl::Sql& sql,
+                                      std::span<const impl::Value> parameters = {});
+
+  // Takes the next waiting session that may now go on, in the order PostgreSQL would wake them.
+  std::optional<SessionId> take_woken();
+  // Continues a woken session's statement, which may stop at another lock.
+  std::optional<impl::Result> resume(SessionId session);
+
+  // When the session's next deadlock check, lock time-out or idle time-out is due.
+  std::optional<impl::Instant> deadline(SessionId session) const;
+  // Acts on a deadline that has come. Gives the failure that ends a waiting statement (40P01,
+  // 55P03) or the whole session (25P03), or nothing if the statement waits on.
+  std::optional<impl::Result> expire(SessionId session);
+
+  bool in_transaction(SessionId session) const;
+  // Whether the open transaction has locked or written any row.
+  bool holds_row_locks(SessionId session) const;
+
+  // The same for any two states that no later call can tell apart by their histories alone:
+  // it ignores transaction ids, dead row versions and session ids. `session_names` gives, by id,
+  // what to call each open session instead.
+  std::uint64_t state_hash(std::span<const std::uint64_t> session_names) const;
+
+  void listen(RowListener* listener);
+  void listen(AccessListener* listener);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace lastseat::sim::sql

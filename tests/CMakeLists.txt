@@ -1,0 +1,15 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# lastseat_test(NAME FOLDERS folder... LINK target...) builds NAME from the folders' tests.
+function(lastseat_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LINK")
+  add_executable(${name})
+  lastseat_sources(${name} ${arg_FOLDERS})
+  target_link_libraries(${name} PRIVATE ${arg_LINK} GTest::gmock_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES TIMEOUT 900)
+endfunction()
+
+lastseat_test(ports_test FOLDERS impl/ports LINK lastseat_ports)
