@@ -28,7 +28,7 @@ find_package(fmt REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_library(LASTSEAT_PG_QUERY pg_query REQUIRED)
-find_library(LASTSEAT_XXHASH xxhash REQUIRED)
+find_path(LASTSEAT_XXHASH xxhash.h REQUIRED)
 
 # Gives `target` the project's flags and the .cpp files directly inside each folder named.
 # Parsing Asio, GoogleTest or Boost.JSON costs more than our own code, so a folder is one
@@ -60,6 +60,7 @@ function(lastseat_sources target)
 endfunction()
 
 add_subdirectory(impl)
+add_subdirectory(traces)
 add_subdirectory(sim)
 
 if(LASTSEAT_TESTS)

@@ -46,6 +46,13 @@ class Sql {
   // For text that is SQL by nature, such as a schedule's step. It must outlive the call.
   static Sql from_text(std::string_view text, Site site = {}) { return {text, site}; }
 
+  // The same statement, credited to another line.
+  Sql at(Site site) const {
+    Sql moved = *this;
+    moved.site_ = site;
+    return moved;
+  }
+
   std::string_view text() const { return text_; }
   std::uint64_t hash() const { return hash_; }
   Site site() const { return site_; }

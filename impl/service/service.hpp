@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "impl/ports/ports.hpp"
+#include "impl/service/api.hpp"
+#include "impl/service/design.hpp"
+
+namespace lastseat::impl {
+
+// Statements that run once, in one transaction. A name is never reused for other statements.
+struct Migration {
+  std::string name;
+  std::vector<Sql> statements;
+};
+
+// What a design asks of the place where it runs.
+struct Needs {
+  bool redis = false;
+  bool broker = false;
+  bool counted_stock = false;
+  std::vector<std::string> flawed_parts;  // Each as "key=part".
+};
+
+// The reservation service, assembled from a design's parts. It keeps no state of its own, so one
+// object serves any number of instances and threads.
+class Service {
+ public:
+  // Throws BadDesign.
+  explicit Service(const Design& design);
+  ~Service();
+
+  const Needs& needs() const;
+  // In the order in which they must run.
+  const std::vector<Migration>& migrations() const;
+  // Throws BadDesign if this design cannot keep the event's terms.
+  void check_terms(const NewEvent& event) const;
+
+  // Starts an instance's background jobs and consumers.
+  void start(Ports& ports) const;
+  // Answers 503 for Unavailable and 500 for SqlError. Any other exception is a bug, and escapes.
+  Task<Response> handle(Ports& ports, Request request) const;
+
+ private:
+  struct Assembly;
+  std::unique_ptr<const Assembly> assembly_;
+};
+
+}  // namespace lastseat::impl

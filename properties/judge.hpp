@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "traces/event.hpp"
+#include "traces/trace.hpp"
+
+namespace lastseat::properties {
+
+struct PropertyInfo {
+  std::string name;
+  std::string meaning;        // One plain sentence.
+  bool eventual = false;      // Judged only once the world has drained.
+  bool from_outside = false;  // Needs no event that only the simulation can see.
+};
+
+// Every property, in the order of reports. `deterministic` is listed, but only a sweep judges it.
+const std::vector<PropertyInfo>& all_properties();
+
+// What any number of runs covered. Every field adds up in any order.
+struct Coverage {
+  std::uint64_t tickets = 0;  // Distinct tickets, the last buyers' left out.
+  std::uint64_t holds = 0;    // Distinct bookings granted, the last buyers' left out.
+  std::map<std::string, std::uint64_t, std::less<>> faults_fired;
+  std::map<std::string, std::uint64_t, std::less<>> reached;
+  std::map<int, std::uint64_t> hold_replies;
+  // For each property, the runs in which it had something to judge.
+  std::map<std::string, std::uint64_t, std::less<>> exercised;
+
+  void add(const Coverage& other);
+};
+
+// Feeds a history to the properties' monitors. One judge serves run after run.
+class Judge : public traces::EventSink {
+ public:
+  enum class Stop { at_first_failure, at_the_end };
+
+  // Judges the properties named, or all of them if none is.
+  Judge(const traces::Terms& terms, std::span<const std::string> properties, Stop stop);
+  ~Judge() override;
+
+  // Forgets the last run.
+  void reset();
+  bool observe(const traces::Event& event) override;
+
+  // The first violation of each property broken so far, in the order in which they happened.
+  const std::vector<traces::Failure>& failures() const;
+  // Adds what this run covered.
+  void add_coverage_to(Coverage& coverage) const;
+
+  // Equal for two histories only if every continuation gets the same verdicts after both. It
+  // leaves out what is kept only for messages, evidence and coverage.
+  std::uint64_t state_hash() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace lastseat::properties

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+
+#include "impl/ports/task.hpp"
+#include "impl/service/api.hpp"
+#include "sim/kernel/chooser.hpp"
+#include "traces/event.hpp"
+
+namespace lastseat::sim {
+
+using impl::Duration;
+using impl::Instant;
+using impl::Task;
+
+// All that buyers, the organiser and the provider can reach: a clock and HTTP-shaped requests.
+// The simulated world is one stage; a real network can be another. It runs one task at a time.
+class Stage {
+ public:
+  virtual ~Stage() = default;
+
+  // When the sale opened. Events count their time from here.
+  virtual Instant opening() const = 0;
+  virtual Instant now() = 0;
+  virtual Task<void> sleep(Duration duration) = 0;
+  // Starts a task once the caller next waits. `given` is a hash of the task's arguments.
+  virtual void spawn(Name name, std::uint64_t given, Task<void> task) = 0;
+
+  // Sends a request to the service. The status is 0 if no answer comes within `patience`.
+  // `sender` numbers the buyer, for a load balancer that spreads them.
+  virtual Task<impl::Response> request(Name name, std::uint32_t sender, impl::Request request,
+                                       Duration patience) = 0;
+
+  virtual std::uint32_t choose(const Question& question) = 0;
+  // Whether this fault may fire now.
+  virtual bool allows(traces::Fault fault) const = 0;
+  // Whether a search is trying every answer, so that options which differ only in timing would
+  // multiply its work and show nothing new.
+  virtual bool exhaustive() const { return false; }
+
+  // Stamps the event with the time, and adds it to the history.
+  virtual void record(traces::Event event) = 0;
+};
+
+}  // namespace lastseat::sim

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "impl/service/design.hpp"
+#include "traces/event.hpp"
+
+namespace lastseat::sim {
+
+using impl::Duration;
+using namespace std::chrono_literals;
+
+// Indexed by traces::Fault.
+using FaultSet = std::bitset<traces::fault_names.size()>;
+
+// Each member is the TOML key of the same name, with its default.
+struct Scenario {
+  struct Sale {
+    enum class Stock { seats, counted };
+    enum class OnDecline { keep, release };
+
+    Stock stock = Stock::seats;
+    std::uint32_t seats = 4;
+    std::uint32_t price = 5000;
+    Duration hold_for = 10min;
+    std::uint32_t limit = 0;
+    OnDecline on_decline = OnDecline::keep;
+    Duration map_lag = 5s;
+    std::uint32_t room_size = 0;
+    Duration room_lease = 5min;
+    // How long the service gets to put things right after the last fault and deadline.
+    Duration settle_for = 10min;
+    bool cancelled = false;       // The organiser cancels the event in mid-sale.
+    bool ticket_refunds = false;  // The organiser refunds some single tickets.
+  };
+
+  struct Buyers {
+    enum class Behaviour {
+      shop,  // Hold, pay and every detour.
+      hold,  // Ask once, at once, for the first seat.
+    };
+
+    std::uint32_t count = 8;
+    Behaviour behaviour = Behaviour::shop;
+    std::uint32_t max_group = 1;  // Most adjacent seats, or units, asked for at once.
+    std::uint32_t orders = 1;     // Most orders that one buyer places, perhaps side by side.
+    std::uint32_t rate = 0;       // Arrivals a second; zero to come at the moments that matter.
+    std::uint32_t bots = 0;       // Percent of buyers who ignore Retry-After.
+    Duration patience = 30s;      // How long a buyer waits for an answer.
+  };
+
+  struct Cluster {
+    std::uint32_t instances = 2;
+    std::uint32_t pool = 8;  // Database connections for each instance.
+    std::uint32_t database_cores = 4;
+    Duration statement_time = 100us;
+    std::uint32_t provider_rate = 0;  // Calls a second before a 429; zero for no limit.
+  };
+
+  struct Faults {
+    FaultSet enabled = FaultSet().set();
+    Duration max_pause = 30s;
+    Duration max_skew = 2min;
+  };
+
+  struct Check {
+    std::uint32_t buyers = 2;
+    std::uint32_t seats = 1;
+    std::uint32_t max_faults = 1;
+    std::uint32_t detours = 1;
+  };
+
+  std::string name = "default";
+  std::string summary;
+  std::vector<std::string> expect;
+  std::vector<std::string> mend;
+
+  impl::Design design;
+  Sale sale;
+  Buyers buyers;
+  Cluster cluster;
+  Faults faults;
+  Check check;
+};
+
+inline traces::Terms terms_of(const Scenario& scenario) {
+  const Scenario::Sale& sale = scenario.sale;
+  return {.counted = sale.stock == Scenario::Sale::Stock::counted,
+          .seats = sale.seats,
+          .price = sale.price,
+          .hold_for = sale.hold_for,
+          .limit = sale.limit,
+          .release_on_decline = sale.on_decline == Scenario::Sale::OnDecline::release,
+          .map_lag = sale.map_lag,
+          .room_size = sale.room_size,
+          .room_lease = sale.room_lease,
+          .buyers_pay = scenario.buyers.behaviour == Scenario::Buyers::Behaviour::shop};
+}
+
+}  // namespace lastseat::sim

@@ -1,0 +1,3 @@
+add_library(lastseat_traces STATIC)
+lastseat_sources(lastseat_traces .)
+target_link_libraries(lastseat_traces PRIVATE Boost::json fmt::fmt)
