@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+// What every reader of users' files shares.
+namespace lastseat::traces {
+
+// A mistake in a file, a flag or a path. The message is complete and safe to print.
+class BadInput : public std::runtime_error {
+ public:
+  explicit BadInput(std::string_view message);
+  // "SOURCE:LINE: CAUSE", or "SOURCE: CAUSE" if `line` is zero.
+  BadInput(std::string_view source, std::size_t line, std::string_view cause);
+};
+
+// The end of a message about an unknown word: `; did you mean "X"?` if one is close, and otherwise
+// `; choose from A, B or C`.
+std::string suggest(std::string_view word, std::span<const std::string> known);
+
+// UTF-8 without a byte-order mark, from UTF-8 or UTF-16 as editors and PowerShell save them.
+std::string decode_text(std::string bytes, std::string_view source);
+
+// Reads and decodes a file or a pipe. Throws BadInput if it has more than `max_bytes`.
+std::string read_text_file(const std::filesystem::path& path, std::size_t max_bytes);
+
+// Creates missing folders. Readers see the old content or the new, never a part. Throws BadInput.
+void write_file_atomically(const std::filesystem::path& path, std::string_view content);
+
+}  // namespace lastseat::traces

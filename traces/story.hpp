@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "traces/trace.hpp"
+
+namespace lastseat::traces {
+
+struct StoryOptions {
+  bool verbose = false;  // Every step, rather than those that matter.
+  bool colour = false;
+  std::string path;  // Where the trace is saved. Without it there is no replay command.
+};
+
+// The whole report: the verdict, the steps, and what to type next. Step N is events[N - 1].
+std::string tell_story(const Trace& trace, const StoryOptions& options = {});
+
+// One event on one line, as "0:00 buyer 1 holds A1 until 10:00", to say where two runs part.
+std::string tell_event(const Trace& trace, std::size_t index);
+
+}  // namespace lastseat::traces
