@@ -22,7 +22,8 @@ struct Payment {
   BookingId booking{};  // metadata[booking_id]
   Money amount{};
   PaymentStatus status = PaymentStatus::requires_payment_method;
-  bool declined = false;  // last_payment_error is set
+  bool declined = false;      // last_payment_error is set
+  std::string client_secret;  // Lets a browser confirm it. Only a live provider gives one.
 };
 
 struct Refund {
