@@ -62,6 +62,8 @@ endfunction()
 add_subdirectory(impl)
 add_subdirectory(traces)
 add_subdirectory(sim)
+add_subdirectory(model)
+add_subdirectory(properties)
 
 if(LASTSEAT_TESTS)
   enable_testing()

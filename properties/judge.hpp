@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/kinds.hpp"
+#include "model/names.hpp"
 #include "traces/event.hpp"
 #include "traces/trace.hpp"
 
@@ -25,13 +27,15 @@ const std::vector<PropertyInfo>& all_properties();
 
 // What any number of runs covered. Every field adds up in any order.
 struct Coverage {
+  using Counts = std::map<std::string, std::uint64_t, std::less<>>;
+
   std::uint64_t tickets = 0;  // Distinct tickets, the last buyers' left out.
   std::uint64_t holds = 0;    // Distinct bookings granted, the last buyers' left out.
-  std::map<std::string, std::uint64_t, std::less<>> faults_fired;
-  std::map<std::string, std::uint64_t, std::less<>> reached;
+  Counts faults_fired;
+  Counts reached;
   std::map<int, std::uint64_t> hold_replies;
   // For each property, the runs in which it had something to judge.
-  std::map<std::string, std::uint64_t, std::less<>> exercised;
+  Counts exercised;
 
   void add(const Coverage& other);
 };
@@ -41,9 +45,13 @@ class Judge : public traces::EventSink {
  public:
   enum class Stop { at_first_failure, at_the_end };
 
-  // Judges the properties named, or all of them if none is.
+  // Judges the properties named, or all of them if none is. Throws std::invalid_argument for a
+  // name that is not listed.
   Judge(const traces::Terms& terms, std::span<const std::string> properties, Stop stop);
   ~Judge() override;
+
+  // For a history whose seats, buyers and ids have names of their own.
+  void use_names(model::Names names);
 
   // Forgets the last run.
   void reset();
@@ -57,6 +65,9 @@ class Judge : public traces::EventSink {
   // Equal for two histories only if every continuation gets the same verdicts after both. It
   // leaves out what is kept only for messages, evidence and coverage.
   std::uint64_t state_hash() const;
+  // Two steps of different tasks may swap without changing a verdict, unless both emit events of
+  // these kinds, they touch the same Redis key, or the clock moves between them.
+  model::Kinds order_sensitive_kinds() const;
 
  private:
   struct State;

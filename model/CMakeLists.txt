@@ -1,0 +1,3 @@
+add_library(lastseat_model STATIC)
+lastseat_sources(lastseat_model .)
+target_link_libraries(lastseat_model PUBLIC lastseat_traces Boost::headers PRIVATE fmt::fmt)

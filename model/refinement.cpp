@@ -1,0 +1,96 @@
+#include "model/refinement.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "traces/hash.hpp"
+
+namespace lastseat::model {
+
+using traces::Event;
+using traces::hash_of;
+using traces::Kind;
+using traces::Route;
+
+void Refinement::reset() {
+  lives_.reset();
+  occupancy_.reset();
+  claims_.reset();
+  order_by_key_.clear();
+  asked_after_cancellation_.clear();
+}
+
+Ruling Refinement::observe(const Event& event, const Facts& facts, const Names& names) {
+  if (Claims::watched.contains(event.kind)) claims_.observe(event, facts);
+  if (Ruling ruling = occupancy_.observe(event, facts, names)) return ruling;
+  if (Ruling ruling = lives_.observe(event, facts, names)) return ruling;
+
+  if (event.kind == Kind::asked && event.route == Route::hold &&
+      facts.cancellation() == Progress::confirmed) {
+    asked_after_cancellation_.insert(event.task);
+  }
+  if (event.kind != Kind::answered) return {};
+  if (event.route == Route::hold) {
+    Ruling ruling =
+        facts.is_news() ? explain_grant(event, facts, names) : explain_refusal(event, facts, names);
+    asked_after_cancellation_.erase(event.task);
+    return ruling;
+  }
+  if (event.route == Route::queue && event.status == 410 && !claims_.may_have_sold_out(facts) &&
+      facts.cancellation() == Progress::unasked) {
+    return Objection{fmt::format("{} was told \"sold out\" before all of the stock was asked for",
+                                 names.buyer(event.buyer)),
+                     {facts.request().asked_event}};
+  }
+  return {};
+}
+
+Ruling Refinement::explain_grant(const Event& event, const Facts& facts, const Names& names) {
+  if (asked_after_cancellation_.contains(event.task) && !claims_.obstacles().repeat) {
+    return Objection{
+        fmt::format("{} was granted after the event was cancelled", names.request(event)),
+        {facts.cancellation_event(), facts.request().asked_event}};
+  }
+  if (event.key == 0) return {};
+  const auto [entry, fresh] =
+      order_by_key_.try_emplace(std::pair(event.buyer, event.key), facts.order()->index);
+  if (fresh) return {};
+  const Order& first = facts.orders()[entry->second];
+  return Objection{
+      fmt::format("{} was sent twice with one idempotency key, and made {} and {}",
+                  names.request(event), names.booking(first.id), names.booking(event.booking)),
+      {first.granted_event}};
+}
+
+Ruling Refinement::explain_refusal(const Event& event, const Facts& facts,
+                                   const Names& names) const {
+  // Server errors are clean-conflict's business, and the terms promise no rate of requests.
+  if (event.status / 100 != 4 || event.status == 429) return {};
+  const Claims::Obstacles obstacles = claims_.obstacles();
+  const bool conflict = event.status == 409 || event.status == 410;
+  const bool forbidden = event.status == 403 || event.status == 422;
+  if (conflict && (obstacles.any() || facts.cancellation() != Progress::unasked)) return {};
+  if (forbidden && obstacles.limit) return {};
+  if (event.status == 403 && facts.terms().room_size > 0) return {};
+
+  Objection objection{
+      fmt::format("{} was refused with {}, {}", names.request(event), event.status,
+                  conflict ? "though nothing could have been in its way" : "for no known reason"),
+      {facts.request().asked_event}};
+  // Where the stock went, as far as anyone outside can tell.
+  for (const Order& order : facts.orders()) {
+    const bool related = event.seats.empty() ||
+                         std::ranges::find_first_of(order.seats, event.seats) != order.seats.end();
+    if (related) objection.evidence.push_back(order.granted_event);
+  }
+  return objection;
+}
+
+std::uint64_t Refinement::state_hash(const Facts& facts) const {
+  std::uint64_t late = 0;
+  for (const std::uint64_t task : asked_after_cancellation_) late += hash_of(task);
+  return hash_of(lives_.state_hash(facts), claims_.state_hash(facts), late);
+}
+
+}  // namespace lastseat::model

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/facts.hpp"
+#include "model/kinds.hpp"
+#include "model/names.hpp"
+#include "properties/judge.hpp"
+#include "traces/event.hpp"
+
+namespace lastseat::properties {
+
+// What a monitor may consult, and how it gives its verdict.
+class Hearing {
+ public:
+  const model::Facts& facts;  // They already include the event being observed.
+  const model::Names& names;
+
+  // The property is broken. `evidence` lists earlier events that show it; the present one is added.
+  // The monitor hears nothing more until the next run.
+  virtual void fail(std::string message, std::vector<std::size_t> evidence = {}) = 0;
+  // This run gave the property something to judge.
+  virtual void exercised() = 0;
+
+ protected:
+  Hearing(const model::Facts& known, const model::Names& naming) : facts(known), names(naming) {}
+  ~Hearing() = default;
+};
+
+// Judges one property of one run at a time.
+class Monitor {
+ public:
+  virtual ~Monitor() = default;
+
+  // The kinds of event that it wants. None, if the terms give it nothing to judge.
+  virtual model::Kinds watches(const traces::Terms& terms) const = 0;
+  // Those whose order between unrelated tasks can change its verdict.
+  virtual model::Kinds ordered(const traces::Terms& terms) const { return watches(terms); }
+  virtual void observe(const traces::Event& event, Hearing& hearing) = 0;
+
+  // A monitor that remembers anything must forget it here, and cover it in its hash: exhaustive
+  // search takes two histories with equal hashes to have the same future. The facts are covered.
+  virtual void reset() = 0;
+  virtual std::uint64_t state_hash(const model::Facts& facts) const = 0;
+};
+
+// A monitor that needs only the event and the facts.
+class StatelessMonitor : public Monitor {
+ public:
+  void reset() final {}
+  std::uint64_t state_hash(const model::Facts& /*facts*/) const final { return 0; }
+};
+
+struct Property {
+  PropertyInfo info;
+  std::function<std::unique_ptr<Monitor>()> make_monitor;
+};
+
+// Adds a property to every judge made from now on. Call it before any thread starts.
+// Throws std::invalid_argument if the name is taken.
+void add_property(Property property);
+
+template <class ItsMonitor>
+Property property_of(PropertyInfo info) {
+  return {std::move(info), [] { return std::make_unique<ItsMonitor>(); }};
+}
+
+}  // namespace lastseat::properties

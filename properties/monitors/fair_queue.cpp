@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <fmt/core.h>
+
+#include "properties/monitors/built_in.hpp"
+
+namespace lastseat::properties::monitors {
+namespace {
+
+class FairQueue final : public Monitor {
+ public:
+  Kinds watches(const Terms& terms) const override {
+    return terms.room_size == 0 ? Kinds{} : Kinds{Kind::asked, Kind::answered, Kind::left};
+  }
+
+  void observe(const Event& event, Hearing& hearing) override {
+    if (hearing.facts.cancellation() != Progress::unasked) return;
+    if (event.kind == Kind::left) {
+      visitors_.erase(event.buyer);
+    } else if (event.route == Route::queue) {
+      event.kind == Kind::asked ? on_asked(event, hearing.facts) : on_answered(event, hearing);
+    } else if (event.kind == Kind::asked &&
+               (event.route == Route::pay || event.route == Route::release)) {
+      // The end of a checkout gives up the buyer's admission, at a moment that nobody outside sees.
+      visitors_[event.buyer].leaving = true;
+      depart(event.buyer);
+    }
+  }
+
+  void reset() override {
+    visitors_.clear();
+    inside_.clear();
+    leases_.clear();
+    latest_admitted_ = {};
+  }
+
+  std::uint64_t state_hash(const Facts& facts) const override {
+    std::uint64_t sum = 0;
+    for (const auto& [buyer, visitor] : visitors_) {
+      const bool waiting = visitor.placed_event != no_event && facts.now() < visitor.lease_ends;
+      sum +=
+          hash_of(1, buyer, visitor.leaving, visitor.was_admitted,
+                  visitor.first_asked_event != no_event, waiting ? visitor.lease_ends.count() : 0,
+                  waiting && overtaken(visitor), waiting && visitor.overtaken_when_asked,
+                  visitor.open_requests, visitor.open_requests > 0 ? visitor.asked_at.count() : 0);
+      for (const auto& [other, rival] : visitors_) {
+        if (waiting && visitor.placed_event < rival.first_asked_event)
+          sum += hash_of(2, buyer, other);
+      }
+    }
+    for (const auto& [lease_ends, buyer] : leases_) {
+      if (facts.now() < lease_ends) sum += hash_of(3, buyer, lease_ends.count());
+    }
+    return sum;
+  }
+
+ private:
+  // Here the indexes of events also say which of two things came first.
+  struct Visitor {
+    std::size_t first_asked_event = no_event;
+    std::size_t placed_event = no_event;  // Since when they have been waiting without a lapse.
+    Time asked_at{};
+    Time lease_ends{};
+    std::uint32_t open_requests = 0;
+    bool overtaken_when_asked = false;
+    bool was_admitted = false;
+    bool leaving = false;
+  };
+
+  struct Admission {
+    std::uint32_t buyer = 0;
+    std::size_t first_asked_event = 0;
+    std::size_t event = no_event;
+    Time lease_ends{};
+  };
+
+  bool overtaken(const Visitor& visitor) const {
+    return visitor.placed_event < latest_admitted_.first_asked_event;
+  }
+
+  void on_asked(const Event& event, const Facts& facts) {
+    Visitor& visitor = visitors_[event.buyer];
+    visitor.first_asked_event = std::min(visitor.first_asked_event, facts.event_index());
+    // Of requests side by side, the earliest sets what any of their answers can prove.
+    if (visitor.open_requests++ > 0) return;
+    visitor.asked_at = event.time;
+    visitor.overtaken_when_asked = overtaken(visitor);
+  }
+
+  void on_answered(const Event& event, Hearing& hearing) {
+    const Facts& facts = hearing.facts;
+    const auto found = visitors_.find(event.buyer);
+    if (found == visitors_.end() || found->second.open_requests == 0) return;
+    Visitor& visitor = found->second;
+    --visitor.open_requests;
+    if (event.standing == Standing::admitted) return admit(event, visitor, hearing);
+    // Someone who has been in may be at the back again by right.
+    if (event.standing != Standing::waiting || visitor.was_admitted) return;
+    hearing.exercised();
+    if (visitor.placed_event == no_event || event.time >= visitor.lease_ends) {
+      visitor.placed_event = facts.event_index();
+      visitor.overtaken_when_asked = false;
+    } else if (visitor.overtaken_when_asked) {
+      return hearing.fail(
+          fmt::format("{} was admitted while {}, who had a place first, was kept waiting",
+                      hearing.names.buyer(latest_admitted_.buyer),
+                      hearing.names.buyer(event.buyer)),
+          {visitor.placed_event, latest_admitted_.first_asked_event, latest_admitted_.event});
+    }
+    // They may be admitted unawares, and then that lease is the one that lapses.
+    visitor.lease_ends = std::min(event.deadline, visitor.asked_at + facts.terms().room_lease);
+  }
+
+  void admit(const Event& event, Visitor& visitor, Hearing& hearing) {
+    hearing.exercised();
+    const Admission admission{event.buyer, visitor.first_asked_event, hearing.facts.event_index(),
+                              event.deadline};
+    if (admission.first_asked_event >= latest_admitted_.first_asked_event)
+      latest_admitted_ = admission;
+    visitor.was_admitted = true;
+    visitor.placed_event = no_event;
+    if (visitor.leaving) return;
+
+    depart(event.buyer);
+    inside_.emplace(event.buyer, admission);
+    leases_.emplace(event.deadline, event.buyer);
+    while (!leases_.empty() && leases_.begin()->first <= event.time)
+      depart(leases_.begin()->second);
+    if (inside_.size() <= hearing.facts.terms().room_size) return;
+    std::vector<std::size_t> evidence;
+    for (const auto& [buyer, each] : inside_) evidence.push_back(each.event);
+    hearing.fail(fmt::format("{} were admitted at once, where the room holds {}",
+                             count_text(static_cast<std::int64_t>(inside_.size()), "buyer"),
+                             hearing.facts.terms().room_size),
+                 std::move(evidence));
+  }
+
+  void depart(std::uint32_t buyer) {
+    const auto admission = inside_.find(buyer);
+    if (admission == inside_.end()) return;
+    leases_.erase({admission->second.lease_ends, buyer});
+    inside_.erase(admission);
+  }
+
+  boost::unordered_flat_map<std::uint32_t, Visitor> visitors_;
+  // Those who are admitted for certain, by buyer and by the end of their lease.
+  boost::unordered_flat_map<std::uint32_t, Admission> inside_;
+  std::set<std::pair<Time, std::uint32_t>> leases_;
+  Admission latest_admitted_;  // Of all those ever admitted, the last to have come.
+};
+
+}  // namespace
+
+Property fair_queue() {
+  return property_of<FairQueue>({.name = "fair-queue",
+                                 .meaning = "The waiting room stays within its cap, and admits "
+                                            "visitors in the order in which they came.",
+                                 .from_outside = true});
+}
+
+}  // namespace lastseat::properties::monitors

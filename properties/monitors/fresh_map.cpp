@@ -1,0 +1,144 @@
+#include <algorithm>
+#include <chrono>
+#include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <fmt/core.h>
+
+#include "model/per_seat.hpp"
+#include "properties/monitors/built_in.hpp"
+
+namespace lastseat::properties::monitors {
+namespace {
+
+// A map may show a seat as it was at any moment from `map_lag` before it was asked for.
+class FreshMap final : public Monitor {
+ public:
+  Kinds watches(const Terms& terms) const override {
+    if (terms.counted) return {};
+    return {Kind::asked, Kind::answered, Kind::ticket_issued, Kind::charged, Kind::fault};
+  }
+
+  void observe(const Event& event, Hearing& hearing) override {
+    const Facts& facts = hearing.facts;
+    excused_ |= event.kind == Kind::fault || facts.cancellation() != Progress::unasked;
+    if (excused_) return;
+    if (event.route == Route::seat_map) {
+      if (event.kind == Kind::asked) return void(open_maps_.emplace(event.task, event.time));
+      open_maps_.erase(event.task);
+      if (event.status == 200) judge(event, hearing);
+      return;
+    }
+    if (event.route == Route::hold && (event.kind == Kind::asked || !model::in_doubt(event))) {
+      for (const std::uint32_t seat : event.seats)
+        seats_[seat].requests += event.kind == Kind::asked ? 1 : -1;
+    }
+    if (facts.order() != nullptr) follow_order(event, facts);
+  }
+
+  void reset() override {
+    excused_ = false;
+    seats_.clear();
+    occupants_.clear();
+    open_maps_.clear();
+  }
+
+  std::uint64_t state_hash(const Facts& facts) const override {
+    if (excused_) return 0;
+    std::uint64_t sum = 1;
+    Time horizon = facts.now();
+    for (const auto& [task, asked_at] : open_maps_) {
+      sum += hash_of(task, asked_at.count());
+      horizon = std::min(horizon, asked_at);
+    }
+    // No map can tell apart two moments before this one.
+    horizon -= facts.terms().map_lag;
+    const auto blur = [&](Time time) {
+      return time < horizon ? Time::min().count() : time.count();
+    };
+    for (std::uint32_t number = 0; number < seats_.limit(); ++number) {
+      const Seat seat = seats_.at(number);
+      const Order* occupant = occupants_.of(number, facts);
+      const bool taken = occupant != nullptr && facts.surely_has(*occupant, number);
+      const std::uint64_t hash =
+          hash_of(seat.requests, blur(taken ? seat.taken_since : Time::min()), blur(seat.free_from),
+                  blur(seat.free_from_but_for_latest), occupant != nullptr ? occupant->id : 0);
+      sum += hash_of(number, hash) - hash_of(number, untouched_hash);
+    }
+    return sum;
+  }
+
+ private:
+  struct Seat {
+    std::int64_t requests = 0;     // Under way, or in doubt.
+    Time taken_since{};            // By its occupant, for certain.
+    Time free_from = Time::min();  // No order can have it after this.
+    Time free_from_but_for_latest = Time::min();
+  };
+
+  static constexpr std::uint64_t untouched_hash =
+      hash_of(0, Time::min().count(), Time::min().count(), Time::min().count(), 0);
+
+  void follow_order(const Event& event, const Facts& facts) {
+    const Order& order = *facts.order();
+    const bool released = event.route == Route::release && model::succeeded(event);
+    for (const std::uint32_t number : order.granted ? order.seats : event.seats) {
+      Seat& seat = seats_[number];
+      if (!order.charges.empty() || event.kind == Kind::ticket_issued) {
+        seat.free_from = seat.free_from_but_for_latest = Time::max();
+      } else if (facts.is_news()) {
+        seat.free_from_but_for_latest = seat.free_from;
+        seat.free_from = std::max(seat.free_from, order.deadline);
+        if (!facts.surely_holding(order)) seat.free_from_but_for_latest = seat.free_from;
+      } else if (released && occupants_.of(number, facts) == &order) {
+        seat.free_from =
+            std::max(seat.free_from_but_for_latest, std::min(seat.free_from, event.time));
+      }
+      if (!facts.is_news() || event.kind == Kind::charged || !facts.surely_has(order, number))
+        continue;
+      const bool unbroken = occupants_.of(number, facts) == &order && facts.surely_holding(order);
+      occupants_.replace(number, facts);
+      if (!unbroken) seat.taken_since = event.time;
+    }
+  }
+
+  void judge(const Event& map, Hearing& hearing) {
+    const Facts& facts = hearing.facts;
+    hearing.exercised();
+    const Time oldest = facts.request().asked_at - facts.terms().map_lag;
+    shown_free_.assign(std::size_t{facts.terms().seats} + 1, false);
+    for (const std::uint32_t number : map.seats) {
+      if (number < shown_free_.size()) shown_free_[number] = true;
+    }
+    for (std::uint32_t number = 1; number <= facts.terms().seats; ++number) {
+      const Seat seat = seats_.at(number);
+      const Order* occupant = occupants_.of(number, facts);
+      const bool stale = shown_free_[number] ? occupant != nullptr && seat.taken_since < oldest &&
+                                                   facts.surely_has(*occupant, number)
+                                             : seat.requests <= 0 && seat.free_from < oldest;
+      if (!stale) continue;
+      return hearing.fail(
+          fmt::format("the seat map showed {} as {}, which it had not been for over {}",
+                      hearing.names.seat(number), shown_free_[number] ? "free" : "taken",
+                      count_text(facts.terms().map_lag / std::chrono::seconds(1), "second")),
+          {occupant != nullptr ? occupant->granted_event : no_event, facts.request().asked_event});
+    }
+  }
+
+  bool excused_ = false;
+  model::PerSeat<Seat> seats_;
+  model::Occupants occupants_;
+  boost::unordered_flat_map<std::uint64_t, Time> open_maps_;
+  std::vector<bool> shown_free_;
+};
+
+}  // namespace
+
+Property fresh_map() {
+  return property_of<FreshMap>(
+      {.name = "fresh-map",
+       .meaning = "Without faults, the seat map lags by no more than its stated seconds.",
+       .from_outside = true});
+}
+
+}  // namespace lastseat::properties::monitors

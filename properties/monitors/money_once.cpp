@@ -1,0 +1,60 @@
+#include <algorithm>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "properties/monitors/built_in.hpp"
+
+namespace lastseat::properties::monitors {
+namespace {
+
+class MoneyOnce final : public StatelessMonitor {
+ public:
+  Kinds watches(const Terms& /*terms*/) const override { return {Kind::charged, Kind::refunded}; }
+
+  void observe(const Event& event, Hearing& hearing) override {
+    if (!hearing.facts.is_news()) return;
+    hearing.exercised();
+    const Order& order = *hearing.facts.order();
+    const Names& names = hearing.names;
+    if (event.kind == Kind::charged) {
+      if (order.charges.size() == 1) return;
+      return hearing.fail(fmt::format("{} was charged twice for {}", names.buyer(order.buyer),
+                                      names.booking(order.id)),
+                          {order.granted_event, order.charges.front().event});
+    }
+    // One refund too large is money-settled's business.
+    const auto paid_out = std::ranges::count(order.refunds, false, &model::Transfer::failed);
+    const std::int64_t most = most_owed(order, hearing.facts);
+    if (paid_out < 2 || order.refunded() <= most) return;
+    std::vector<std::size_t> evidence;
+    for (const model::Transfer& charge : order.charges) evidence.push_back(charge.event);
+    for (const model::Transfer& refund : order.refunds) evidence.push_back(refund.event);
+    for (const Ticket& ticket : order.tickets) evidence.push_back(ticket.recall_event);
+    hearing.fail(
+        fmt::format("{} was refunded {} for {}, where {} was owed", names.buyer(order.buyer),
+                    money_text(order.refunded()), names.booking(order.id), money_text(most)),
+        std::move(evidence));
+  }
+
+ private:
+  static std::int64_t most_owed(const Order& order, const Facts& facts) {
+    if (order.tickets.empty() || facts.cancellation() != Progress::unasked) return order.charged();
+    const auto given_up = std::ranges::count_if(order.tickets, [](const Ticket& ticket) {
+      return ticket.voided || ticket.recall != Progress::unasked;
+    });
+    const std::int64_t kept = std::max(order.units - given_up, order.firm_tickets());
+    return std::max<std::int64_t>(order.charged() - kept * facts.terms().price, 0);
+  }
+};
+
+}  // namespace
+
+Property money_once() {
+  return property_of<MoneyOnce>(
+      {.name = "money-once",
+       .meaning = "A purchase is charged once, and a refund is paid once.",
+       .from_outside = true});
+}
+
+}  // namespace lastseat::properties::monitors

@@ -1,0 +1,97 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <boost/unordered/unordered_flat_set.hpp>
+#include <fmt/core.h>
+
+#include "properties/monitors/built_in.hpp"
+
+namespace lastseat::properties::monitors {
+namespace {
+
+class MoneySettled final : public Monitor {
+ public:
+  Kinds watches(const Terms& /*terms*/) const override { return {Kind::alerted, Kind::drained}; }
+  Kinds ordered(const Terms& /*terms*/) const override { return {Kind::drained}; }
+
+  void observe(const Event& event, Hearing& hearing) override {
+    if (event.kind == Kind::alerted) return void(alerted_.insert(event.booking));
+    for (const Order& order : hearing.facts.orders()) {
+      if (order.charges.empty() && order.refunds.empty()) continue;
+      hearing.exercised();
+      const std::string complaint = complaint_about(order, hearing);
+      if (complaint.empty()) continue;
+      return hearing.fail(
+          fmt::format("{} paid {} for {}, {}", hearing.names.buyer(order.buyer),
+                      money_text(order.charged()), hearing.names.booking(order.id), complaint),
+          evidence_of(order, hearing.facts));
+    }
+  }
+
+  void reset() override { alerted_.clear(); }
+
+  std::uint64_t state_hash(const Facts& /*facts*/) const override {
+    std::uint64_t sum = 0;
+    for (const std::int64_t booking : alerted_) sum += hash_of(booking);
+    return sum;
+  }
+
+ private:
+  std::string complaint_about(const Order& order, const Hearing& hearing) const {
+    const Facts& facts = hearing.facts;
+    for (const Ticket& ticket : order.tickets) {
+      const bool cancelled = facts.cancellation() == Progress::confirmed;
+      if (!ticket.valid() || (!cancelled && ticket.recall != Progress::confirmed)) continue;
+      return fmt::format("and still has {} though the organiser {}",
+                         hearing.names.ticket(ticket.id),
+                         cancelled ? "cancelled the event" : "refunded it");
+    }
+    const std::int64_t missing =
+        order.charged() - order.refunded() - worth_of_tickets(order, facts);
+    if (missing == 0) return {};
+    std::int64_t failed = 0;
+    for (const model::Transfer& refund : order.refunds) failed += refund.failed ? refund.amount : 0;
+    if (missing > 0 && missing <= failed) {
+      return alerted_.contains(order.id) ? ""
+                                         : "and its refund failed without anyone being alerted";
+    }
+    if (order.valid_tickets() == 0 && order.refunded() == 0)
+      return "and has neither a ticket nor a refund";
+    return fmt::format("and has {} and {} back", count_text(order.valid_tickets(), "valid ticket"),
+                       money_text(order.refunded()));
+  }
+
+  // Where the terms name no price, each order's tickets share its first charge.
+  static std::int64_t worth_of_tickets(const Order& order, const Facts& facts) {
+    if (facts.terms().price > 0) return order.valid_tickets() * facts.terms().price;
+    if (order.charges.empty() || order.tickets.empty()) return 0;
+    return order.charges.front().amount * order.valid_tickets() /
+           std::max(order.units, std::ssize(order.tickets));
+  }
+
+  static std::vector<std::size_t> evidence_of(const Order& order, const Facts& facts) {
+    std::vector<std::size_t> evidence{order.granted_event, facts.cancellation_event()};
+    for (const model::Transfer& charge : order.charges) evidence.push_back(charge.event);
+    for (const model::Transfer& refund : order.refunds) evidence.push_back(refund.event);
+    for (const Ticket& ticket : order.tickets) {
+      evidence.insert(evidence.end(),
+                      {ticket.issued_event, ticket.recall_event, ticket.voided_event});
+    }
+    return evidence;
+  }
+
+  boost::unordered_flat_set<std::int64_t> alerted_;
+};
+
+}  // namespace
+
+Property money_settled() {
+  return property_of<MoneySettled>(
+      {.name = "money-settled",
+       .meaning = "Every charge ends as valid tickets and refunds that total its amount.",
+       .eventual = true,
+       .from_outside = true});
+}
+
+}  // namespace lastseat::properties::monitors

@@ -1,0 +1,47 @@
+#include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "properties/monitors/built_in.hpp"
+
+namespace lastseat::properties::monitors {
+namespace {
+
+class NoDeadlock final : public Monitor {
+ public:
+  Kinds watches(const Terms& /*terms*/) const override {
+    return {Kind::statement, Kind::lock_wait};
+  }
+  Kinds ordered(const Terms& /*terms*/) const override { return {}; }
+
+  void observe(const Event& event, Hearing& hearing) override {
+    if (event.kind == Kind::lock_wait) {
+      waits_.insert_or_assign(event.task, hearing.facts.event_index());
+      return;
+    }
+    hearing.exercised();
+    if (event.outcome == "40P01") {
+      std::vector<std::size_t> evidence;
+      for (const auto& [task, wait_event] : waits_) evidence.push_back(wait_event);
+      hearing.fail("transactions waited for each other's locks, until the database aborted one",
+                   std::move(evidence));
+    } else if (!waits_.empty()) {
+      waits_.erase(event.task);
+    }
+  }
+
+  void reset() override { waits_.clear(); }
+  std::uint64_t state_hash(const Facts& /*facts*/) const override { return 0; }
+
+ private:
+  boost::unordered_flat_map<std::uint64_t, std::size_t> waits_;  // Only evidence.
+};
+
+}  // namespace
+
+Property no_deadlock() {
+  return property_of<NoDeadlock>(
+      {.name = "no-deadlock", .meaning = "The database never has to break a deadlock."});
+}
+
+}  // namespace lastseat::properties::monitors

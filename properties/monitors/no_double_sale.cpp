@@ -1,0 +1,72 @@
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "model/per_seat.hpp"
+#include "properties/monitors/built_in.hpp"
+
+namespace lastseat::properties::monitors {
+namespace {
+
+class NoDoubleSale final : public Monitor {
+ public:
+  Kinds watches(const Terms& terms) const override {
+    return terms.counted ? Kinds{} : Kinds{Kind::ticket_issued, Kind::drained};
+  }
+
+  void observe(const Event& event, Hearing& hearing) override {
+    const Facts& facts = hearing.facts;
+    if (event.kind == Kind::drained) return compare_all(hearing);
+    const Ticket& ticket = *facts.ticket();
+    if (!facts.is_news() || !ticket.firm() || ticket.seat == 0) return;
+    hearing.exercised();
+    const Order* rival = owners_.replace(ticket.seat, facts);
+    const Ticket* first = rival != nullptr ? rival->firm_ticket_for(ticket.seat) : nullptr;
+    if (first != nullptr) accuse({rival, first}, {facts.order(), &ticket}, hearing);
+  }
+
+  void reset() override { owners_.clear(); }
+  std::uint64_t state_hash(const Facts& /*facts*/) const override { return 0; }
+
+ private:
+  struct Sale {
+    const Order* order = nullptr;
+    const Ticket* ticket = nullptr;
+  };
+
+  // A ticket that the organiser asked to refund had the benefit of the doubt until now.
+  static void compare_all(Hearing& hearing) {
+    model::PerSeat<Sale> sales;
+    for (const Order& order : hearing.facts.orders()) {
+      for (const Ticket& ticket : order.tickets) {
+        if (!ticket.valid() || ticket.seat == 0) continue;
+        Sale& first = sales[ticket.seat];
+        if (first.order != nullptr && first.order != &order) {
+          return accuse(first, {&order, &ticket}, hearing);
+        }
+        first = {&order, &ticket};
+      }
+    }
+  }
+
+  static void accuse(Sale first, Sale second, Hearing& hearing) {
+    const Names& names = hearing.names;
+    if (second.order->index < first.order->index) std::swap(first, second);
+    hearing.fail(fmt::format("{} was sold to {} and to {}", names.seat(first.ticket->seat),
+                             names.buyer(first.order->buyer), names.buyer(second.order->buyer)),
+                 {first.order->granted_event, first.ticket->issued_event,
+                  second.order->granted_event, second.ticket->issued_event});
+  }
+
+  model::Occupants owners_;
+};
+
+}  // namespace
+
+Property no_double_sale() {
+  return property_of<NoDoubleSale>({.name = "no-double-sale",
+                                    .meaning = "No seat has valid tickets from two orders.",
+                                    .from_outside = true});
+}
+
+}  // namespace lastseat::properties::monitors

@@ -1,0 +1,67 @@
+#include <utility>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "properties/monitors/built_in.hpp"
+
+namespace lastseat::properties::monitors {
+namespace {
+
+class NoOversell final : public Monitor {
+ public:
+  Kinds watches(const Terms& terms) const override {
+    if (!terms.counted) return {};
+    return {Kind::asked, Kind::ticket_issued, Kind::ticket_voided, Kind::drained};
+  }
+
+  void observe(const Event& event, Hearing& hearing) override {
+    const Facts& facts = hearing.facts;
+    if (event.kind == Kind::drained) {
+      // A ticket that the organiser asked to refund had the benefit of the doubt until now.
+      sold_ = 0;
+      for (const Order& order : facts.orders()) sold_ += order.valid_tickets();
+    } else if (facts.ticket() != nullptr) {
+      hearing.exercised();
+      const Order& order = *facts.order();
+      if (order.index >= sold_by_order_.size()) sold_by_order_.resize(order.index + 1);
+      const std::int64_t firm = order.firm_tickets();
+      sold_ += firm - std::exchange(sold_by_order_[order.index], firm);
+    }
+    if (sold_ > facts.terms().seats) accuse(hearing);
+  }
+
+  void reset() override {
+    sold_by_order_.clear();
+    sold_ = 0;
+  }
+  std::uint64_t state_hash(const Facts& /*facts*/) const override { return 0; }
+
+ private:
+  void accuse(Hearing& hearing) const {
+    std::vector<std::size_t> evidence;
+    for (const Order& order : hearing.facts.orders()) {
+      for (const Ticket& ticket : order.tickets) {
+        if (ticket.valid())
+          evidence.insert(evidence.end(), {order.granted_event, ticket.issued_event});
+      }
+    }
+    hearing.fail(fmt::format("{} were sold from a stock of {}", count_text(sold_, "ticket"),
+                             hearing.facts.terms().seats),
+                 std::move(evidence));
+  }
+
+  // Both follow from the facts.
+  std::vector<std::int64_t> sold_by_order_;
+  std::int64_t sold_ = 0;
+};
+
+}  // namespace
+
+Property no_oversell() {
+  return property_of<NoOversell>({.name = "no-oversell",
+                                  .meaning = "Counted stock is never sold beyond its capacity.",
+                                  .from_outside = true});
+}
+
+}  // namespace lastseat::properties::monitors

@@ -1,0 +1,62 @@
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "properties/monitors/built_in.hpp"
+
+namespace lastseat::properties::monitors {
+namespace {
+
+class OwnLockOnly final : public Monitor {
+ public:
+  Kinds watches(const Terms& /*terms*/) const override {
+    return {Kind::key_claimed, Kind::key_written, Kind::key_deleted, Kind::fault};
+  }
+  // Commands on one key already conflict in Redis.
+  Kinds ordered(const Terms& /*terms*/) const override { return {}; }
+
+  void observe(const Event& event, Hearing& hearing) override {
+    if (event.kind == Kind::fault) {
+      // A failover may bring an earlier owner's lock back.
+      if (event.fault == traces::Fault::redis_loss) locks_.clear();
+    } else if (event.kind == Kind::key_claimed) {
+      const auto [lock, fresh] = locks_.try_emplace(event.key);
+      lock->second = {event.task, hearing.facts.event_index(),
+                      fresh ? no_event : lock->second.claimed_event};
+    } else if (const auto lock = locks_.find(event.key); lock != locks_.end()) {
+      if (event.kind == Kind::key_deleted) judge(event, lock->second, hearing);
+      locks_.erase(lock);
+    }
+  }
+
+  void reset() override { locks_.clear(); }
+
+  std::uint64_t state_hash(const Facts& /*facts*/) const override {
+    std::uint64_t sum = 0;
+    for (const auto& [key, lock] : locks_) sum += hash_of(key, lock.owner);
+    return sum;
+  }
+
+ private:
+  struct Lock {
+    std::uint64_t owner = 0;
+    std::size_t claimed_event = no_event;
+    std::size_t lapsed_claim_event = no_event;
+  };
+
+  static void judge(const Event& deletion, const Lock& lock, Hearing& hearing) {
+    hearing.exercised();
+    if (deletion.task == lock.owner) return;
+    hearing.fail("one request deleted a Redis lock that another had taken",
+                 {lock.lapsed_claim_event, lock.claimed_event});
+  }
+
+  boost::unordered_flat_map<std::uint64_t, Lock> locks_;
+};
+
+}  // namespace
+
+Property own_lock_only() {
+  return property_of<OwnLockOnly>(
+      {.name = "own-lock-only", .meaning = "Nobody deletes a Redis lock that is someone else's."});
+}
+
+}  // namespace lastseat::properties::monitors

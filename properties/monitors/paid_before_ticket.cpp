@@ -1,0 +1,46 @@
+#include <algorithm>
+#include <string>
+
+#include <fmt/core.h>
+
+#include "properties/monitors/built_in.hpp"
+
+namespace lastseat::properties::monitors {
+namespace {
+
+class PaidBeforeTicket final : public StatelessMonitor {
+ public:
+  Kinds watches(const Terms& /*terms*/) const override { return {Kind::ticket_issued}; }
+
+  void observe(const Event& event, Hearing& hearing) override {
+    if (!hearing.facts.is_news()) return;
+    hearing.exercised();
+    const Order& order = *hearing.facts.order();
+    // Without its hold, an order's size is known only to be at least its tickets so far.
+    const std::int64_t due =
+        hearing.facts.terms().price * (order.granted ? order.units : order.issued_tickets());
+    const auto covers = [&](const model::Transfer& charge) {
+      return order.granted && due > 0 ? charge.amount == due : charge.amount >= due;
+    };
+    if (std::ranges::any_of(order.charges, covers)) return;
+
+    const std::string sale = fmt::format("{} got {}", hearing.names.buyer(order.buyer),
+                                         hearing.names.ticket(event.ticket));
+    if (order.charges.empty())
+      return hearing.fail(sale + " without being charged", {order.granted_event});
+    hearing.fail(fmt::format("{} after a charge of {}, where {} was due", sale,
+                             money_text(order.charges.front().amount), money_text(due)),
+                 {order.granted_event, order.charges.front().event});
+  }
+};
+
+}  // namespace
+
+Property paid_before_ticket() {
+  return property_of<PaidBeforeTicket>(
+      {.name = "paid-before-ticket",
+       .meaning = "No ticket is issued without a charge of the right amount.",
+       .from_outside = true});
+}
+
+}  // namespace lastseat::properties::monitors

@@ -1,0 +1,46 @@
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "properties/monitors/built_in.hpp"
+
+namespace lastseat::properties::monitors {
+namespace {
+
+class TicketOnce final : public StatelessMonitor {
+ public:
+  Kinds watches(const Terms& /*terms*/) const override { return {Kind::ticket_issued}; }
+
+  void observe(const Event& /*event*/, Hearing& hearing) override {
+    if (!hearing.facts.is_news()) return;
+    hearing.exercised();
+    const Order& order = *hearing.facts.order();
+    const Ticket& ticket = *hearing.facts.ticket();
+    const Names& names = hearing.names;
+    for (const Ticket& other : order.tickets) {
+      if (&other == &ticket || ticket.seat == 0 || other.seat != ticket.seat) continue;
+      return hearing.fail(
+          fmt::format("{} got {} and {}, both for {}", names.buyer(order.buyer),
+                      names.ticket(other.id), names.ticket(ticket.id), names.seat(ticket.seat)),
+          {order.granted_event, other.issued_event, other.voided_event});
+    }
+    if (!order.granted || order.issued_tickets() <= order.units) return;
+    std::vector<std::size_t> evidence{order.granted_event};
+    for (const Ticket& each : order.tickets) evidence.push_back(each.issued_event);
+    hearing.fail(fmt::format("{} got {} for {}", names.buyer(order.buyer),
+                             count_text(order.issued_tickets(), "ticket"),
+                             names.stock(order.seats, order.units)),
+                 std::move(evidence));
+  }
+};
+
+}  // namespace
+
+Property ticket_once() {
+  return property_of<TicketOnce>(
+      {.name = "ticket-once",
+       .meaning = "An order gets one ticket per seat, though the same ticket may be mailed twice.",
+       .from_outside = true});
+}
+
+}  // namespace lastseat::properties::monitors

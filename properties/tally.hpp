@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "model/facts.hpp"
+#include "model/kinds.hpp"
+#include "model/per_seat.hpp"
+#include "properties/judge.hpp"
+#include "traces/event.hpp"
+
+namespace lastseat::properties {
+
+// Makes no entry for a count of zero.
+void add_count(Coverage::Counts& counts, std::string_view name, std::uint64_t count);
+
+// Counts what one run covered.
+class Tally {
+ public:
+  static constexpr model::Kinds watched = {traces::Kind::answered, traces::Kind::refunded,
+                                           traces::Kind::webhook_answered, traces::Kind::fault,
+                                           traces::Kind::counted};
+
+  void reset();
+  void observe(const traces::Event& event, const model::Facts& facts);
+  void add_to(Coverage& coverage, const model::Facts& facts) const;
+
+ private:
+  void on_grant(const model::Facts& facts);
+
+  std::array<std::uint64_t, traces::fault_names.size()> faults_{};
+  std::vector<std::pair<std::string_view, std::uint64_t>> reached_;
+  std::vector<std::pair<int, std::uint64_t>> hold_replies_;
+  // How often word of each booking's payment was accepted.
+  boost::unordered_flat_map<std::int64_t, std::uint64_t> webhooks_;
+  model::Occupants holders_;
+};
+
+}  // namespace lastseat::properties
