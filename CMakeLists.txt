@@ -59,6 +59,21 @@ function(lastseat_sources target)
   endforeach()
 endfunction()
 
+# Lets `target` include "embedded/NAME.inc": a {"file name", "content"} pair for each file that
+# matches a pattern, so that the programs need no files beside them.
+function(lastseat_embed target name)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(pairs "")
+  foreach(file IN LISTS files)
+    cmake_path(GET file FILENAME file_name)
+    file(READ ${file} content)
+    string(APPEND pairs "{\"${file_name}\", R\"embedded(${content})embedded\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/${name}.inc CONTENT "@pairs@" @ONLY)
+  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR})
+endfunction()
+
 add_subdirectory(impl)
 add_subdirectory(traces)
 add_subdirectory(sim)

@@ -36,4 +36,7 @@ std::string clock_time(Time time);
 // "250 ms", "30 s", "11 min 5 s".
 std::string time_span(Time span);
 
+// A source file of this project relative to the project's root; any other as it is.
+std::string_view project_path(std::string_view file);
+
 }  // namespace lastseat::traces

@@ -15,7 +15,7 @@ inline constexpr int trace_format_version = 1;
 std::string to_json(const Trace& trace);
 
 // `source` names the text in errors.
-Trace parse_trace(std::string_view json, std::string_view source);
+Trace parse_trace(std::string_view text, std::string_view source);
 
 Trace read_trace(const std::filesystem::path& path);
 

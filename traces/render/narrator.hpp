@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "traces/render/subjects.hpp"
+#include "traces/trace.hpp"
+
+namespace lastseat::traces {
+
+// Puts a trace's events into words about buyers, seats and money. All that it returns is printable.
+class Narrator {
+ public:
+  explicit Narrator(const Trace& trace) : terms_(trace.terms), subjects_(trace.events) {}
+
+  // What the event's actor did, without naming the actor: "holds A1 until 10:00".
+  std::string what(const Event& event) const;
+  // The rest of what was recorded, a line each: SQL, parameters and every changed cell.
+  static std::vector<std::string> particulars(const Event& event);
+
+  const Subjects& subjects() const { return subjects_; }
+
+ private:
+  std::string stock(const Subject& subject) const;
+  std::string request(const Event& event) const;
+  std::string answer(const Event& event) const;
+  std::string payment_news(const Event& event) const;
+  std::string work(const Event& event) const;
+  std::string behalf(const Event& event) const;
+
+  Terms terms_;
+  Subjects subjects_;
+};
+
+// "buyer 1", "instance 2", "provider".
+std::string actor_name(Actor actor);
+
+// "impl/service/holds.cpp:21", or nothing.
+std::string code_place(const Event& event);
+
+}  // namespace lastseat::traces

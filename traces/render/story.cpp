@@ -1,0 +1,111 @@
+#include "traces/story.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "traces/render/heading.hpp"
+#include "traces/render/narrator.hpp"
+#include "traces/render/plot.hpp"
+#include "traces/text.hpp"
+#include "traces/utf8.hpp"
+
+namespace lastseat::traces {
+namespace {
+
+constexpr std::size_t widest_what = 84;
+
+// ANSI's select-graphic-rendition codes.
+constexpr std::string_view plain_ink;
+constexpr std::string_view bold_ink = "1";
+constexpr std::string_view faint_ink = "2";
+constexpr std::string_view alarm_ink = "1;31";
+constexpr std::string_view fault_ink = "33";
+
+struct StoryRow {
+  std::string step, time, who, what, where;
+  std::string_view ink;
+  std::vector<std::string> particulars;
+};
+
+std::string inked(const std::string& text, std::string_view ink, const StoryOptions& options) {
+  return options.colour && !ink.empty() ? fmt::format("\x1b[{}m{}\x1b[0m", ink, text) : text;
+}
+
+std::vector<StoryRow> story_rows(const Trace& trace, const StoryOptions& options) {
+  const Narrator narrator(trace);
+  std::vector<std::size_t> steps(trace.events.size());
+  std::iota(steps.begin(), steps.end(), 0);
+  if (!options.verbose) steps = plot_of(trace, narrator.subjects());
+  std::vector<StoryRow> rows = {{"step", "time", "who", "what", "", faint_ink}};
+  for (const std::size_t index : steps) {
+    const Event& event = trace.events[index];
+    StoryRow row{std::to_string(index + 1), clock_time(event.time), actor_name(event.actor),
+                 narrator.what(event), code_place(event)};
+    if (trace.failure && std::ranges::count(trace.failure->evidence, index) > 0) row.ink = bold_ink;
+    if (event.kind == Kind::fault) row.ink = fault_ink;
+    if (options.verbose) {
+      row.time += fmt::format(".{:03}", std::abs(event.time.count() / 1000 % 1000));
+      row.particulars = Narrator::particulars(event);
+    } else {
+      row.what = shortened(row.what, row.where.empty() ? widest_what + 30 : widest_what);
+    }
+    rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
+std::string story_table(const std::vector<StoryRow>& rows, const StoryOptions& options) {
+  std::size_t step = 0;
+  std::size_t time = 0;
+  std::size_t who = 0;
+  std::size_t what = 0;
+  for (const StoryRow& row : rows) {
+    step = std::max(step, row.step.size());
+    time = std::max(time, row.time.size());
+    who = std::max(who, row.who.size());
+    if (!row.where.empty()) what = std::max(what, std::min(character_count(row.what), widest_what));
+  }
+  std::string table;
+  for (const StoryRow& row : rows) {
+    table += inked(fmt::format("{:>{}}  {:>{}}  {:{}}  {}", row.step, step, row.time, time, row.who,
+                               who, row.what),
+                   row.ink, options);
+    if (!row.where.empty()) {
+      table.append(2 + what - std::min(what, character_count(row.what)), ' ');
+      table += inked(row.where, faint_ink, options);
+    }
+    table += '\n';
+    for (const std::string& line : row.particulars) {
+      table.append(step + time + who + 8, ' ').append(inked(line, faint_ink, options)).append("\n");
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string tell_story(const Trace& trace, const StoryOptions& options) {
+  const Heading heading = heading_of(trace, options.path);
+  std::string story = fmt::format(
+      "{}: {}\n{}\n\n", inked(heading.verdict, trace.failure ? alarm_ink : bold_ink, options),
+      heading.message, heading.origin);
+  story += story_table(story_rows(trace, options), options);
+  if (!heading.commands.empty()) story += '\n';
+  for (const auto& [purpose, command] : heading.commands)
+    story += fmt::format("{:11} {}\n", purpose + ":", command);
+  return story;
+}
+
+std::string tell_event(const Trace& trace, std::size_t index) {
+  const Event& event = trace.events.at(index);
+  std::string line = clock_time(event.time);
+  for (const std::string& part : {actor_name(event.actor), Narrator(trace).what(event)}) {
+    if (!part.empty()) line += " " + part;
+  }
+  return event.file.empty() ? line : line + " (" + code_place(event) + ")";
+}
+
+}  // namespace lastseat::traces

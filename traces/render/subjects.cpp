@@ -1,0 +1,96 @@
+#include "traces/render/subjects.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <optional>
+
+namespace lastseat::traces {
+namespace {
+
+Subject own_subject(const Event& event) {
+  const Role role = event.actor.role;
+  const bool by_buyer = role == Role::buyer || role == Role::bot || role == Role::last_buyer;
+  Subject subject{event.buyer == 0 && by_buyer ? event.actor.number : event.buyer, event.booking};
+  if (event.route != Route::seat_map) subject.seats = event.seats;
+  if (event.route == Route::hold) subject.quantity = event.quantity;
+  return subject;
+}
+
+void fill_in(Subject& subject, const Subject& from) {
+  if (subject.buyer == 0) subject.buyer = from.buyer;
+  if (subject.booking == 0) subject.booking = from.booking;
+  if (subject.seats.empty()) subject.seats = from.seats;
+  if (subject.quantity == 0) subject.quantity = from.quantity;
+}
+
+std::optional<std::pair<Kind, std::uint64_t>> telling_of(const Event& event) {
+  if (event.kind == Kind::ticket_issued || event.kind == Kind::ticket_voided) {
+    return std::pair(event.kind, static_cast<std::uint64_t>(event.ticket));
+  }
+  const bool keyed = event.kind == Kind::webhook_sent || event.kind == Kind::delivered ||
+                     (event.kind == Kind::asked && event.route == Route::hold);
+  if (keyed && event.key != 0) return std::pair(event.kind, event.key);
+  return std::nullopt;
+}
+
+}  // namespace
+
+Subjects::Subjects(std::span<const Event> events) {
+  for (const Event& event : events) {
+    const Subject subject = own_subject(event);
+    const bool begins = event.kind == Kind::asked || event.kind == Kind::webhook_sent ||
+                        event.kind == Kind::delivered;
+    if (event.task != 0 && begins) requests_.emplace(event.task, &event);
+    if (event.task != 0 && (begins || event.kind == Kind::answered))
+      fill_in(tasks_[event.task], subject);
+    if (event.booking != 0) fill_in(bookings_[event.booking], subject);
+    if (event.payment != 0) payments_.emplace(event.payment, payments_.size() + 1);
+    if (const auto telling = telling_of(event)) first_tellings_.emplace(*telling, &event);
+  }
+}
+
+Subject Subjects::of(const Event& event) const {
+  Subject subject = own_subject(event);
+  if (const auto task = tasks_.find(event.task); task != tasks_.end())
+    fill_in(subject, task->second);
+  if (const auto found = bookings_.find(subject.booking); found != bookings_.end())
+    fill_in(subject, found->second);
+  return subject;
+}
+
+const Event* Subjects::request_of(const Event& event) const {
+  const auto found = requests_.find(event.task);
+  return found == requests_.end() ? nullptr : found->second;
+}
+
+std::size_t Subjects::payment_number(std::uint64_t payment) const {
+  const auto found = payments_.find(payment);
+  return found == payments_.end() ? 0 : found->second;
+}
+
+bool Subjects::repeats(const Event& event) const {
+  const auto telling = telling_of(event);
+  return telling && first_tellings_.at(*telling) != &event;
+}
+
+SqlGist gist_of(std::string_view sql) {
+  const auto in_word = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_';
+  };
+  SqlGist gist;
+  std::string previous;
+  for (const auto* at = std::ranges::find_if(sql, in_word); at != sql.end();
+       at = std::find_if(at, sql.end(), in_word)) {
+    std::string word(at, std::find_if_not(at, sql.end(), in_word));
+    at += word.size();
+    const bool names_table = previous == "FROM" || previous == "INTO" || previous == "UPDATE";
+    previous = word;
+    for (char& letter : previous)
+      letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+    if (gist.verb.empty()) gist.verb = previous;
+    if (names_table && previous != "SELECT") return {gist.verb, word};
+  }
+  return gist;
+}
+
+}  // namespace lastseat::traces

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "traces/event.hpp"
+
+namespace lastseat::traces {
+
+// Whom and what an event is about. An event names little of that itself: a statement belongs to a
+// task, the task to a request, the request to a booking, and the booking to a buyer and seats.
+struct Subject {
+  std::uint32_t buyer = 0;
+  std::int64_t booking = 0;
+  std::vector<std::uint32_t> seats;
+  std::int64_t quantity = 0;
+};
+
+class Subjects {
+ public:
+  explicit Subjects(std::span<const Event> events);
+
+  Subject of(const Event& event) const;
+  // The `asked`, `webhook_sent` or `delivered` that began the event's task.
+  const Event* request_of(const Event& event) const;
+  // Payments' ids are hashes, so reports number them as they appear.
+  std::size_t payment_number(std::uint64_t payment) const;
+  // Whether an earlier event told of the same ticket, or sent the same webhook or hold.
+  bool repeats(const Event& event) const;
+
+ private:
+  std::map<std::uint64_t, const Event*> requests_;
+  std::map<std::uint64_t, Subject> tasks_;
+  std::map<std::int64_t, Subject> bookings_;
+  std::map<std::uint64_t, std::size_t> payments_;
+  std::map<std::pair<Kind, std::uint64_t>, const Event*> first_tellings_;
+};
+
+// A statement's first word, and the first table that it names.
+struct SqlGist {
+  std::string verb;
+  std::string table;
+};
+
+SqlGist gist_of(std::string_view sql);
+
+}  // namespace lastseat::traces
