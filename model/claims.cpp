@@ -14,7 +14,9 @@ using traces::Time;
 
 namespace {
 
-std::uint64_t purchase_key(const Event& hold) { return hold.key != 0 ? hold.key : hold.task; }
+std::pair<std::uint32_t, std::uint64_t> purchase_key(const Event& hold) {
+  return {hold.buyer, hold.key != 0 ? hold.key : hold.task};
+}
 
 bool was_refused(const Event& answer) { return !succeeded(answer) && !in_doubt(answer); }
 
@@ -24,6 +26,7 @@ void Claims::reset() {
   seats_.clear();
   attempts_.clear();
   purchases_.clear();
+  buyers_units_.clear();
   claiming_.clear();
   claimed_units_ = 0;
   unrefused_units_ = 0;
@@ -34,7 +37,9 @@ void Claims::reset() {
 void Claims::observe(const Event& event, const Facts& facts) {
   const Order* order = facts.order();
   if (event.kind == Kind::left) {
-    purchases_.erase(event.buyer);
+    purchases_.erase(purchases_.lower_bound({event.buyer, 0}),
+                     purchases_.upper_bound({event.buyer, ~std::uint64_t{0}}));
+    buyers_units_.erase(event.buyer);
   } else if (event.kind == Kind::last_call) {
     on_last_call(facts);
   } else if (event.kind == Kind::charged) {
@@ -87,12 +92,10 @@ void Claims::on_hold_asked(const Event& event, const Facts& facts) {
   attempts_.insert_or_assign(event.task, std::move(attempt));
 
   unrefused_units_ += units_of(event);
-  std::vector<Purchase>& purchases = purchases_[event.buyer];
-  auto purchase = std::ranges::find(purchases, purchase_key(event), &Purchase::key);
-  if (purchase == purchases.end()) {
-    purchase = purchases.insert(purchase, {purchase_key(event), units_of(event)});
-  }
-  ++purchase->attempts;
+  const auto [purchase, fresh] =
+      purchases_.try_emplace(purchase_key(event), Purchase{units_of(event)});
+  ++purchase->second.attempts;
+  if (fresh && facts.terms().limit > 0) buyers_units_[event.buyer] += units_of(event);
 }
 
 void Claims::on_hold_answered(const Event& event, const Facts& facts) {
@@ -116,19 +119,14 @@ void Claims::on_hold_answered(const Event& event, const Facts& facts) {
 }
 
 void Claims::weigh_purchases(const Event& event, const Facts& facts) {
-  const auto buyer = purchases_.find(event.buyer);
-  if (buyer == purchases_.end()) return;
-  std::vector<Purchase>& purchases = buyer->second;
-  const auto purchase = std::ranges::find(purchases, purchase_key(event), &Purchase::key);
-  if (purchase == purchases.end()) return;
-  obstacles_.repeat = purchase->attempts > 1;
-  if (facts.terms().limit > 0) {
-    std::int64_t units = 0;
-    for (const Purchase& each : purchases) units += each.units;
-    obstacles_.limit = units > facts.terms().limit;
-  }
-  if (was_refused(event) && --purchase->attempts == 0) purchases.erase(purchase);
-  if (purchases.empty()) purchases_.erase(buyer);
+  const auto purchase = purchases_.find(purchase_key(event));
+  if (purchase == purchases_.end()) return;
+  const std::int64_t limit = facts.terms().limit;
+  obstacles_.repeat = purchase->second.attempts > 1;
+  obstacles_.limit = limit > 0 && buyers_units_[event.buyer] > limit;
+  if (!was_refused(event) || --purchase->second.attempts > 0) return;
+  if (limit > 0) buyers_units_[event.buyer] -= purchase->second.units;
+  purchases_.erase(purchase);
 }
 
 // All that is left by now is what was sold: by its tickets, or failing those by its money.
@@ -163,10 +161,8 @@ std::uint64_t Claims::state_hash(const Facts& facts) const {
     for (const std::uint32_t seat : attempt.seats) seats += hash_of(seat);
     sum += hash_of(2, task, seats, opposed(attempt));
   }
-  for (const auto& [buyer, purchases] : purchases_) {
-    for (const Purchase& each : purchases) {
-      sum += hash_of(3, buyer, each.key, each.units, each.attempts);
-    }
+  for (const auto& [whose, purchase] : purchases_) {
+    sum += hash_of(3, whose.first, whose.second, purchase.units, purchase.attempts);
   }
   for (std::size_t index = 0; index < claiming_.size(); ++index) {
     if (claiming_[index]) sum += hash_of(4, facts.orders()[index].id);

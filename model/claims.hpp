@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <utility>
 #include <vector>
 
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -55,7 +57,6 @@ class Claims {
 
   // A buyer's attempts under one key that were not refused.
   struct Purchase {
-    std::uint64_t key = 0;
     std::int64_t units = 0;
     std::int64_t attempts = 0;
   };
@@ -70,7 +71,9 @@ class Claims {
 
   PerSeat<Seat> seats_;
   boost::unordered_flat_map<std::uint64_t, Attempt> attempts_;
-  boost::unordered_flat_map<std::uint32_t, std::vector<Purchase>> purchases_;
+  std::map<std::pair<std::uint32_t, std::uint64_t>, Purchase> purchases_;  // By buyer and key.
+  boost::unordered_flat_map<std::uint32_t, std::int64_t>
+      buyers_units_;                // Their sum, under a limit.
   std::vector<bool> claiming_;      // By order.
   std::int64_t claimed_units_ = 0;  // Of counted stock, by orders and by requests in doubt.
   std::int64_t unrefused_units_ = 0;

@@ -36,9 +36,10 @@ enum class Step : std::uint8_t {
   turn_down,  // Money that came after the hold had ended will go back.
   revoke,     // The organiser takes a sale back.
   refund,
+  cancel_event,  // A step of the whole sale, and of no one order.
 };
 
-inline constexpr int step_count = static_cast<int>(Step::refund) + 1;
+inline constexpr int step_count = static_cast<int>(Step::cancel_event) + 1;
 
 // Where `step` leads, or nothing if it cannot happen in this state.
 constexpr std::optional<Life> after(Life life, Step step) {
@@ -59,6 +60,7 @@ constexpr std::optional<Life> after(Life life, Step step) {
     case Step::turn_down: return when(phase == ended && funds == paid, ended, owed);
     case Step::revoke: return when(phase == sold, ended, owed);
     case Step::refund: return when(funds == owed, ended, refunded);
+    case Step::cancel_event: break;
   }
   return std::nullopt;
 }

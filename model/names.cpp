@@ -1,9 +1,6 @@
 #include "model/names.hpp"
 
-#include <chrono>
-#include <cstdlib>
-
-#include <fmt/core.h>
+#include "traces/text.hpp"
 
 namespace lastseat::model {
 namespace {
@@ -16,7 +13,7 @@ std::string own_name(const std::vector<std::string>& names, std::int64_t number)
 }  // namespace
 
 std::string Names::seat(std::uint32_t number) const {
-  return own_seats.empty() ? fmt::format("A{}", number) : own_name(own_seats, number);
+  return own_seats.empty() ? traces::seat_name(number) : own_name(own_seats, number);
 }
 
 std::string Names::seats(std::span<const std::uint32_t> numbers) const {
@@ -60,19 +57,8 @@ std::string Names::request(const traces::Event& event) const {
   return "a request";
 }
 
-std::string money_text(std::int64_t minor_units) {
-  return fmt::format("{}{}.{:02}", minor_units < 0 ? "-" : "", std::abs(minor_units / 100),
-                     std::abs(minor_units % 100));
-}
-
-std::string time_text(traces::Time time) {
-  const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(time).count();
-  return fmt::format("{}{}:{:02}", seconds < 0 ? "-" : "", std::abs(seconds / 60),
-                     std::abs(seconds % 60));
-}
-
 std::string count_text(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+  return traces::count_of(static_cast<std::uint64_t>(count), noun);
 }
 
 }  // namespace lastseat::model

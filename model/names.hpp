@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "traces/event.hpp"
@@ -28,8 +29,6 @@ struct Names {
   std::string request(const traces::Event& event) const;
 };
 
-std::string money_text(std::int64_t minor_units);                   // 50.00
-std::string time_text(traces::Time time);                           // 10:00
 std::string count_text(std::int64_t count, std::string_view noun);  // 2 tickets
 
 }  // namespace lastseat::model

@@ -13,3 +13,5 @@ function(lastseat_test name)
 endfunction()
 
 lastseat_test(ports_test FOLDERS impl/ports LINK lastseat_ports)
+lastseat_test(model_test FOLDERS model LINK lastseat_model)
+lastseat_test(properties_test FOLDERS properties properties/monitors LINK lastseat_properties)

@@ -2,6 +2,7 @@
 
 #include "properties/monitor.hpp"
 #include "traces/hash.hpp"
+#include "traces/text.hpp"
 
 // The built-in properties, one to a file, and the words that they share.
 namespace lastseat::properties::monitors {
@@ -9,7 +10,6 @@ namespace lastseat::properties::monitors {
 using model::count_text;
 using model::Facts;
 using model::Kinds;
-using model::money_text;
 using model::Names;
 using model::no_event;
 using model::Order;
@@ -18,6 +18,7 @@ using model::Ticket;
 using traces::Event;
 using traces::hash_of;
 using traces::Kind;
+using traces::money;
 using traces::Route;
 using traces::Standing;
 using traces::Terms;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <chrono>
 #include <vector>
 
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -120,7 +119,7 @@ class FreshMap final : public Monitor {
       return hearing.fail(
           fmt::format("the seat map showed {} as {}, which it had not been for over {}",
                       hearing.names.seat(number), shown_free_[number] ? "free" : "taken",
-                      count_text(facts.terms().map_lag / std::chrono::seconds(1), "second")),
+                      traces::time_span(facts.terms().map_lag)),
           {occupant != nullptr ? occupant->granted_event : no_event, facts.request().asked_event});
     }
   }

@@ -33,7 +33,7 @@ class MoneyOnce final : public StatelessMonitor {
     for (const Ticket& ticket : order.tickets) evidence.push_back(ticket.recall_event);
     hearing.fail(
         fmt::format("{} was refunded {} for {}, where {} was owed", names.buyer(order.buyer),
-                    money_text(order.refunded()), names.booking(order.id), money_text(most)),
+                    money(order.refunded()), names.booking(order.id), money(most)),
         std::move(evidence));
   }
 

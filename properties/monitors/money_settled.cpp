@@ -24,7 +24,7 @@ class MoneySettled final : public Monitor {
       if (complaint.empty()) continue;
       return hearing.fail(
           fmt::format("{} paid {} for {}, {}", hearing.names.buyer(order.buyer),
-                      money_text(order.charged()), hearing.names.booking(order.id), complaint),
+                      money(order.charged()), hearing.names.booking(order.id), complaint),
           evidence_of(order, hearing.facts));
     }
   }
@@ -59,7 +59,7 @@ class MoneySettled final : public Monitor {
     if (order.valid_tickets() == 0 && order.refunded() == 0)
       return "and has neither a ticket nor a refund";
     return fmt::format("and has {} and {} back", count_text(order.valid_tickets(), "valid ticket"),
-                       money_text(order.refunded()));
+                       money(order.refunded()));
   }
 
   // Where the terms name no price, each order's tickets share its first charge.

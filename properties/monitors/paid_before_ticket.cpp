@@ -29,7 +29,7 @@ class PaidBeforeTicket final : public StatelessMonitor {
     if (order.charges.empty())
       return hearing.fail(sale + " without being charged", {order.granted_event});
     hearing.fail(fmt::format("{} after a charge of {}, where {} was due", sale,
-                             money_text(order.charges.front().amount), money_text(due)),
+                             money(order.charges.front().amount), money(due)),
                  {order.granted_event, order.charges.front().event});
   }
 };
