@@ -1,0 +1,115 @@
+#include "properties/search/finding.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "properties/search/runner.hpp"
+#include "sim/choosers/replay_chooser.hpp"
+#include "sim/scenarios/load.hpp"
+#include "traces/text.hpp"
+#include "traces/trace_file.hpp"
+
+namespace lastseat::properties {
+namespace {
+
+std::string file_word(std::string_view text) {
+  std::string word(text.substr(0, 80));
+  std::ranges::replace_if(
+      word, [](unsigned char c) { return std::isalnum(c) == 0 && c != '-'; }, '_');
+  return word;
+}
+
+// Nothing for a built-in scenario as it stands. For any variant, a mark that tells it from others.
+std::string variant_mark(const sim::Scenario& scenario, const std::optional<Script>& around) {
+  const bool is_builtin = std::ranges::count(sim::builtin_scenarios(), scenario.name) != 0 &&
+                          sim::differences(scenario, sim::load_scenario(scenario.name)).empty();
+  if (is_builtin && !around) return "";
+  std::uint64_t hash = impl::text_hash(sim::to_toml(scenario));
+  if (around) {
+    for (const std::uint32_t buyer : around->cast) hash = traces::mix(hash, buyer);
+    for (const auto& choice : around->choices) hash = traces::hash_of(hash, choice.name, choice.value);
+  }
+  return "-" + traces::hex(traces::hash_of(hash, around.has_value())).substr(0, 8);
+}
+
+std::filesystem::path trace_path(const sim::Scenario& scenario, const std::optional<Script>& around,
+                                 const traces::Trace& trace, const CaptureOptions& options) {
+  return options.folder / fmt::format("{}{}.{}.{}.trace", file_word(scenario.name),
+                                      variant_mark(scenario, around),
+                                      trace.failure ? file_word(trace.failure->property) : "holds",
+                                      trace.seed ? std::to_string(*trace.seed) : "check");
+}
+
+Finding capture_run(const sim::Scenario& scenario, const SeededRun& run, Finding finding,
+                    const std::optional<Script>& around, const CaptureOptions& options) {
+  const std::string property = finding.failure.property;
+  Runner runner(scenario, {&property, 1}, Judge::Stop::at_first_failure);
+  const auto keep = [&](traces::Trace trace) {
+    trace.seed = finding.seed;
+    trace.reproduce = finding.reproduce;
+    if (!options.folder.empty()) {
+      finding.path = trace_path(scenario, around, trace, options);
+      traces::write_trace(trace, finding.path);
+    }
+    finding.failure = *trace.failure;
+    finding.trace = std::move(trace);
+  };
+
+  traces::Trace whole = runner.record(*run.chooser, run.options);
+  if (!whole.failure) {
+    finding.failure.message +=
+        " (there is no trace: the same choices did not fail again, so the service is not "
+        "deterministic)";
+    return finding;
+  }
+  keep(std::move(whole));
+
+  const Script script = shrink(scenario, script_of(*finding.trace), property, options.shrinking);
+  sim::ReplayChooser chooser(script.choices);
+  traces::Trace shrunk = runner.record(chooser, {.mode = script.mode, .cast = script.cast});
+  shrunk.buyers_before_shrinking = static_cast<std::uint32_t>(finding.trace->cast.size());
+  shrunk.faults_before_shrinking = fault_count(*finding.trace);
+  if (shrunk.failure) keep(std::move(shrunk));
+  return finding;
+}
+
+}  // namespace
+
+Finding capture(const sim::Scenario& scenario, const Script& script, const traces::Failure& failure,
+                const CaptureOptions& options) {
+  const SeededRun run{std::make_unique<sim::ReplayChooser>(script.choices),
+                      {.mode = script.mode, .cast = script.cast}};
+  return capture_run(scenario, run, {.failure = failure, .reproduce = options.reproduce}, {},
+                     options);
+}
+
+Finding capture(const sim::Scenario& scenario, const SweepOptions& sweep, const FailingSeed& failing,
+                const CaptureOptions& options) {
+  Finding finding{failing.failure, failing.also, failing.seed, options.reproduce};
+  if (!failing.repeatable) return finding;
+  return capture_run(scenario, seeded_run(scenario, failing.seed, sweep.around), std::move(finding),
+                     sweep.around, options);
+}
+
+std::filesystem::path save_passing(const sim::Scenario& scenario, const SweepOptions& sweep,
+                                   std::uint64_t seed, const CaptureOptions& options) {
+  const SeededRun run = seeded_run(scenario, seed, sweep.around);
+  // It may have passed only the properties that were judged, and the trace must not claim more.
+  traces::Trace trace =
+      Runner(scenario, {}, Judge::Stop::at_the_end).record(*run.chooser, run.options);
+  trace.seed = seed;
+  trace.reproduce = options.reproduce;
+  std::filesystem::path path = trace_path(scenario, sweep.around, trace, options);
+  traces::write_trace(trace, path);
+  return path;
+}
+
+std::uint32_t fault_count(const traces::Trace& trace) {
+  return static_cast<std::uint32_t>(
+      std::ranges::count(trace.events, traces::Kind::fault, &traces::Event::kind));
+}
+
+}  // namespace lastseat::properties

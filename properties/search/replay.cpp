@@ -1,0 +1,71 @@
+#include "properties/search/replay.hpp"
+
+#include <algorithm>
+
+#include "properties/search/runner.hpp"
+#include "sim/choosers/replay_chooser.hpp"
+#include "sim/scenarios/load.hpp"
+
+namespace lastseat::properties {
+namespace {
+
+std::vector<std::string> unfired_faults(const traces::Trace& recording, const traces::Trace& run) {
+  std::vector<std::string> unfired;
+  for (const traces::Choice& choice : recording.choices) {
+    if (choice.nature != traces::Nature::fault) continue;
+    if (std::ranges::count(run.choices, choice.name, &traces::Choice::name) == 0) {
+      unfired.push_back(choice.topic);
+    }
+  }
+  return unfired;
+}
+
+}  // namespace
+
+Replay replay(const traces::Trace& recording, const sim::Scenario& scenario,
+              const ReplayOptions& options) {
+  const Script script = script_for(recording, scenario);
+  const std::string recorded = recording.failure ? recording.failure->property : "";
+  Runner runner(scenario, options.properties, Judge::Stop::at_the_end);
+  const auto not_failed_again = [&](const traces::Event&) {
+    return !find_failure(runner.judge().failures(), recorded);
+  };
+  sim::ReplayChooser chooser(script.choices);
+
+  Replay result;
+  result.run = runner.record(chooser,
+                             {.mode = script.mode,
+                              .cast = script.cast,
+                              .break_at_call = options.break_at_call,
+                              .on_break = options.on_break},
+                             not_failed_again);
+  result.failures = gravest_first(runner.judge().failures());
+  std::ranges::stable_partition(
+      result.failures, [&](const traces::Failure& failure) { return failure.property == recorded; });
+  if (!result.failures.empty()) result.run.failure = result.failures.front();
+  result.parting = find_parting(recording, result.run);
+  result.unfired_faults = unfired_faults(recording, result.run);
+  result.ran_to_the_end =
+      !result.run.events.empty() && result.run.events.back().kind == traces::Kind::drained;
+  runner.judge().add_coverage_to(result.coverage);
+  if (!result.parting && find_failure(result.failures, recorded)) {
+    result.run.seed = recording.seed;
+    result.run.reproduce = recording.reproduce;
+    result.run.buyers_before_shrinking = recording.buyers_before_shrinking;
+    result.run.faults_before_shrinking = recording.faults_before_shrinking;
+  }
+  return result;
+}
+
+sim::Scenario scenario_of(const traces::Trace& trace, std::string_view source) {
+  return sim::parse_scenario(trace.scenario, trace.scenario_name,
+                             std::string(source) + " (its scenario)");
+}
+
+Script script_for(const traces::Trace& recording, const sim::Scenario& scenario) {
+  Script script = script_of(recording);
+  std::erase_if(script.cast, [&](std::uint32_t buyer) { return buyer > scenario.buyers.count; });
+  return script;
+}
+
+}  // namespace lastseat::properties

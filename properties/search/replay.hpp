@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "properties/judge.hpp"
+#include "properties/search/parting.hpp"
+#include "properties/search/script.hpp"
+#include "sim/scenarios/scenario.hpp"
+
+namespace lastseat::properties {
+
+struct ReplayOptions {
+  std::vector<std::string> properties;  // All of them if empty.
+  std::uint64_t break_at_call = 0;      // As in sim::RunOptions.
+  std::function<void()> on_break;
+};
+
+// A recording, run on today's code. It ends where the recorded property fails, if it still does.
+struct Replay {
+  traces::Trace run;                      // Its failure is the first of `failures`.
+  std::vector<traces::Failure> failures;  // The recorded property first, then the gravest.
+  std::optional<Parting> parting;         // None if the run was identical.
+  std::vector<std::string> unfired_faults;
+  bool ran_to_the_end = true;
+  Coverage coverage;
+};
+
+// `scenario` is the recording's own, or a variant of it.
+Replay replay(const traces::Trace& recording, const sim::Scenario& scenario,
+              const ReplayOptions& options = {});
+
+// The scenario that a trace carries. `source` names the trace in errors.
+sim::Scenario scenario_of(const traces::Trace& trace, std::string_view source);
+
+// The recording's script, less any buyers that `scenario` does not have.
+Script script_for(const traces::Trace& recording, const sim::Scenario& scenario);
+
+}  // namespace lastseat::properties

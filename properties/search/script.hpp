@@ -1,0 +1,35 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+#include "traces/trace.hpp"
+
+namespace lastseat::properties {
+
+// With a scenario, all that decides a run.
+struct Script {
+  traces::TimeMode mode = traces::TimeMode::timed;
+  std::vector<std::uint32_t> cast;
+  std::vector<traces::Choice> choices;
+};
+
+inline Script script_of(const traces::Trace& trace) {
+  return {trace.mode, trace.cast, trace.choices};
+}
+
+// Buyers 1 to `count`.
+inline std::vector<std::uint32_t> whole_cast(std::uint32_t count) {
+  std::vector<std::uint32_t> cast(count);
+  std::iota(cast.begin(), cast.end(), 1);
+  return cast;
+}
+
+inline std::uint32_t count_choices(const std::vector<traces::Choice>& choices,
+                                   traces::Nature nature) {
+  return static_cast<std::uint32_t>(std::ranges::count(choices, nature, &traces::Choice::nature));
+}
+
+}  // namespace lastseat::properties

@@ -1,0 +1,20 @@
+#include "properties/search/seeds.hpp"
+
+#include "sim/choosers/random_chooser.hpp"
+#include "sim/choosers/variation_chooser.hpp"
+
+namespace lastseat::properties {
+
+SeededRun seeded_run(const sim::Scenario& scenario, std::uint64_t seed,
+                     const std::optional<Script>& around) {
+  if (!around) return {std::make_unique<sim::RandomChooser>(seed)};
+
+  // A fix that suits the shrunk cast may still fail in a crowd.
+  const bool in_a_crowd = traces::hash_of(6, seed) % 4 == 0;
+  return {std::make_unique<sim::VariationChooser>(around->choices, sim::Variation::for_seed(seed),
+                                                  seed),
+          {.mode = around->mode,
+           .cast = in_a_crowd ? whole_cast(scenario.buyers.count) : around->cast}};
+}
+
+}  // namespace lastseat::properties

@@ -1,0 +1,196 @@
+#include "properties/search/shrink.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <tuple>
+#include <utility>
+
+#include "properties/search/runner.hpp"
+#include "sim/choosers/recording_chooser.hpp"
+#include "sim/choosers/replay_chooser.hpp"
+#include "sim/choosers/variation_chooser.hpp"
+
+namespace lastseat::properties {
+namespace {
+
+using traces::Choice;
+using traces::Nature;
+
+// A race often leans on a fault or a bystander only for its timing. These look for other timings.
+constexpr std::array<sim::Variation, 4> retimings = {{
+    {.timing = 1000},
+    {.timing = 300, .plan = 300},
+    {.timing = 1000, .plan = 1000, .detour = 500},
+    {.timing = 500, .plan = 500, .detour = 500, .dropped_faults = 700, .like_faults = true},
+}};
+constexpr std::uint64_t attempts_per_retiming = 200;
+
+auto size_of(const Script& script) {
+  std::uint64_t sum = 0;
+  for (const Choice& choice : script.choices) sum += choice.value;
+  return std::tuple(script.cast.size(), count_choices(script.choices, Nature::fault),
+                    count_choices(script.choices, Nature::detour), script.choices.size(), sum);
+}
+
+// Every step replaces the best script with a strictly smaller one, so shrinking ends.
+class Shrinker {
+ public:
+  Shrinker(const sim::Scenario& scenario, Script script, const std::string& property,
+           const ShrinkOptions& options)
+      : options_(options),
+        runner_(scenario, {&property, 1}, Judge::Stop::at_first_failure),
+        best_(std::move(script)) {}
+
+  Script run() {
+    sim::ReplayChooser chooser(best_.choices);
+    std::optional<Script> first = fails(best_.cast, chooser);
+    if (!first) return best_;
+    best_ = std::move(*first);
+    do {
+      simplify();
+    } while (retime_without_a_buyer() || retime_without(Nature::fault) ||
+             retime_without(Nature::detour));
+    return best_;
+  }
+
+ private:
+  void simplify() {
+    while (!spent_) {
+      const auto before = size_of(best_);
+      delete_buyers();
+      for (const Nature nature :
+           {Nature::fault, Nature::detour, Nature::plan, Nature::timing, Nature::order}) {
+        zero_choices(nature);
+      }
+      if (size_of(best_) == before) lower_choices();
+      if (size_of(best_) == before) return;
+    }
+  }
+
+  // Tries to remove ever shorter stretches of a list, as delta debugging does (Zeller and
+  // Hildebrandt, 2002). `remove` takes a stretch's start and length, and says whether it went.
+  void remove_stretches(const auto& count, const auto& remove) {
+    for (std::size_t length = std::bit_ceil(count()); length > 0; length /= 2) {
+      for (std::size_t start = 0; start < count() && !spent_;) {
+        if (!remove(start, std::min(length, count() - start))) start += length;
+      }
+    }
+  }
+
+  void delete_buyers() {
+    remove_stretches([&] { return best_.cast.size(); },
+                     [&](std::size_t start, std::size_t length) {
+                       return length < best_.cast.size() && accept(without_buyers(start, length));
+                     });
+  }
+
+  void zero_choices(Nature nature) {
+    remove_stretches([&] { return std::size_t{count_choices(best_.choices, nature)}; },
+                     [&](std::size_t start, std::size_t length) {
+                       return accept(without_choices(nature, start, length));
+                     });
+  }
+
+  void lower_choices() {
+    for (std::size_t i = 0; i < best_.choices.size(); ++i) {
+      const std::uint64_t name = best_.choices[i].name;
+      const auto lower_to = [&](std::uint32_t value) {
+        if (i >= best_.choices.size() || best_.choices[i].name != name) return false;
+        Script candidate = best_;
+        candidate.choices[i].value = value;
+        return accept(candidate);
+      };
+      // Lower is milder, so the values that still fail are usually the upper ones.
+      for (std::uint32_t low = 0, high = best_.choices[i].value; high - low > 1 && !spent_;) {
+        const std::uint32_t middle = low == 0 ? 1 : low + (high - low) / 2;
+        (lower_to(middle) ? high : low) = middle;
+      }
+    }
+  }
+
+  bool retime_without_a_buyer() {
+    const std::size_t count = best_.cast.size();
+    return count > 1 && retime(count, [&](std::size_t i) { return without_buyers(i, 1); },
+                               count_choices(best_.choices, Nature::fault));
+  }
+
+  bool retime_without(Nature nature) {
+    const std::uint32_t faults = count_choices(best_.choices, Nature::fault);
+    const std::uint32_t count = count_choices(best_.choices, nature);
+    return count > 0 && retime(count, [&](std::size_t i) { return without_choices(nature, i, 1); },
+                               nature == Nature::fault ? faults - 1 : faults);
+  }
+
+  // Takes the candidates in turn, so that an easy one is found before much is spent on the rest.
+  bool retime(std::size_t candidates, const auto& candidate_at, std::uint32_t max_faults) {
+    for (std::uint64_t attempt = 0; attempt < attempts_per_retiming; ++attempt) {
+      sim::Variation variation = retimings[attempt % retimings.size()];
+      variation.max_faults = max_faults;
+      for (std::size_t i = 0; i < candidates; ++i) {
+        if (spent_) return false;
+        const Script candidate = candidate_at(i);
+        sim::VariationChooser chooser(candidate.choices, variation, ++retiming_seed_);
+        if (accept(candidate.cast, chooser)) return true;
+      }
+    }
+    return false;
+  }
+
+  Script without_buyers(std::size_t start, std::size_t length) const {
+    Script script = best_;
+    const auto first = script.cast.begin() + static_cast<std::ptrdiff_t>(start);
+    script.cast.erase(first, first + static_cast<std::ptrdiff_t>(length));
+    return script;
+  }
+
+  // `start` counts only the choices of this nature.
+  Script without_choices(Nature nature, std::size_t start, std::size_t length) const {
+    Script script{best_.mode, best_.cast};
+    std::size_t seen = 0;
+    for (const Choice& choice : best_.choices) {
+      if (choice.nature == nature && ++seen > start && seen <= start + length) continue;
+      script.choices.push_back(choice);
+    }
+    return script;
+  }
+
+  bool accept(const Script& candidate) {
+    sim::ReplayChooser chooser(candidate.choices);
+    return accept(candidate.cast, chooser);
+  }
+
+  bool accept(const std::vector<std::uint32_t>& cast, sim::Chooser& chooser) {
+    spent_ = spent_ || work_ >= options_.budget ||
+             (options_.on_progress && !options_.on_progress(best_));
+    if (spent_) return false;
+    std::optional<Script> used = fails(cast, chooser);
+    if (!used || size_of(*used) >= size_of(best_)) return false;
+    best_ = std::move(*used);
+    return true;
+  }
+
+  // Gives the choices that the run really used, if it breaks the property.
+  std::optional<Script> fails(const std::vector<std::uint32_t>& cast, sim::Chooser& chooser) {
+    sim::RecordingChooser recorder(chooser);
+    work_ += runner_.run(recorder, {.mode = best_.mode, .cast = cast}).events + cast.size();
+    if (runner_.judge().failures().empty()) return std::nullopt;
+    return Script{best_.mode, cast, recorder.take_choices()};
+  }
+
+  const ShrinkOptions& options_;
+  Runner runner_;
+  Script best_;
+  std::uint64_t work_ = 0;
+  std::uint64_t retiming_seed_ = 0;
+  bool spent_ = false;
+};
+
+}  // namespace
+
+Script shrink(const sim::Scenario& scenario, Script script, const std::string& property,
+              const ShrinkOptions& options) {
+  return Shrinker(scenario, std::move(script), property, options).run();
+}
+
+}  // namespace lastseat::properties
