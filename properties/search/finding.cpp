@@ -27,12 +27,8 @@ std::string variant_mark(const sim::Scenario& scenario, const std::optional<Scri
   const bool is_builtin = std::ranges::count(sim::builtin_scenarios(), scenario.name) != 0 &&
                           sim::differences(scenario, sim::load_scenario(scenario.name)).empty();
   if (is_builtin && !around) return "";
-  std::uint64_t hash = impl::text_hash(sim::to_toml(scenario));
-  if (around) {
-    for (const std::uint32_t buyer : around->cast) hash = traces::mix(hash, buyer);
-    for (const auto& choice : around->choices) hash = traces::hash_of(hash, choice.name, choice.value);
-  }
-  return "-" + traces::hex(traces::hash_of(hash, around.has_value())).substr(0, 8);
+  const std::uint64_t settings = impl::text_hash(sim::to_toml(scenario));
+  return "-" + traces::hex(traces::mix(settings, around ? hash_of(*around) : 0)).substr(0, 8);
 }
 
 std::filesystem::path trace_path(const sim::Scenario& scenario, const std::optional<Script>& around,
@@ -86,8 +82,8 @@ Finding capture(const sim::Scenario& scenario, const Script& script, const trace
                      options);
 }
 
-Finding capture(const sim::Scenario& scenario, const SweepOptions& sweep, const FailingSeed& failing,
-                const CaptureOptions& options) {
+Finding capture(const sim::Scenario& scenario, const SweepOptions& sweep,
+                const FailingSeed& failing, const CaptureOptions& options) {
   Finding finding{failing.failure, failing.also, failing.seed, options.reproduce};
   if (!failing.repeatable) return finding;
   return capture_run(scenario, seeded_run(scenario, failing.seed, sweep.around), std::move(finding),

@@ -33,8 +33,8 @@ Finding capture(const sim::Scenario& scenario, const Script& script, const trace
                 const CaptureOptions& options);
 
 // The same, for what a sweep with these options found.
-Finding capture(const sim::Scenario& scenario, const SweepOptions& sweep, const FailingSeed& failing,
-                const CaptureOptions& options);
+Finding capture(const sim::Scenario& scenario, const SweepOptions& sweep,
+                const FailingSeed& failing, const CaptureOptions& options);
 
 // Records a seed that passes, and saves it in the folder. Returns its path.
 std::filesystem::path save_passing(const sim::Scenario& scenario, const SweepOptions& sweep,

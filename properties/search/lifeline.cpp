@@ -83,7 +83,7 @@ void Lifeline::on_fatal_signal(int signal) {
 FatalSignals::FatalSignals() {
   const std::scoped_lock lock(handlers_mutex);
   if (handler_users++ > 0) return;
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = Lifeline::on_fatal_signal;
   action.sa_flags = SA_ONSTACK;
   for (std::size_t i = 0; i < fatal_signals.size(); ++i) {

@@ -20,11 +20,12 @@ bool was_exercised(const Coverage& coverage, std::string_view property) {
   return found != coverage.exercised.end() && found->second > 0;
 }
 
-std::string why_unfinished(const SweepOptions& options, const SweepResult& result, bool open_ended) {
-  const std::string done =
-      open_ended ? traces::count_of(result.totals.runs, "seed")
-                 : fmt::format("{} of {}", traces::with_commas(result.totals.runs),
-                               traces::count_of(options.seeds.size(), "seed"));
+std::string why_unfinished(const SweepOptions& options, const SweepResult& result,
+                           bool open_ended) {
+  const std::string done = open_ended
+                               ? traces::count_of(result.totals.runs, "seed")
+                               : fmt::format("{} of {}", traces::with_commas(result.totals.runs),
+                                             traces::count_of(options.seeds.size(), "seed"));
   switch (result.stopped) {
     case Stopped::finished: break;
     case Stopped::failure: return "the sweep stopped at a failure, after " + done;
@@ -78,7 +79,8 @@ std::string doubt_about(const Coverage& coverage, std::span<const std::string> j
                         bool buyers_pay) {
   if (buyers_pay && coverage.tickets == 0) return "nothing was sold";
   if (!buyers_pay && coverage.holds == 0) return "nothing was held";
-  if (std::ranges::none_of(judged, [&](const auto& name) { return was_exercised(coverage, name); })) {
+  if (std::ranges::none_of(judged,
+                           [&](const auto& name) { return was_exercised(coverage, name); })) {
     return fmt::format("no run gave {} anything to judge", fmt::join(judged, " or "));
   }
   return "";

@@ -15,7 +15,8 @@ std::optional<Parting> find_parting(const traces::Trace& expected, const traces:
   const auto index = static_cast<std::size_t>(first - expected.events.begin());
   Parting parting{index + 1, traces::tell_event(expected, index), "(the run has ended)"};
   if (index < actual.events.size()) parting.actual = traces::tell_event(actual, index);
-  if (parting.actual == parting.expected) parting.actual += " (at another instant, or with other values)";
+  if (parting.actual == parting.expected)
+    parting.actual += " (at another instant, or with other values)";
   return parting;
 }
 

@@ -40,8 +40,9 @@ Replay replay(const traces::Trace& recording, const sim::Scenario& scenario,
                               .on_break = options.on_break},
                              not_failed_again);
   result.failures = gravest_first(runner.judge().failures());
-  std::ranges::stable_partition(
-      result.failures, [&](const traces::Failure& failure) { return failure.property == recorded; });
+  std::ranges::stable_partition(result.failures, [&](const traces::Failure& failure) {
+    return failure.property == recorded;
+  });
   if (!result.failures.empty()) result.run.failure = result.failures.front();
   result.parting = find_parting(recording, result.run);
   result.unfired_faults = unfired_faults(recording, result.run);
@@ -55,6 +56,17 @@ Replay replay(const traces::Trace& recording, const sim::Scenario& scenario,
     result.run.faults_before_shrinking = recording.faults_before_shrinking;
   }
   return result;
+}
+
+std::optional<std::size_t> call_behind(const traces::Trace& trace, std::size_t index) {
+  const traces::Event& step = trace.events.at(index);
+  if (step.call != 0) return index;
+  std::optional<std::size_t> found;
+  for (std::size_t i = 0; i < trace.events.size() && !(found && i > index); ++i) {
+    const traces::Event& event = trace.events[i];
+    if (event.call != 0 && step.task != 0 && event.task == step.task) found = i;
+  }
+  return found;
 }
 
 sim::Scenario scenario_of(const traces::Trace& trace, std::string_view source) {

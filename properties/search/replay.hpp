@@ -34,6 +34,10 @@ struct Replay {
 Replay replay(const traces::Trace& recording, const sim::Scenario& scenario,
               const ReplayOptions& options = {});
 
+// The index of the service's call that best explains the event at `index`: the event itself, or
+// else the last call made for the same request, or else the next. None if there is no such.
+std::optional<std::size_t> call_behind(const traces::Trace& trace, std::size_t index);
+
 // The scenario that a trace carries. `source` names the trace in errors.
 sim::Scenario scenario_of(const traces::Trace& trace, std::string_view source);
 

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <vector>
 
+#include "traces/hash.hpp"
 #include "traces/trace.hpp"
 
 namespace lastseat::properties {
@@ -18,6 +19,13 @@ struct Script {
 
 inline Script script_of(const traces::Trace& trace) {
   return {trace.mode, trace.cast, trace.choices};
+}
+
+inline std::uint64_t hash_of(const Script& script) {
+  std::uint64_t hash = traces::hash_of(script.mode, script.cast.size());
+  for (const std::uint32_t buyer : script.cast) hash = traces::mix(hash, buyer);
+  for (const auto& choice : script.choices) hash = traces::hash_of(hash, choice.name, choice.value);
+  return hash;
 }
 
 // Buyers 1 to `count`.

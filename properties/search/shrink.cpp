@@ -111,15 +111,17 @@ class Shrinker {
 
   bool retime_without_a_buyer() {
     const std::size_t count = best_.cast.size();
-    return count > 1 && retime(count, [&](std::size_t i) { return without_buyers(i, 1); },
-                               count_choices(best_.choices, Nature::fault));
+    return count > 1 && retime(
+                            count, [&](std::size_t i) { return without_buyers(i, 1); },
+                            count_choices(best_.choices, Nature::fault));
   }
 
   bool retime_without(Nature nature) {
     const std::uint32_t faults = count_choices(best_.choices, Nature::fault);
     const std::uint32_t count = count_choices(best_.choices, nature);
-    return count > 0 && retime(count, [&](std::size_t i) { return without_choices(nature, i, 1); },
-                               nature == Nature::fault ? faults - 1 : faults);
+    return count > 0 && retime(
+                            count, [&](std::size_t i) { return without_choices(nature, i, 1); },
+                            nature == Nature::fault ? faults - 1 : faults);
   }
 
   // Takes the candidates in turn, so that an easy one is found before much is spent on the rest.

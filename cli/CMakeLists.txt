@@ -1,0 +1,10 @@
+find_package(CLI11 REQUIRED)
+
+add_library(lastseat_cli STATIC)
+lastseat_sources(lastseat_cli . frame parser results)
+target_link_libraries(lastseat_cli PUBLIC lastseat_search PRIVATE Boost::json fmt::fmt)
+target_link_libraries(lastseat_cli PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
+
+add_executable(lastseat)
+lastseat_sources(lastseat program)
+target_link_libraries(lastseat PRIVATE lastseat_cli)

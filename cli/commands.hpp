@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/frame/command.hpp"
+
+namespace lastseat::cli {
+
+// Each is defined in the file of the same name.
+Command run_command();
+Command replay_command();
+Command list_command();
+
+// In the order of --help.
+inline std::vector<Command> all_commands() {
+  return {
+      run_command(),
+      replay_command(),
+      list_command(),
+  };
+}
+
+}  // namespace lastseat::cli

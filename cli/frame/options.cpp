@@ -1,0 +1,63 @@
+#include "cli/frame/options.hpp"
+
+#include <fmt/format.h>
+
+#include "impl/service/design.hpp"
+#include "properties/search/outcome.hpp"
+#include "sim/scenarios/load.hpp"
+#include "sim/world/simulator.hpp"
+#include "traces/text.hpp"
+
+namespace lastseat::cli {
+
+sim::Scenario scenario_from(const Arguments& arguments) {
+  return with_overrides(sim::load_scenario(arguments.text("SCENARIO").value_or("default")),
+                        arguments);
+}
+
+sim::Scenario with_overrides(sim::Scenario scenario, const Arguments& arguments) {
+  for (const std::string& assignment : arguments.all("--set")) sim::set_key(scenario, assignment);
+  if (const auto faults = arguments.text("--faults")) {
+    scenario.faults.enabled = sim::parse_faults(*faults);
+  }
+  try {
+    const sim::Simulator trial(scenario);
+  } catch (const impl::BadDesign& error) {
+    throw traces::BadInput(arguments.text("SCENARIO").value_or(scenario.name), 0, error.what());
+  }
+  return scenario;
+}
+
+std::vector<std::string> properties_from(const Arguments& arguments) {
+  arguments.refuse_together("--property", "--expect");
+  if (arguments.all("--expect").size() > 1) {
+    throw traces::BadInput("--expect", 0, "name one property; run again for each other");
+  }
+  const auto& named = arguments.all(arguments.has("--expect") ? "--expect" : "--property");
+  return named.empty() ? named : properties::properties_judged(named);
+}
+
+unsigned jobs_from(const Arguments& arguments) {
+  return static_cast<unsigned>(
+      arguments.number("--jobs", 1, 1024).value_or(properties::available_cores()));
+}
+
+std::filesystem::path out_folder_from(const Arguments& arguments) {
+  return arguments.text("--out").value_or("lastseat-out");
+}
+
+std::string command_line(std::string_view command, const Arguments& arguments,
+                         const std::vector<std::string>& properties) {
+  std::string line = fmt::format("lastseat {}", command);
+  if (const auto scenario = arguments.text("SCENARIO")) {
+    line += " " + traces::shell_word(scenario->starts_with('-') ? "./" + *scenario : *scenario);
+  }
+  const auto repeat = [&](std::string_view flag, const std::vector<std::string>& values) {
+    for (const auto& value : values) line += fmt::format(" {} {}", flag, traces::shell_word(value));
+  };
+  for (const char* flag : {"--from", "--set", "--faults"}) repeat(flag, arguments.all(flag));
+  repeat("--property", properties);
+  return line;
+}
+
+}  // namespace lastseat::cli

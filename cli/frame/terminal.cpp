@@ -1,0 +1,35 @@
+#include "cli/frame/terminal.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "properties/search/version.hpp"
+#include "traces/input.hpp"
+
+namespace lastseat::cli {
+
+void print(std::string_view text) {
+  const bool written =
+      std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+  // A reader that has seen enough is no error.
+  if (!written && errno != EPIPE)
+    throw traces::BadInput("standard output", 0, std::strerror(errno));
+}
+
+bool wants_colour() {
+  const char* no_colour = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  return isatty(STDOUT_FILENO) != 0 && (!no_colour || *no_colour == '\0') &&
+         (!terminal || std::string_view(terminal) != "dumb");
+}
+
+std::string version_line() {
+  return fmt::format("lastseat {} ({})", properties::version(), properties::revision());
+}
+
+}  // namespace lastseat::cli

@@ -1,0 +1,77 @@
+#include <boost/json/array.hpp>
+#include <boost/json/serialize.hpp>
+
+#include "cli/results/formats.hpp"
+#include "properties/search/version.hpp"
+#include "traces/text.hpp"
+
+namespace lastseat::cli {
+namespace {
+
+namespace json = boost::json;
+
+json::object json_of(const traces::Failure& failure) {
+  return {{"property", failure.property}, {"message", traces::printable(failure.message)}};
+}
+
+json::object json_of(const properties::Finding& finding) {
+  json::object object = json_of(finding.failure);
+  if (finding.seed) object["seed"] = *finding.seed;
+  if (!finding.reproduce.empty()) object["reproduce"] = finding.reproduce;
+  if (!finding.path.empty()) object["trace"] = traces::printable(finding.path.string());
+  if (finding.trace) {
+    object["buyer_count"] = finding.trace->cast.size();
+    object["fault_count"] = properties::fault_count(*finding.trace);
+  }
+  json::array also;
+  for (const traces::Failure& failure : finding.also) also.push_back(json_of(failure));
+  object["also"] = std::move(also);
+  return object;
+}
+
+json::object json_of_counts(const auto& counts) {
+  json::object object;
+  for (const auto& [name, count] : counts) object[traces::printable(name)] = count;
+  return object;
+}
+
+}  // namespace
+
+json::object json_preamble(std::string_view command) {
+  return {{"schema_version", result_schema_version},
+          {"command", command},
+          {"version", properties::version()},
+          {"revision", properties::revision()}};
+}
+
+json::object json_of(const Report& report) {
+  const properties::Outcome& outcome = report.outcome;
+  json::object object = json_preamble(report.command);
+  if (!report.scenario.empty()) object["scenario"] = traces::printable(report.scenario);
+  object["verdict"] = name_of(outcome.verdict());
+  if (outcome.verdict() == properties::Verdict::inconclusive) object["reason"] = outcome.doubt;
+
+  json::object statuses;
+  for (const std::string& name : outcome.judged) statuses[name] = name_of(outcome.status_of(name));
+  object["properties"] = std::move(statuses);
+  json::array failures;
+  for (const properties::Finding& finding : outcome.findings) failures.push_back(json_of(finding));
+  object["failures"] = std::move(failures);
+  for (const auto& field : report.details) object[field.key()] = field.value();
+  return object;
+}
+
+void add_coverage(json::object& details, const properties::Coverage& coverage) {
+  details["tickets"] = coverage.tickets;
+  details["holds"] = coverage.holds;
+  details["faults_fired"] = json_of_counts(coverage.faults_fired);
+  details["reached"] = json_of_counts(coverage.reached);
+  json::object replies;
+  for (const auto& [status, count] : coverage.hold_replies) replies[std::to_string(status)] = count;
+  details["hold_replies"] = std::move(replies);
+  details["exercised"] = json_of_counts(coverage.exercised);
+}
+
+std::string json_line(const json::object& object) { return json::serialize(object) + "\n"; }
+
+}  // namespace lastseat::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "cli/results/report.hpp"
+#include "properties/search/sweep.hpp"
+
+namespace lastseat::cli {
+
+// What `run` and `merge` say of a sweep, besides its outcome.
+struct SweepSummary {
+  std::string setup;  // A hash of all that the shards of one sweep must agree on but their range.
+  properties::SeedRange seeds;
+  bool open_ended = false;  // Only --time bounds it.
+  properties::Totals totals;
+  properties::Stopped stopped = properties::Stopped::finished;
+};
+
+inline constexpr std::array<std::string_view, 4> stopped_names = {"finished", "failure", "time",
+                                                                  "interrupted"};
+
+// Fills in `covered`, `notes` and `details`.
+void describe_sweep(Report& report, const SweepSummary& summary);
+
+// "I/N". Throws traces::BadInput, naming `source`.
+properties::Shard parse_shard(std::string_view text, std::string_view source);
+
+}  // namespace lastseat::cli

@@ -1,0 +1,185 @@
+#include <cstdlib>
+#include <random>
+
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "cli/frame/interrupt.hpp"
+#include "cli/frame/options.hpp"
+#include "cli/frame/progress.hpp"
+#include "cli/results/replay_report.hpp"
+#include "cli/results/sweep_report.hpp"
+#include "sim/scenarios/load.hpp"
+#include "traces/text.hpp"
+#include "traces/trace_file.hpp"
+
+namespace lastseat::cli {
+namespace {
+
+using properties::seed_limit;
+
+bool is_open_ended(const Arguments& arguments) {
+  return arguments.has("--time") && !arguments.has("--seeds") && !arguments.has("--seed");
+}
+
+std::uint64_t first_seed_from(const Arguments& arguments) {
+  if (arguments.text("--first-seed") != "random") {
+    return arguments.number("--first-seed", 0, seed_limit - 1).value_or(1);
+  }
+  if (arguments.has("--shard")) {
+    throw traces::BadInput("shards must share their range: give each the same --first-seed number");
+  }
+  std::random_device entropy;
+  return std::uniform_int_distribution<std::uint64_t>(1, seed_limit / 2)(entropy);
+}
+
+properties::SeedRange seeds_from(const Arguments& arguments) {
+  for (const char* other : {"--seeds", "--first-seed", "--shard"}) {
+    arguments.refuse_together("--seed", other);
+  }
+  if (const auto seed = arguments.number("--seed", 0, seed_limit - 1)) return {*seed, 1};
+  if (arguments.has("--save")) throw traces::BadInput("--save", 0, "needs --seed");
+
+  properties::SeedRange seeds{.first = first_seed_from(arguments)};
+  const std::uint64_t most = seed_limit - seeds.first;
+  seeds.count = arguments.number("--seeds", 1, most)
+                    .value_or(is_open_ended(arguments) ? most : std::min(seeds.count, most));
+  if (const auto shard = arguments.text("--shard")) seeds.shard = parse_shard(*shard, "--shard");
+  return seeds;
+}
+
+std::string setup_hash(const sim::Scenario& scenario, const properties::SweepOptions& options) {
+  const std::uint64_t around = options.around ? properties::hash_of(*options.around) : 0;
+  return traces::hex(
+      traces::hash_of(impl::text_hash(sim::to_toml(scenario)),
+                      impl::text_hash(fmt::format("{}", fmt::join(options.properties, " "))),
+                      options.keep_going, around));
+}
+
+properties::SweepResult sweep_with_progress(const sim::Scenario& scenario,
+                                            properties::SweepOptions options, bool open_ended) {
+  Progress progress;
+  options.on_progress = [&](std::uint64_t runs) {
+    progress.update([&] {
+      const auto rate = static_cast<std::uint64_t>(static_cast<double>(runs) / progress.seconds());
+      return fmt::format("{}: {}{} seeds, {} a second", scenario.name, traces::with_commas(runs),
+                         open_ended ? "" : " of " + traces::with_commas(options.seeds.size()),
+                         traces::with_commas(rate));
+    });
+    return !interrupted();
+  };
+  return properties::sweep(scenario, options);
+}
+
+properties::CaptureOptions capture_options_for(std::uint64_t seed,
+                                               const std::vector<std::string>& properties,
+                                               const Arguments& arguments) {
+  return capture_options(
+      arguments, fmt::format("{} --seed {}", command_line("run", arguments, properties), seed));
+}
+
+ExitCode sweep_and_report(const sim::Scenario& scenario, const properties::SweepOptions& options,
+                          Report report, const Arguments& arguments) {
+  SweepSummary summary{setup_hash(scenario, options), options.seeds, is_open_ended(arguments)};
+  summary.stopped = properties::Stopped::interrupted;
+  Report so_far = report;
+  so_far.outcome.judged = properties::properties_judged(options.properties);
+  describe_sweep(so_far, summary);
+  announce(so_far, arguments);
+
+  const properties::SweepResult result = sweep_with_progress(scenario, options, summary.open_ended);
+  report.outcome = properties::outcome_of(scenario, options, result, summary.open_ended);
+  bool left_a_thread = false;
+  for (const properties::FailingSeed& failing : result.failures) {
+    // With every property judged, this seed alone might tell of a graver one.
+    const auto judged =
+        options.keep_going ? std::vector{failing.failure.property} : options.properties;
+    report.outcome.findings.push_back(properties::capture(
+        scenario, options, failing, capture_options_for(failing.seed, judged, arguments)));
+    left_a_thread = left_a_thread || !failing.repeatable;
+  }
+  summary.totals = result.totals;
+  summary.stopped = result.stopped;
+  describe_sweep(report, summary);
+  if (arguments.has("--save") && result.failures.empty() && !report.outcome.unfinished) {
+    const std::uint64_t seed = options.seeds.first;
+    const std::filesystem::path path = properties::save_passing(
+        scenario, options, seed, capture_options_for(seed, options.properties, arguments));
+    report.notes += note("saved", {{path.string()}});
+    report.details["trace"] = traces::printable(path.string());
+  }
+  const ExitCode code = deliver(report, arguments);
+  // A thread that still spins would trip over the destructors that run at exit.
+  if (left_a_thread) std::_Exit(static_cast<int>(code));
+  return code;
+}
+
+ExitCode run_seeds(const Arguments& arguments) {
+  properties::SweepOptions options{.seeds = seeds_from(arguments),
+                                   .properties = properties_from(arguments),
+                                   .jobs = jobs_from(arguments),
+                                   .keep_going = arguments.has("--keep-going"),
+                                   .time = arguments.duration("--time")};
+  const auto from = arguments.text("--from");
+  const auto recording = from ? std::optional(traces::read_trace(*from)) : std::nullopt;
+  const sim::Scenario scenario =
+      from && !arguments.has("SCENARIO")
+          ? with_overrides(properties::scenario_of(*recording, *from), arguments)
+          : scenario_from(arguments);
+  Report report{.command = "run", .scenario = scenario.name, .folder = out_folder_from(arguments)};
+  if (recording) {
+    options.around = properties::script_for(*recording, scenario);
+    const auto replay = properties::replay(*recording, scenario, {options.properties});
+    Report replayed = report_of(replay, *recording, *from, options.properties);
+    if (!replay.failures.empty()) {
+      replayed.command = report.command;
+      replayed.folder = report.folder;
+      replayed.outcome.doubt = "the trace itself fails, so no variation was tried";
+      replayed.outcome.findings.front() = properties::capture(
+          scenario, *options.around, replay.failures.front(),
+          capture_options(arguments, command_line("run", arguments, options.properties)));
+      const std::string covered = replayed.covered;
+      describe_sweep(replayed, {setup_hash(scenario, options),
+                                options.seeds,
+                                is_open_ended(arguments),
+                                {},
+                                properties::Stopped::failure});
+      replayed.covered = covered;
+      return deliver(replayed, arguments);
+    }
+    report.notes = note("varied from", {{replayed.covered}});
+  }
+  catch_interrupts();
+  return sweep_and_report(scenario, options, std::move(report), arguments);
+}
+
+}  // namespace
+
+Command run_command() {
+  return {"run",
+          "Sweep seeds; save and shrink the lowest one that fails",
+          {scenario_option,
+           {"--seeds", "N", "How many; 10,000 by default, or with --time as many as fit"},
+           {"--first-seed", "S|random", "Where the range starts; 1 by default"},
+           {"--seed", "S", "Only this seed"},
+           time_option,
+           jobs_option,
+           {"--shard", "I/N", "Only the seeds with seed mod N = I"},
+           faults_option,
+           set_option,
+           property_option,
+           expect_option,
+           {"--keep-going", "", "Finish the range, and report each broken property once"},
+           {"--from", "TRACE", "Replay a trace, then sweep variations of it"},
+           {"--save", "", "With --seed, write the trace even if it passes"},
+           out_option,
+           json_option,
+           junit_option},
+          R"(  lastseat run late-payment-confirms
+  lastseat run --set design.hold=redis --faults crash,pause --seeds 100000
+  lastseat run sale.toml --time 2m --first-seed random --junit lastseat.xml
+  lastseat run --from bug.trace --set design.hold=atomic)",
+          run_seeds};
+}
+
+}  // namespace lastseat::cli
