@@ -79,6 +79,7 @@ add_subdirectory(traces)
 add_subdirectory(sim)
 add_subdirectory(model)
 add_subdirectory(properties)
+add_subdirectory(cli)
 
 if(LASTSEAT_TESTS)
   enable_testing()

@@ -77,7 +77,13 @@ std::vector<Report> by_scenario(std::span<const Report> reports) {
 
 void announce(Report report, const Arguments& arguments) {
   report.outcome.doubt = fmt::format("lastseat {} started, but did not finish", report.command);
-  write_files(report, arguments);
+  // What goes down a pipe cannot be replaced later.
+  Arguments replaceable = arguments;
+  std::error_code ignored;
+  if (std::filesystem::is_other(arguments.text("--junit").value_or(""), ignored)) {
+    replaceable.add("--junit", {});
+  }
+  write_files(report, replaceable);
 }
 
 ExitCode deliver(const Report& report, const Arguments& arguments) {

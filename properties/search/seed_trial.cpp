@@ -31,9 +31,9 @@ std::optional<SeedResult> SeedTrial::run(std::uint64_t index) {
   std::vector<traces::Event> events;
   const sim::RunSummary summary = run_once(seed, sampled ? &events : nullptr);
 
-  SeedResult result{
-      {.runs = 1, .statements = summary.statements, .digest = summary.digest, .last_seed = seed},
-      runner_.judge().failures()};
+  SeedResult result;
+  result.totals = {1, summary.statements, summary.digest, seed};
+  result.failures = runner_.judge().failures();
   runner_.judge().add_coverage_to(result.totals.coverage);
   if (sampled) {
     ++result.totals.coverage.exercised[std::string(determinism_property)];

@@ -130,9 +130,12 @@ class Sweep : public std::enable_shared_from_this<Sweep> {
       std::optional<std::string> cause = worker.lifeline.cause_of_loss(options_.spin_limit);
       if (!cause) continue;
       worker.gone = worker.lost = true;
-      SeedResult result{{.runs = 1, .last_seed = options_.seeds[worker.index]},
-                        {{"no-service-error", std::move(*cause)}}};
-      hand_in(worker.index, {.result = std::move(result), .lost = true});
+      Done done;
+      done.lost = true;
+      done.result.totals.runs = 1;
+      done.result.totals.last_seed = options_.seeds[worker.index];
+      done.result.failures.push_back({"no-service-error", std::move(*cause)});
+      hand_in(worker.index, std::move(done));
     }
   }
 
