@@ -81,6 +81,10 @@ std::string clock_time(Time time) {
   return fmt::format("{}{}:{:02}:{:02}", sign, seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
 
+std::string precise_time(Time time) {
+  return fmt::format("{}.{:03}", clock_time(time), magnitude(time.count()) / 1000 % 1000);
+}
+
 std::string time_span(Time span) {
   const std::string_view sign = sign_of(span.count());
   const std::uint64_t micros = magnitude(span.count());

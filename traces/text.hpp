@@ -33,6 +33,9 @@ std::string money(std::int64_t amount);
 // "10:01", or "1:10:01" after an hour.
 std::string clock_time(Time time);
 
+// "10:01.250".
+std::string precise_time(Time time);
+
 // "250 ms", "30 s", "11 min 5 s".
 std::string time_span(Time span);
 

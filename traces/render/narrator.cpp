@@ -160,11 +160,11 @@ std::string Narrator::work(const Event& event) const {
 std::string Narrator::behalf(const Event& event) const {
   const Event* began = subjects_.request_of(event);
   const Subject subject = subjects_.of(event);
-  if (began != nullptr && began->actor.role == Role::organiser) return "for the organiser, ";
+  if (began != nullptr && began->actor.role == Role::organiser) return "for the organiser";
   if (began != nullptr && began->kind == Kind::webhook_sent)
-    return fmt::format("on {}'s webhook, ", buyer_of(subject));
-  if (subject.buyer != 0) return fmt::format("for buyer {}, ", subject.buyer);
-  return began == nullptr && event.task != 0 ? "in a job, " : "";
+    return fmt::format("on {}'s webhook", buyer_of(subject));
+  if (subject.buyer != 0) return fmt::format("for buyer {}", subject.buyer);
+  return began == nullptr && event.task != 0 ? "in a job" : "";
 }
 
 std::string Narrator::what(const Event& event) const {
@@ -203,7 +203,7 @@ std::string Narrator::what(const Event& event) const {
       return printable(fmt::format("FAULT {}: {}", name_of(event.fault), note_or_text(event)));
     case Kind::restarted: return "restarts, with empty memory";
     case Kind::counted: return printable(fmt::format("notes: {}", event.text));
-    default: return printable(behalf(event) + work(event));
+    default: return printable(behalf(event) + (behalf(event).empty() ? "" : ", ") + work(event));
   }
 }
 

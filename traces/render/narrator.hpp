@@ -17,6 +17,8 @@ class Narrator {
   std::string what(const Event& event) const;
   // The rest of what was recorded, a line each: SQL, parameters and every changed cell.
   static std::vector<std::string> particulars(const Event& event);
+  // On whose behalf the service did it: "for buyer 1", "in a job", or nothing.
+  std::string behalf(const Event& event) const;
 
   const Subjects& subjects() const { return subjects_; }
 
@@ -26,7 +28,6 @@ class Narrator {
   std::string answer(const Event& event) const;
   std::string payment_news(const Event& event) const;
   std::string work(const Event& event) const;
-  std::string behalf(const Event& event) const;
 
   Terms terms_;
   Subjects subjects_;

@@ -1,6 +1,7 @@
 #include "traces/render/plot.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 namespace lastseat::traces {
@@ -71,6 +72,17 @@ std::vector<std::size_t> plot_of(const Trace& trace, const Subjects& subjects) {
   plot.resize(std::min(plot.size(), most_story_steps));
   std::ranges::sort(plot);
   return plot;
+}
+
+std::vector<std::size_t> steps_to_show(const Trace& trace, const Subjects& subjects, bool all) {
+  if (!all) return plot_of(trace, subjects);
+  std::vector<std::size_t> steps(trace.events.size());
+  std::iota(steps.begin(), steps.end(), 0);
+  return steps;
+}
+
+bool is_evidence(const Trace& trace, std::size_t index) {
+  return trace.failure && std::ranges::count(trace.failure->evidence, index) > 0;
 }
 
 }  // namespace lastseat::traces

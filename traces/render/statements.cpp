@@ -38,6 +38,21 @@ std::string change_text(const RowChange& change) {
   return text;
 }
 
+}  // namespace
+
+bool locks_rows(std::string_view sql) {
+  const std::string line = on_one_line(sql);
+  return line.find(" FOR ") != std::string::npos || line.find(" for ") != std::string::npos;
+}
+
+std::string parameters_of(const Event& event) {
+  std::string text;
+  for (std::size_t at = 0; event.detail && at < event.detail->parameters.size(); ++at) {
+    text += fmt::format("{}${} = {}", at == 0 ? "" : ", ", at + 1, event.detail->parameters[at]);
+  }
+  return text;
+}
+
 std::string on_one_line(std::string_view sql) {
   std::string line;
   for (const char letter : sql) {
@@ -46,8 +61,6 @@ std::string on_one_line(std::string_view sql) {
   }
   return line;
 }
-
-}  // namespace
 
 std::string tell_statement(const Event& event) {
   const auto [verb, table] = gist_of(event.text);
@@ -70,7 +83,7 @@ std::string tell_statement(const Event& event) {
     return fmt::format("runs {} on {}, which changes {}", verb, table, rows);
   const bool noted = event.quantity > 0 && event.detail && !event.detail->note.empty();
   return fmt::format("{} {}: {}",
-                     event.text.find(" FOR ") == std::string_view::npos ? "reads" : "locks", table,
+                     locks_rows(event.text) ? "locks" : "reads", table,
                      noted ? event.detail->note : rows);
 }
 
@@ -78,12 +91,7 @@ std::vector<std::string> statement_particulars(const Event& event) {
   std::vector<std::string> lines;
   if (!gist_of(event.text).table.empty()) lines.push_back(on_one_line(event.text));
   if (!event.detail) return lines;
-  std::string parameters;
-  for (std::size_t at = 0; at < event.detail->parameters.size(); ++at) {
-    parameters +=
-        fmt::format("{}${} = {}", at == 0 ? "" : ", ", at + 1, event.detail->parameters[at]);
-  }
-  if (!parameters.empty()) lines.push_back(parameters);
+  if (!event.detail->parameters.empty()) lines.push_back(parameters_of(event));
   for (const RowChange& change : event.detail->changes) lines.push_back(change_text(change));
   return lines;
 }

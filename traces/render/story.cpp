@@ -1,7 +1,6 @@
 #include "traces/story.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <vector>
 
 #include <fmt/format.h>
@@ -36,18 +35,15 @@ std::string inked(const std::string& text, std::string_view ink, const StoryOpti
 
 std::vector<StoryRow> story_rows(const Trace& trace, const StoryOptions& options) {
   const Narrator narrator(trace);
-  std::vector<std::size_t> steps(trace.events.size());
-  std::iota(steps.begin(), steps.end(), 0);
-  if (!options.verbose) steps = plot_of(trace, narrator.subjects());
   std::vector<StoryRow> rows = {{"step", "time", "who", "what", "", faint_ink}};
-  for (const std::size_t index : steps) {
+  for (const std::size_t index : steps_to_show(trace, narrator.subjects(), options.verbose)) {
     const Event& event = trace.events[index];
     StoryRow row{std::to_string(index + 1), clock_time(event.time), actor_name(event.actor),
                  narrator.what(event), code_place(event)};
-    if (trace.failure && std::ranges::count(trace.failure->evidence, index) > 0) row.ink = bold_ink;
+    if (is_evidence(trace, index)) row.ink = bold_ink;
     if (event.kind == Kind::fault) row.ink = fault_ink;
     if (options.verbose) {
-      row.time += fmt::format(".{:03}", std::abs(event.time.count() / 1000 % 1000));
+      row.time = precise_time(event.time);
       row.particulars = Narrator::particulars(event);
     } else {
       row.what = shortened(row.what, row.where.empty() ? widest_what + 30 : widest_what);

@@ -8,9 +8,7 @@ namespace lastseat::traces {
 namespace {
 
 Subject own_subject(const Event& event) {
-  const Role role = event.actor.role;
-  const bool by_buyer = role == Role::buyer || role == Role::bot || role == Role::last_buyer;
-  Subject subject{event.buyer == 0 && by_buyer ? event.actor.number : event.buyer, event.booking};
+  Subject subject{event.buyer == 0 && is_buyer(event.actor) ? event.actor.number : event.buyer, event.booking};
   if (event.route != Route::seat_map) subject.seats = event.seats;
   if (event.route == Route::hold) subject.quantity = event.quantity;
   return subject;

@@ -13,6 +13,10 @@
 
 namespace lastseat::traces {
 
+constexpr bool is_buyer(Actor actor) {
+  return actor.role == Role::buyer || actor.role == Role::bot || actor.role == Role::last_buyer;
+}
+
 // Whom and what an event is about. An event names little of that itself: a statement belongs to a
 // task, the task to a request, the request to a booking, and the booking to a buyer and seats.
 struct Subject {

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "traces/story.hpp"
+#include "traces/trace.hpp"
+
+// A trace as a sequence diagram, with a lane for each buyer, instance and service.
+namespace lastseat::traces {
+
+// Mermaid source, which GitHub draws inside a ```mermaid fence.
+std::string to_mermaid(const Trace& trace, const StoryOptions& options = {});
+
+// One page that needs no other file and no network. It holds every step, and opens on the story
+// unless the options are verbose.
+std::string to_html(const Trace& trace, const StoryOptions& options = {});
+
+}  // namespace lastseat::traces

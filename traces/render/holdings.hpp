@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "traces/render/narrator.hpp"
+
+namespace lastseat::traces {
+
+// Who has which locks, money and tickets, as a history goes by.
+class Holdings {
+ public:
+  // One line of a panel changes, or goes if its text is empty.
+  struct Change {
+    std::string_view panel;  // "locks" or "money"
+    std::string key;
+    std::string text;
+  };
+
+  explicit Holdings(const Narrator& narrator) : narrator_(narrator) {}
+
+  // Takes every event, in order.
+  std::vector<Change> after(const Event& event);
+
+ private:
+  struct Account {
+    std::uint64_t charged = 0;  // Unsigned, so that a damaged trace cannot overflow them.
+    std::uint64_t refunded = 0;
+    std::set<std::int64_t> tickets;
+    std::set<std::int64_t> voided;
+  };
+
+  std::string holder(const Event& event) const;
+  std::vector<Change> row_locks_after(const Event& event);
+  Change account_after(const Event& event);
+
+  const Narrator& narrator_;
+  std::map<std::uint64_t, std::set<std::string>> locked_;  // By task.
+  std::map<std::uint32_t, Account> accounts_;              // By buyer.
+};
+
+}  // namespace lastseat::traces

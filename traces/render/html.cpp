@@ -1,0 +1,109 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+#include <fmt/format.h>
+
+#include "traces/diagram.hpp"
+#include "traces/markup.hpp"
+#include "traces/names.hpp"
+#include "traces/render/heading.hpp"
+#include "traces/render/holdings.hpp"
+#include "traces/render/lanes.hpp"
+#include "traces/render/plot.hpp"
+#include "traces/render/statements.hpp"
+#include "traces/text.hpp"
+
+// The page's script draws what is prepared here; page/trace.js gives the data's types.
+namespace lastseat::traces {
+namespace {
+
+namespace json = boost::json;
+
+json::array changed_rows(const Detail& detail) {
+  json::array rows;
+  for (const RowChange& change : detail.changes) {
+    json::array cells;
+    for (const RowChange::Cell& cell : change.cells) {
+      cells.emplace_back(json::array{printable(cell.column), printable(cell.before), printable(cell.after)});
+    }
+    rows.emplace_back(json::object{
+        {"title", printable(fmt::format("{} {} {}", stored_name(change.write), change.table, change.row))},
+        {"cells", std::move(cells)}});
+  }
+  return rows;
+}
+
+json::object step_data(const Event& event, const Narrator& narrator, const Lanes& lanes, Holdings& holdings) {
+  json::object step{{"time", precise_time(event.time)}, {"who", actor_name(event.actor)}, {"what", narrator.what(event)}};
+  if (const auto arrow = lanes.arrow_of(event)) {
+    step["arrow"] = json::object{{"from", arrow->from}, {"to", arrow->to}, {"reply", arrow->reply}};
+  }
+  if (!event.file.empty()) step["code"] = code_place(event);
+  if (event.kind == Kind::statement || event.kind == Kind::lock_wait) {
+    step["sql"] = printable(on_one_line(event.text));
+    step["parameters"] = printable(parameters_of(event));
+  }
+  if (event.detail && !event.detail->changes.empty()) step["rows"] = changed_rows(*event.detail);
+  json::array changes;
+  for (const Holdings::Change& change : holdings.after(event)) {
+    changes.emplace_back(json::array{change.panel, change.key, change.text});
+  }
+  if (!changes.empty()) step["changes"] = std::move(changes);
+  if (event.kind == Kind::fault) step["mark"] = "fault";
+  return step;
+}
+
+// With "<" escaped, nothing in the data can end its script element.
+std::string page_data(const Trace& trace, const StoryOptions& options) {
+  const Narrator narrator(trace);
+  const std::vector<std::size_t> plot = plot_of(trace, narrator.subjects());
+  const Lanes lanes(trace, plot);
+  Holdings holdings(narrator);
+  json::array steps;
+  for (const Event& event : trace.events) steps.emplace_back(step_data(event, narrator, lanes, holdings));
+  for (const std::size_t index : trace.failure.value_or(Failure{}).evidence) {
+    steps.at(index).as_object().emplace("mark", "violation");
+  }
+  const json::object data{{"lanes", json::array(lanes.names().begin(), lanes.names().end())},
+                          {"story", json::array(plot.begin(), plot.end())},
+                          {"verbose", options.verbose},
+                          {"steps", std::move(steps)}};
+  std::string text;
+  for (const char letter : json::serialize(data)) text += letter == '<' ? "\\u003c" : std::string(1, letter);
+  return text;
+}
+
+}  // namespace
+
+std::string to_html(const Trace& trace, const StoryOptions& options) {
+  const Heading heading = heading_of(trace, options.path);
+  std::string commands;
+  for (const auto& [purpose, command] : heading.commands) {
+    commands += fmt::format("<h3>{}</h3><pre>{}</pre>\n", purpose, html_text(command));
+  }
+  const std::string body = fmt::format(R"(<header>
+<h1><span class="{}">{}</span> {}</h1>
+<p class="faint">{}</p>
+<nav aria-label="Steps">
+<span class="switch"><button id="story">Story</button><button id="all">Every step</button></span>
+<span class="switch"><button id="back" aria-label="Previous step">&larr;</button><button id="next" aria-label="Next step">&rarr;</button></span>
+<span class="legend fault">fault</span> <span class="legend violation">shows the violation</span>
+<span class="faint keys">Arrow keys, Home and End step; S switches</span>
+</nav>
+<noscript><pre>{}</pre></noscript>
+</header>
+<main id="diagram" tabindex="0" aria-label="Sequence diagram"><div id="lanes"></div><div id="steps"></div></main>
+<aside><div id="detail" aria-live="polite"></div>
+{}<details><summary>Scenario</summary><pre>{}</pre></details>
+</aside>
+<script id="data" type="application/json">{}</script>
+)",
+      trace.failure ? "bad" : "good", html_text(heading.verdict), html_text(heading.message),
+      html_text(heading.origin), html_text(tell_story(trace)), commands, html_text(trace.scenario), page_data(trace, options));
+  return html_page({heading.verdict + ": " + trace.scenario_name, "trace.css", "trace.js", body});
+}
+
+}  // namespace lastseat::traces

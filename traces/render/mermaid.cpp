@@ -1,0 +1,73 @@
+#include <cctype>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "traces/diagram.hpp"
+#include "traces/render/heading.hpp"
+#include "traces/render/lanes.hpp"
+#include "traces/render/narrator.hpp"
+#include "traces/render/plot.hpp"
+#include "traces/text.hpp"
+#include "traces/utf8.hpp"
+
+namespace lastseat::traces {
+namespace {
+
+// Mermaid gives a meaning to most punctuation, so all but the harmless is written as a code. It
+// never breaks lines by itself, and one long label would stretch the whole diagram.
+std::string mermaid_text(std::string_view text) {
+  constexpr std::size_t line_width = 36;
+  std::string safe;
+  std::size_t column = 0;
+  for (const char letter : shortened(text, 160)) {
+    const auto code = static_cast<unsigned char>(letter);
+    if (++column > line_width && letter == ' ') {
+      safe += "<br>";
+      column = 0;
+    } else if (code >= 0x80 || std::isalnum(code) != 0 || std::string_view(" ,.:'()-_/").find(letter) != std::string_view::npos) {
+      safe += letter;
+    } else {
+      safe += fmt::format("#{};", code);
+    }
+  }
+  return safe;
+}
+
+std::string highlighted(const std::string& line, std::string_view colour) {
+  return fmt::format("  rect rgba({}, 0.15)\n  {}  end\n", colour, line);
+}
+
+}  // namespace
+
+std::string to_mermaid(const Trace& trace, const StoryOptions& options) {
+  constexpr std::string_view red = "220, 40, 40";
+  constexpr std::string_view amber = "230, 160, 0";
+  const Narrator narrator(trace);
+  const Lanes lanes(trace, plot_of(trace, narrator.subjects()));
+  const std::vector<std::size_t> steps = steps_to_show(trace, narrator.subjects(), options.verbose);
+
+  std::set<std::size_t> used;
+  for (const std::size_t index : steps) {
+    if (const auto arrow = lanes.arrow_of(trace.events[index])) used.insert({arrow->from, arrow->to});
+  }
+  std::string diagram = "sequenceDiagram\n";
+  for (const std::size_t lane : used) diagram += fmt::format("  participant L{} as {}\n", lane, lanes.names()[lane]);
+  const std::string everyone = used.empty() ? "sale" : fmt::format("L{},L{}", *used.begin(), *used.rbegin());
+
+  for (const std::size_t index : steps) {
+    const Event& event = trace.events[index];
+    const auto arrow = lanes.arrow_of(event);
+    const std::string shape = !arrow ? "Note over " + everyone
+                              : arrow->from == arrow->to ? fmt::format("Note over L{}", arrow->from)
+                              : fmt::format("L{}{}L{}", arrow->from, arrow->reply ? "-->>" : "->>", arrow->to);
+    const std::string line = fmt::format("  {}: {}\n", shape, mermaid_text(fmt::format("{}. ({}) {}", index + 1, clock_time(event.time), narrator.what(event))));
+    diagram += event.kind == Kind::fault ? highlighted(line, amber) : is_evidence(trace, index) ? highlighted(line, red) : line;
+  }
+  const Heading heading = heading_of(trace, options.path);
+  return diagram + fmt::format("  Note over {}: {}<br>{}\n", everyone, mermaid_text(heading.verdict), mermaid_text(heading.message));
+}
+
+}  // namespace lastseat::traces
