@@ -21,14 +21,18 @@ std::vector<Holdings::Change> Holdings::row_locks_after(const Event& event) {
   std::set<std::string>& rows = locked_[event.task];
   const std::string table = gist_of(event.text).table;
   if (event.detail) {
-    for (const RowChange& change : event.detail->changes) rows.insert(change.table + " " + change.row);
+    for (const RowChange& change : event.detail->changes)
+      rows.insert(change.table + " " + change.row);
   }
-  if (event.kind == Kind::statement && locks_rows(event.text) && event.quantity > 0) rows.insert("rows of " + table);
+  if (event.kind == Kind::statement && locks_rows(event.text) && event.quantity > 0)
+    rows.insert("rows of " + table);
   std::string text = holder(event);
   if (!rows.empty() || event.kind != Kind::lock_wait) {
-    text += rows.empty() ? " holds a row lock" : fmt::format(" has locked {}", fmt::join(rows, ", "));
+    text +=
+        rows.empty() ? " holds a row lock" : fmt::format(" has locked {}", fmt::join(rows, ", "));
   }
-  if (event.kind == Kind::lock_wait) text += fmt::format("{} waits for {}", rows.empty() ? "" : " and", table);
+  if (event.kind == Kind::lock_wait)
+    text += fmt::format("{} waits for {}", rows.empty() ? "" : " and", table);
   return {{"locks", key, printable(text)}};
 }
 
@@ -44,8 +48,10 @@ Holdings::Change Holdings::account_after(const Event& event) {
   if (account.voided.contains(event.ticket)) account.tickets.erase(event.ticket);
   const std::string name = buyer == 0 ? "an unknown buyer" : actor_name({Role::buyer, buyer});
   return {"money", name,
-          fmt::format("{}: paid {}, refunded {}, {}", name, money(static_cast<std::int64_t>(account.charged)),
-                      money(static_cast<std::int64_t>(account.refunded)), count_of(account.tickets.size(), "ticket"))};
+          fmt::format("{}: paid {}, refunded {}, {}", name,
+                      money(static_cast<std::int64_t>(account.charged)),
+                      money(static_cast<std::int64_t>(account.refunded)),
+                      count_of(account.tickets.size(), "ticket"))};
 }
 
 std::vector<Holdings::Change> Holdings::after(const Event& event) {
@@ -55,7 +61,9 @@ std::vector<Holdings::Change> Holdings::after(const Event& event) {
     case Kind::abandoned: return row_locks_after(event);
     case Kind::key_claimed:
       // Redis tells nobody when a key lapses, so the history cannot say whether it is still there.
-      return {{"locks", "key " + hex(event.key), fmt::format("{} took a Redis lock at {}, not deleted since", holder(event), precise_time(event.time))}};
+      return {{"locks", "key " + hex(event.key),
+               fmt::format("{} took a Redis lock at {}, not deleted since", holder(event),
+                           precise_time(event.time))}};
     case Kind::key_deleted: return {{"locks", "key " + hex(event.key), ""}};
     case Kind::charged:
     case Kind::refunded:

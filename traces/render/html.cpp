@@ -27,17 +27,22 @@ json::array changed_rows(const Detail& detail) {
   for (const RowChange& change : detail.changes) {
     json::array cells;
     for (const RowChange::Cell& cell : change.cells) {
-      cells.emplace_back(json::array{printable(cell.column), printable(cell.before), printable(cell.after)});
+      cells.emplace_back(
+          json::array{printable(cell.column), printable(cell.before), printable(cell.after)});
     }
     rows.emplace_back(json::object{
-        {"title", printable(fmt::format("{} {} {}", stored_name(change.write), change.table, change.row))},
+        {"title",
+         printable(fmt::format("{} {} {}", stored_name(change.write), change.table, change.row))},
         {"cells", std::move(cells)}});
   }
   return rows;
 }
 
-json::object step_data(const Event& event, const Narrator& narrator, const Lanes& lanes, Holdings& holdings) {
-  json::object step{{"time", precise_time(event.time)}, {"who", actor_name(event.actor)}, {"what", narrator.what(event)}};
+json::object step_data(const Event& event, const Narrator& narrator, const Lanes& lanes,
+                       Holdings& holdings) {
+  json::object step{{"time", precise_time(event.time)},
+                    {"who", actor_name(event.actor)},
+                    {"what", narrator.what(event)}};
   if (const auto arrow = lanes.arrow_of(event)) {
     step["arrow"] = json::object{{"from", arrow->from}, {"to", arrow->to}, {"reply", arrow->reply}};
   }
@@ -63,7 +68,8 @@ std::string page_data(const Trace& trace, const StoryOptions& options) {
   const Lanes lanes(trace, plot);
   Holdings holdings(narrator);
   json::array steps;
-  for (const Event& event : trace.events) steps.emplace_back(step_data(event, narrator, lanes, holdings));
+  for (const Event& event : trace.events)
+    steps.emplace_back(step_data(event, narrator, lanes, holdings));
   for (const std::size_t index : trace.failure.value_or(Failure{}).evidence) {
     steps.at(index).as_object().emplace("mark", "violation");
   }
@@ -72,7 +78,8 @@ std::string page_data(const Trace& trace, const StoryOptions& options) {
                           {"verbose", options.verbose},
                           {"steps", std::move(steps)}};
   std::string text;
-  for (const char letter : json::serialize(data)) text += letter == '<' ? "\\u003c" : std::string(1, letter);
+  for (const char letter : json::serialize(data))
+    text += letter == '<' ? "\\u003c" : std::string(1, letter);
   return text;
 }
 
@@ -101,8 +108,10 @@ std::string to_html(const Trace& trace, const StoryOptions& options) {
 </aside>
 <script id="data" type="application/json">{}</script>
 )",
-      trace.failure ? "bad" : "good", html_text(heading.verdict), html_text(heading.message),
-      html_text(heading.origin), html_text(tell_story(trace)), commands, html_text(trace.scenario), page_data(trace, options));
+                                       trace.failure ? "bad" : "good", html_text(heading.verdict),
+                                       html_text(heading.message), html_text(heading.origin),
+                                       html_text(tell_story(trace)), commands,
+                                       html_text(trace.scenario), page_data(trace, options));
   return html_page({heading.verdict + ": " + trace.scenario_name, "trace.css", "trace.js", body});
 }
 

@@ -33,8 +33,10 @@ Lanes::Lanes(const Trace& trace, std::span<const std::size_t> plot) {
     if (is_buyer(trace.events[index].actor)) named_buyers_.insert(trace.events[index].actor.number);
   }
   for (const Event& event : trace.events) {
-    if (is_buyer(event.actor) && named_buyers_.size() < most_buyer_lanes) named_buyers_.insert(event.actor.number);
-    if (event.task != 0 && event.actor.role == Role::instance) servers_.emplace(event.task, event.actor);
+    if (is_buyer(event.actor) && named_buyers_.size() < most_buyer_lanes)
+      named_buyers_.insert(event.actor.number);
+    if (event.task != 0 && event.actor.role == Role::instance)
+      servers_.emplace(event.task, event.actor);
   }
   for (const Event& event : trace.events) {
     if (event.actor.role == Role::world) continue;
@@ -43,7 +45,8 @@ Lanes::Lanes(const Trace& trace, std::span<const std::size_t> plot) {
   }
   for (auto& [key, lane] : lanes_) {
     lane = names_.size();
-    names_.push_back(key == Key(Role::buyer, other_buyers) ? "other buyers" : actor_name({key.first, key.second}));
+    names_.push_back(key == Key(Role::buyer, other_buyers) ? "other buyers"
+                                                           : actor_name({key.first, key.second}));
   }
 }
 
@@ -58,16 +61,19 @@ std::pair<Lanes::Key, Lanes::Key> Lanes::ends_of(const Event& event) const {
   const auto found = servers_.find(event.task);
   const Key server = found == servers_.end() ? self : key_of(found->second);
   if (event.kind == Kind::asked || event.kind == Kind::webhook_sent) return {self, server};
-  if (event.kind == Kind::answered || event.kind == Kind::webhook_answered) return {event.status == 0 ? self : server, self};
+  if (event.kind == Kind::answered || event.kind == Kind::webhook_answered)
+    return {event.status == 0 ? self : server, self};
   const std::optional<Role> service = service_called_by(event.kind);
   if (!service) return {self, self};
-  return event.kind == Kind::delivered ? std::pair(Key(*service, 0), server) : std::pair(server, Key(*service, 0));
+  return event.kind == Kind::delivered ? std::pair(Key(*service, 0), server)
+                                       : std::pair(server, Key(*service, 0));
 }
 
 std::optional<Lanes::Arrow> Lanes::arrow_of(const Event& event) const {
   if (event.actor.role == Role::world) return std::nullopt;
   const auto [from, to] = ends_of(event);
-  return Arrow{lanes_.at(from), lanes_.at(to), event.kind == Kind::answered || event.kind == Kind::webhook_answered};
+  return Arrow{lanes_.at(from), lanes_.at(to),
+               event.kind == Kind::answered || event.kind == Kind::webhook_answered};
 }
 
 }  // namespace lastseat::traces

@@ -53,10 +53,12 @@ std::string markdown_text(std::string_view text) {
                               std::string_view("+-=.)").find(letter) != std::string_view::npos;
     // GitHub makes links of addresses, mentions and issue numbers whatever is escaped, but not
     // across a word joiner.
-    if (before.ends_with('@') || before.ends_with('#') || before.ends_with(":/") || (before.ends_with("www") && letter == '.')) {
+    if (before.ends_with('@') || before.ends_with('#') || before.ends_with(":/") ||
+        (before.ends_with("www") && letter == '.')) {
       markdown += "&#8288;";
     }
-    if (starts_block || std::string_view("\\`*_[]<>|&~#$").find(letter) != std::string_view::npos) markdown += '\\';
+    if (starts_block || std::string_view("\\`*_[]<>|&~#$").find(letter) != std::string_view::npos)
+      markdown += '\\';
     markdown += letter;
   }
   return markdown;
@@ -70,7 +72,10 @@ std::string markdown_block(std::string_view text, std::string_view language) {
 }
 
 std::string html_page(const Page& page) {
-  const std::string script = page.script.empty() ? "" : fmt::format("<script type=\"module\">\n{}</script>\n", page_file(page.script));
+  const std::string script =
+      page.script.empty()
+          ? ""
+          : fmt::format("<script type=\"module\">\n{}</script>\n", page_file(page.script));
   return fmt::format(R"(<!doctype html>
 <html lang="en">
 <head>
@@ -85,7 +90,8 @@ std::string html_page(const Page& page) {
 {}{}</body>
 </html>
 )",
-                     script.empty() ? "" : "; script-src 'unsafe-inline'", html_text(page.title), page_file("base.css"), page_file(page.style), page.body, script);
+                     script.empty() ? "" : "; script-src 'unsafe-inline'", html_text(page.title),
+                     page_file("base.css"), page_file(page.style), page.body, script);
 }
 
 }  // namespace lastseat::traces

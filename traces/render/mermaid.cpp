@@ -27,7 +27,8 @@ std::string mermaid_text(std::string_view text) {
     if (++column > line_width && letter == ' ') {
       safe += "<br>";
       column = 0;
-    } else if (code >= 0x80 || std::isalnum(code) != 0 || std::string_view(" ,.:'()-_/").find(letter) != std::string_view::npos) {
+    } else if (code >= 0x80 || std::isalnum(code) != 0 ||
+               std::string_view(" ,.:'()-_/").find(letter) != std::string_view::npos) {
       safe += letter;
     } else {
       safe += fmt::format("#{};", code);
@@ -51,23 +52,34 @@ std::string to_mermaid(const Trace& trace, const StoryOptions& options) {
 
   std::set<std::size_t> used;
   for (const std::size_t index : steps) {
-    if (const auto arrow = lanes.arrow_of(trace.events[index])) used.insert({arrow->from, arrow->to});
+    if (const auto arrow = lanes.arrow_of(trace.events[index]))
+      used.insert({arrow->from, arrow->to});
   }
   std::string diagram = "sequenceDiagram\n";
-  for (const std::size_t lane : used) diagram += fmt::format("  participant L{} as {}\n", lane, lanes.names()[lane]);
-  const std::string everyone = used.empty() ? "sale" : fmt::format("L{},L{}", *used.begin(), *used.rbegin());
+  for (const std::size_t lane : used)
+    diagram += fmt::format("  participant L{} as {}\n", lane, lanes.names()[lane]);
+  const std::string everyone =
+      used.empty() ? "sale" : fmt::format("L{},L{}", *used.begin(), *used.rbegin());
 
   for (const std::size_t index : steps) {
     const Event& event = trace.events[index];
     const auto arrow = lanes.arrow_of(event);
-    const std::string shape = !arrow ? "Note over " + everyone
-                              : arrow->from == arrow->to ? fmt::format("Note over L{}", arrow->from)
-                              : fmt::format("L{}{}L{}", arrow->from, arrow->reply ? "-->>" : "->>", arrow->to);
-    const std::string line = fmt::format("  {}: {}\n", shape, mermaid_text(fmt::format("{}. ({}) {}", index + 1, clock_time(event.time), narrator.what(event))));
-    diagram += event.kind == Kind::fault ? highlighted(line, amber) : is_evidence(trace, index) ? highlighted(line, red) : line;
+    const std::string shape =
+        !arrow ? "Note over " + everyone
+        : arrow->from == arrow->to
+            ? fmt::format("Note over L{}", arrow->from)
+            : fmt::format("L{}{}L{}", arrow->from, arrow->reply ? "-->>" : "->>", arrow->to);
+    const std::string line =
+        fmt::format("  {}: {}\n", shape,
+                    mermaid_text(fmt::format("{}. ({}) {}", index + 1, clock_time(event.time),
+                                             narrator.what(event))));
+    diagram += event.kind == Kind::fault   ? highlighted(line, amber)
+               : is_evidence(trace, index) ? highlighted(line, red)
+                                           : line;
   }
   const Heading heading = heading_of(trace, options.path);
-  return diagram + fmt::format("  Note over {}: {}<br>{}\n", everyone, mermaid_text(heading.verdict), mermaid_text(heading.message));
+  return diagram + fmt::format("  Note over {}: {}<br>{}\n", everyone,
+                               mermaid_text(heading.verdict), mermaid_text(heading.message));
 }
 
 }  // namespace lastseat::traces

@@ -82,8 +82,7 @@ std::string tell_statement(const Event& event) {
   if (verb != "SELECT" && verb != "WITH")
     return fmt::format("runs {} on {}, which changes {}", verb, table, rows);
   const bool noted = event.quantity > 0 && event.detail && !event.detail->note.empty();
-  return fmt::format("{} {}: {}",
-                     locks_rows(event.text) ? "locks" : "reads", table,
+  return fmt::format("{} {}: {}", locks_rows(event.text) ? "locks" : "reads", table,
                      noted ? event.detail->note : rows);
 }
 

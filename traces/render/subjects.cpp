@@ -8,7 +8,8 @@ namespace lastseat::traces {
 namespace {
 
 Subject own_subject(const Event& event) {
-  Subject subject{event.buyer == 0 && is_buyer(event.actor) ? event.actor.number : event.buyer, event.booking};
+  Subject subject{event.buyer == 0 && is_buyer(event.actor) ? event.actor.number : event.buyer,
+                  event.booking};
   if (event.route != Route::seat_map) subject.seats = event.seats;
   if (event.route == Route::hold) subject.quantity = event.quantity;
   return subject;
