@@ -40,7 +40,9 @@ function(lastseat_sources target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
     $<$<BOOL:${LASTSEAT_WERROR}>:-Werror> $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
     # g++ 12 reports an overlap that cannot happen in std::string's operator+ (GCC bug 105329).
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+    # It also takes Asio's recycling of coroutine frames for a mismatch.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-mismatched-new-delete>)
   foreach(folder IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH folder NORMALIZE)
     file(GLOB files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.cpp)

@@ -8,3 +8,15 @@ target_link_libraries(lastseat_scenarios PUBLIC lastseat_traces
 add_library(lastseat_choosers STATIC)
 lastseat_sources(lastseat_choosers choosers)
 target_link_libraries(lastseat_choosers PUBLIC lastseat_ports lastseat_traces)
+# Buyers and the provider need only a stage, so they also run against a live service.
+add_library(lastseat_actors STATIC)
+lastseat_sources(lastseat_actors actors provider)
+target_link_libraries(lastseat_actors PUBLIC lastseat_ports lastseat_traces)
+
+add_library(lastseat_kernel STATIC)
+lastseat_sources(lastseat_kernel kernel redis)
+target_link_libraries(lastseat_kernel PUBLIC lastseat_ports)
+
+add_library(lastseat_sim STATIC)
+lastseat_sources(lastseat_sim world)
+target_link_libraries(lastseat_sim PUBLIC lastseat_actors lastseat_kernel)

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 
 #include "impl/ports/task.hpp"
 #include "impl/service/api.hpp"
+#include "sim/actors/faults.hpp"
 #include "sim/kernel/chooser.hpp"
 #include "traces/event.hpp"
 
@@ -38,8 +41,28 @@ class Stage {
   // multiply its work and show nothing new.
   virtual bool exhaustive() const { return false; }
 
+  // When a booking's hold ends, if the stage has seen that, so that delays can be aimed at it.
+  virtual std::optional<Instant> deadline_of(impl::BookingId /*booking*/) { return std::nullopt; }
+  // Says that the running task uses something which other tasks share, such as one payment.
+  virtual void touch(std::uint64_t /*resource*/, bool /*written*/) {}
+  // Says that the running task has read `fact` from such a thing, and will remember it.
+  virtual void learn(std::uint64_t /*fact*/) {}
+
   // Stamps the event with the time, and adds it to the history.
   virtual void record(traces::Event event) = 0;
+
+  // Which of its `forms`, numbered from 1, the fault takes at `place`; zero if it does not strike.
+  std::uint32_t fault_at(Name place, Fault fault, std::uint32_t forms, std::uint32_t odds) {
+    return allows(fault) ? choose(fault_question(fault, place, forms, odds)) : 0;
+  }
+
+  // Picks one of `options`. An exhaustive search tries only the first `distinct` of them.
+  template <class T, std::size_t count>
+  T pick(Name name, const Topic& topic, const std::array<T, count>& options, std::uint32_t distinct,
+         std::uint32_t odds) {
+    const auto offered = static_cast<std::uint32_t>(exhaustive() ? distinct : count);
+    return options.at(offered > 1 ? choose({name, topic, offered, odds}) : 0);
+  }
 };
 
 }  // namespace lastseat::sim

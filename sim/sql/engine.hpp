@@ -14,6 +14,12 @@ namespace lastseat::sim::sql {
 // Small and dense, from 0. A closed session's id may be given out again.
 enum class SessionId : std::uint32_t {};
 
+// What a session starts with, as libpq's `options` would set. Zero is off.
+struct SessionSettings {
+  impl::Duration lock_timeout{};
+  impl::Duration idle_in_transaction_timeout{};
+};
+
 // Hears of each row that a statement writes, as it is written and so before any commit.
 class RowListener {
  public:
@@ -48,7 +54,7 @@ class Engine {
   // The time that now(), clock_timestamp() and the time-outs see.
   void set_time(impl::Instant now);
 
-  SessionId connect();
+  SessionId connect(const SessionSettings& settings = {});
   // Abandons the session's waiting statement, if any, and rolls back its transaction.
   void disconnect(SessionId session);
 

@@ -12,6 +12,9 @@
 
 namespace lastseat::sim {
 
+class Explorer;  // sim/world/explorer.hpp
+class Script;    // sim/actors/script.hpp
+
 struct RunOptions {
   traces::TimeMode mode = traces::TimeMode::timed;
   // Which of the scenario's buyers, numbered from 1, take part; all of them by default. Each makes
@@ -22,6 +25,10 @@ struct RunOptions {
   // `on_break` is called, from inside the service's coroutine, as it makes this call (Event::call).
   std::uint64_t break_at_call = 0;
   std::function<void()> on_break;
+  // Visits the sale in place of the buyers.
+  Script* script = nullptr;
+  // Watches an untimed run step by step.
+  Explorer* explorer = nullptr;
 };
 
 struct RunSummary {

@@ -1,0 +1,205 @@
+#include "sim/actors/buyer.hpp"
+
+#include <algorithm>
+
+#include "sim/actors/fingerprint.hpp"
+#include "sim/actors/organiser.hpp"
+
+namespace lastseat::sim {
+namespace {
+
+using impl::BookingView;
+using impl::Request;
+using impl::Response;
+
+constexpr Topic arrival_topic(Nature::plan, "arrival");
+constexpr Topic seat_topic(Nature::plan, "seat");
+constexpr Topic group_topic(Nature::plan, "group");
+constexpr Topic orders_topic(Nature::plan, "orders");
+constexpr Topic abandon_topic(Nature::plan, "abandon");
+constexpr Topic refund_topic(Nature::plan, "ticket-refund");
+constexpr Topic browse_topic(Nature::detour, "browse");
+constexpr Topic try_again_topic(Nature::detour, "try-again");
+constexpr Topic double_click_topic(Nature::detour, "double-click");
+constexpr Topic cancel_topic(Nature::detour, "cancel");
+constexpr Topic dawdle_topic(Nature::detour, "dawdle");
+constexpr Topic decline_topic(Nature::detour, "decline");
+constexpr Topic page_topic(Nature::detour, "pay-at-provider");
+constexpr Topic return_topic(Nature::detour, "return");
+constexpr Topic hesitation_topic(Nature::timing, "hesitation");
+
+constexpr int attempts = 3;
+constexpr std::uint32_t most_tries = 3;
+
+// Bots are spread evenly through the crowd.
+traces::Role role_of(const Scenario& scenario, std::uint64_t identity) {
+  const std::uint64_t percent = scenario.buyers.bots;
+  const bool is_bot = identity * percent / 100 != (identity - 1) * percent / 100;
+  return is_bot ? traces::Role::bot : traces::Role::buyer;
+}
+
+std::uint64_t knowledge_of(const BookingView& booking) {
+  return traces::hash_of(booking.id, booking.expires_at.time_since_epoch().count());
+}
+
+}  // namespace
+
+Buyer::Buyer(const Shop& shop, std::uint32_t identity, std::uint32_t number, std::uint32_t& present)
+    : shop_(shop),
+      stage_(shop.stage),
+      identity_(identity),
+      name_((Name() / "buyer")[identity]),
+      client_(shop.stage, {role_of(shop.scenario, identity), number}, identity - 1,
+              shop.scenario.buyers.patience),
+      present_(present) {}
+
+void Buyer::start(const Shop& shop, std::uint32_t identity, std::uint32_t number,
+                  std::uint32_t& present) {
+  ++present;
+  const auto buyer = std::make_shared<Buyer>(shop, identity, number, present);
+  buyer->open_tab(buyer->name_, 0, buyer->visit());
+}
+
+template <class T>
+void Buyer::open_tab(Name name, std::uint64_t given, Task<T> task) {
+  ++open_tabs_;
+  stage_.spawn(name / "tab", given, run_tab(shared_from_this(), std::move(task)));
+}
+
+template <class T>
+Task<void> Buyer::run_tab(std::shared_ptr<Buyer> buyer, Task<T> task) {
+  co_await std::move(task);
+  if (--buyer->open_tabs_ > 0) co_return;
+  buyer->client_.leave();
+  --buyer->present_;
+}
+
+bool Buyer::detours(Name name, const Topic& topic, std::uint32_t odds) {
+  return stage_.choose({name[topic.hash], topic, 2, odds}) != 0;
+}
+
+Duration Buyer::arrival() {
+  if (shop_.scenario.buyers.rate != 0) return {};
+  // With the first rush, just after its holds lapse, or as they do.
+  const Duration hold_for = shop_.scenario.sale.hold_for;
+  const std::array<Duration, 8> moments = {
+      0s, hold_for + 1s, 3ms, 30ms, hold_for, hold_for + 1s + 3ms, hold_for / 2, 2 * hold_for + 2s};
+  return stage_.pick(name_ / "arrival", arrival_topic, moments, 2, 550);
+}
+
+Task<void> Buyer::visit() {
+  if (!shop_.buyers_pay()) {
+    co_await client_.send(name_ / "hold", shop_.hold_request(name_, 1, 1));
+    co_return;
+  }
+  if (const Duration wait = arrival(); wait > 0s) co_await stage_.sleep(wait);
+  const Duration patience = 3 * shop_.scenario.sale.hold_for;
+  if (co_await shop_.wait_in_room(client_, name_ / "queue", patience) !=
+      Shop::Admission::admitted) {
+    co_return;
+  }
+  if (!shop_.counted() && detours(name_, browse_topic, 200)) {
+    Request request{.body = impl::SeatMapRequest{shop_.event}};
+    co_await client_.send(name_ / "map", std::move(request));
+  }
+  const std::uint32_t most = shop_.scenario.buyers.orders;
+  const std::uint32_t extra =
+      most > 1 ? stage_.choose({name_ / "orders", orders_topic, most, 600}) : 0;
+  for (std::uint32_t index = 1; index <= extra; ++index) {
+    open_tab((name_ / "order")[index], 0, order((name_ / "order")[index]));
+  }
+  co_await order((name_ / "order")[0]);
+}
+
+Task<void> Buyer::order(Name name) {
+  for (std::uint32_t tries = 0; tries < most_tries; ++tries) {
+    const Name attempt = name[tries];
+    Response response = co_await hold(attempt);
+    if (response.status == 201 && response.booking) {
+      co_await decide(attempt, std::move(*response.booking));
+      co_return;
+    }
+    if (response.status != 409 || !detours(attempt, try_again_topic, 300)) co_return;
+    const std::array<Duration, 3> waits = {human(200ms), shop_.scenario.sale.hold_for, 10s};
+    co_await stage_.sleep(stage_.pick(attempt / "wait", hesitation_topic, waits, 1, 600));
+  }
+}
+
+Task<Response> Buyer::hold(Name name) {
+  const Scenario& scenario = shop_.scenario;
+  const std::uint32_t most = std::min(scenario.buyers.max_group, scenario.sale.seats);
+  const std::uint32_t count =
+      1 + (most > 1 ? stage_.choose({name / "group", group_topic, most, 650}) : 0);
+  const std::uint32_t places = shop_.counted() ? 1 : scenario.sale.seats - count + 1;
+  std::uint64_t place = places > 1 ? stage_.choose({name / "seat", seat_topic, places, 550}) : 0;
+  // A crowd spreads over the house; a handful of buyers fight over the front row.
+  if (scenario.buyers.rate != 0) place += name.hash % places;
+  Request request = shop_.hold_request(name, 1 + static_cast<std::uint32_t>(place % places), count);
+  std::vector<std::string>& codes = std::get<impl::HoldRequest>(request.body).seat_codes;
+  if (codes.size() > 1 && stage_.choose({name / "backwards", group_topic, 2, 500}) != 0) {
+    std::ranges::reverse(codes);
+  }
+  if (detours(name / "hold", double_click_topic, 100)) {
+    open_tab(name / "hold again", fingerprint(request),
+             client_.send(name / "hold again", request, 1));
+  }
+  return client_.insist(name / "hold", std::move(request), attempts);
+}
+
+Task<void> Buyer::decide(Name name, BookingView booking) {
+  if (stage_.choose({name / "abandon", abandon_topic, 2, 150}) != 0) co_return;
+  enum Cancel : std::uint32_t { never, instead_of_paying, while_paying, forms };
+  if (const std::uint32_t cancel = stage_.choose({name / "cancel", cancel_topic, forms, 150})) {
+    Request request{.body = impl::ReleaseRequest{booking.id}};
+    open_tab(name / "release", knowledge_of(booking),
+             client_.insist(name / "release", std::move(request), attempts));
+    if (cancel == instead_of_paying) co_return;
+  } else if (detours(name, dawdle_topic, 150)) {
+    constexpr std::array<Duration, 5> margins = {500ms, 25ms, 10ms, 3ms, -1s};
+    const Duration margin = stage_.pick(name / "margin", hesitation_topic, margins, 1, 800);
+    co_await stage_.sleep(booking.expires_at - margin - stage_.now());
+  }
+  co_await check_out(name, std::move(booking));
+}
+
+Task<void> Buyer::check_out(Name name, BookingView booking) {
+  enum Decline : std::uint32_t { never, then_another_card, then_leave, forms };
+  if (const std::uint32_t decline = stage_.choose({name / "decline", decline_topic, forms, 200})) {
+    co_await shop_.pay(client_, name / "bad card", booking.id, impl::declined_card);
+    if (decline == then_leave) co_return;
+    constexpr std::array<Duration, 2> fumbles = {1s, 2ms};
+    co_await stage_.sleep(human(stage_.pick(name / "fumble", hesitation_topic, fumbles, 1, 400)));
+  }
+  if (detours(name / "pay", double_click_topic, 150)) {
+    open_tab(name / "pay again", knowledge_of(booking),
+             shop_.pay(client_, name / "pay again", booking.id, impl::good_card));
+  }
+  const bool on_page = detours(name, page_topic, 120);
+  constexpr std::array<Duration, 2> typing = {2s, 5ms};
+  const Duration delay =
+      on_page ? human(stage_.pick(name / "typing", hesitation_topic, typing, 1, 400)) : 0s;
+  co_await shop_.pay(client_, name / "pay", booking.id, impl::good_card, on_page, delay);
+  if (detours(name, return_topic, 400)) {
+    // The webhook usually follows the charge by 20 ms.
+    constexpr std::array<Duration, 4> redirects = {15ms, 0ms, 5ms, 3s};
+    const Duration wait =
+        human(stage_.pick(name / "redirect", hesitation_topic, redirects, 1, 600));
+    if (wait > 0s) co_await stage_.sleep(wait);
+    Request request{.body = impl::ReturnRequest{booking.id}};
+    co_await client_.insist(name / "return", std::move(request), attempts);
+  }
+  if (shop_.scenario.sale.ticket_refunds &&
+      stage_.choose({name / "refund", refund_topic, 2, 600}) != 0) {
+    co_await ask_for_refund(name / "refund", booking.id);
+  }
+}
+
+Task<void> Buyer::ask_for_refund(Name name, impl::BookingId booking) {
+  co_await stage_.sleep(10s);
+  Request request{.body = impl::BookingRequest{booking}};
+  const Response response = co_await client_.insist(name / "look", std::move(request), attempts);
+  if (!response.booking || response.booking->tickets.empty()) co_return;
+  co_await refund_ticket(shop_, name, booking, response.booking->tickets.front().id);
+}
+
+}  // namespace lastseat::sim

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "sim/actors/shop.hpp"
+
+namespace lastseat::sim {
+
+// One person's visit, from arrival until their last browser tab is done. With every choice at zero
+// they come as the sale opens, ask for the first seat and pay at once.
+class Buyer : public std::enable_shared_from_this<Buyer> {
+ public:
+  // `identity` names their choices, and `number` is what the history calls them.
+  // `present` counts the buyers who have not left.
+  static void start(const Shop& shop, std::uint32_t identity, std::uint32_t number,
+                    std::uint32_t& present);
+
+  Buyer(const Shop& shop, std::uint32_t identity, std::uint32_t number, std::uint32_t& present);
+
+ private:
+  // Runs `task` beside the buyer's other tabs. `given` is a hash of its arguments.
+  template <class T>
+  void open_tab(Name name, std::uint64_t given, Task<T> task);
+  template <class T>
+  static Task<void> run_tab(std::shared_ptr<Buyer> buyer, Task<T> task);
+
+  Task<void> visit();
+  Task<void> order(Name name);
+  Task<impl::Response> hold(Name name);
+  Task<void> decide(Name name, impl::BookingView booking);
+  Task<void> check_out(Name name, impl::BookingView booking);
+  Task<void> ask_for_refund(Name name, impl::BookingId booking);
+
+  Duration arrival();
+  bool detours(Name name, const Topic& topic, std::uint32_t odds);
+  // How long a person takes over something. A search that tries every order needs no such gaps.
+  Duration human(Duration duration) const { return stage_.exhaustive() ? Duration() : duration; }
+
+  const Shop& shop_;
+  Stage& stage_;
+  std::uint32_t identity_;
+  Name name_;
+  Client client_;
+  std::uint32_t& present_;
+  std::uint32_t open_tabs_ = 0;
+};
+
+}  // namespace lastseat::sim

@@ -1,0 +1,40 @@
+#include "sim/actors/crowd.hpp"
+
+#include "sim/actors/buyer.hpp"
+#include "sim/actors/organiser.hpp"
+
+namespace lastseat::sim {
+
+void Crowd::start() {
+  add(Name() / "doors", let_buyers_in());
+  if (shop_.scenario.sale.cancelled) add(Name() / "organiser", cancel_event(shop_));
+}
+
+void Crowd::add(Name name, Task<void> visitor) {
+  ++present_;
+  shop_.stage.spawn(name, 0, attend(std::move(visitor)));
+}
+
+std::uint32_t Crowd::size() const {
+  return cast_ ? static_cast<std::uint32_t>(cast_->size()) : shop_.scenario.buyers.count;
+}
+
+Task<void> Crowd::let_buyers_in() {
+  const std::uint32_t rate = shop_.scenario.buyers.rate;
+  for (std::uint32_t number = 1; number <= size(); ++number) {
+    const std::uint32_t identity = cast_ ? (*cast_)[number - 1] : number;
+    if (rate != 0) {
+      const Instant arrival = shop_.stage.opening() + Duration(1s) * (identity - 1) / rate;
+      const Duration wait = arrival - shop_.stage.now();
+      if (wait > 0s) co_await shop_.stage.sleep(wait);
+    }
+    Buyer::start(shop_, identity, number, present_);
+  }
+}
+
+Task<void> Crowd::attend(Task<void> visitor) {
+  co_await std::move(visitor);
+  --present_;
+}
+
+}  // namespace lastseat::sim

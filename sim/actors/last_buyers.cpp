@@ -1,0 +1,95 @@
+#include "sim/actors/last_buyers.hpp"
+
+#include <vector>
+
+namespace lastseat::sim {
+namespace {
+
+class LastBuyers {
+ public:
+  LastBuyers(const Shop& shop, std::uint32_t first_number) : shop_(shop), number_(first_number) {}
+
+  // Returns false if the waiting room never lets a buyer in.
+  Task<bool> buy() {
+    // Counted stock is asked for once more than there is, in case the service has one too many.
+    const std::uint32_t last_seat = shop_.scenario.sale.seats + (shop_.counted() ? 1 : 0);
+    for (; next_seat_ <= last_seat; ++number_) {
+      const Client client = client_of(number_);
+      const Name name = (Name() / "last buyer")[next_seat_];
+      const Duration patience = shop_.scenario.sale.settle_for + shop_.scenario.sale.room_lease;
+      const Shop::Admission admission = co_await shop_.wait_in_room(client, name, patience);
+      if (admission == Shop::Admission::gave_up) co_return false;
+      if (admission == Shop::Admission::sold_out) break;
+      co_await buy_one(client, last_seat);
+    }
+    co_return true;
+  }
+
+  Task<void> await_tickets() {
+    const Instant give_up = shop_.stage.now() + shop_.scenario.sale.settle_for;
+    Duration wait = 1s;
+    if (!paid_.empty()) co_await shop_.stage.sleep(wait);
+    for (const Paid& paid : paid_) {
+      const Client client = client_of(paid.buyer);
+      for (std::uint32_t look = 0;; ++look) {
+        impl::Request request{.body = impl::BookingRequest{paid.booking}};
+        const Name name = (Name() / "last look")[paid.buyer][look];
+        const impl::Response response = co_await client.send(name, std::move(request));
+        const bool ticketed = response.booking && !response.booking->tickets.empty();
+        if (ticketed || shop_.stage.now() >= give_up) break;
+        co_await shop_.stage.sleep(wait = std::min<Duration>(4 * wait, 1min));
+      }
+    }
+  }
+
+ private:
+  struct Paid {
+    std::uint32_t buyer;
+    impl::BookingId booking;
+  };
+
+  Client client_of(std::uint32_t number) const {
+    return {shop_.stage,
+            {traces::Role::last_buyer, number},
+            next_seat_,
+            shop_.scenario.buyers.patience};
+  }
+
+  // Tries seat after seat until one is granted.
+  Task<void> buy_one(const Client& client, std::uint32_t last_seat) {
+    constexpr int patient_attempts = 10;
+    while (next_seat_ <= last_seat) {
+      const Name name = (Name() / "last order")[next_seat_];
+      impl::Request request = shop_.hold_request(name, next_seat_++, 1);
+      const impl::Response response =
+          co_await client.insist(name, std::move(request), patient_attempts);
+      if (response.status == 201 && response.booking) {
+        if (!shop_.buyers_pay()) co_return;
+        co_await shop_.pay(client, name / "pay", response.booking->id, impl::good_card);
+        paid_.push_back({number_, response.booking->id});
+        co_return;
+      }
+      if (shop_.counted()) next_seat_ = last_seat + 1;
+    }
+  }
+
+  const Shop& shop_;
+  std::uint32_t number_;
+  std::uint32_t next_seat_ = 1;
+  std::vector<Paid> paid_;
+};
+
+}  // namespace
+
+Task<void> buy_what_is_left(const Shop& shop, std::uint32_t first_number) {
+  shop.stage.record({.kind = traces::Kind::last_call});
+  LastBuyers buyers(shop, first_number);
+  if (!co_await buyers.buy()) {
+    shop.stage.record({.kind = traces::Kind::stuck, .text = "the waiting room lets nobody in"});
+    co_return;
+  }
+  co_await buyers.await_tickets();
+  shop.stage.record({.kind = traces::Kind::drained});
+}
+
+}  // namespace lastseat::sim

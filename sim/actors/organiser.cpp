@@ -1,0 +1,34 @@
+#include "sim/actors/organiser.hpp"
+
+namespace lastseat::sim {
+namespace {
+
+constexpr Topic cancellation_topic(Nature::plan, "cancellation");
+
+// Enough to outlast any spell of faults.
+constexpr int organiser_attempts = 100;
+
+Client organiser(const Shop& shop) {
+  return {shop.stage, {traces::Role::organiser}, 0, shop.scenario.buyers.patience};
+}
+
+}  // namespace
+
+Task<void> cancel_event(const Shop& shop) {
+  const Name name = Name() / "cancel the event";
+  const Duration hold_for = shop.scenario.sale.hold_for;
+  const std::array<Duration, 8> moments = {1min, 0s, 10ms, 25ms, 40ms, 60ms, 2s, hold_for + 1s};
+  co_await shop.stage.sleep(shop.stage.pick(name / "moment", cancellation_topic, moments, 2, 800));
+  const Client client = organiser(shop);
+  impl::Request request{.body = impl::CancelEventRequest{shop.event}};
+  co_await client.insist(name, std::move(request), organiser_attempts);
+}
+
+Task<void> refund_ticket(const Shop& shop, Name name, impl::BookingId booking,
+                         impl::TicketId ticket) {
+  const Client client = organiser(shop);
+  impl::Request request{.body = impl::RefundTicketRequest{ticket}};
+  co_await client.insist(name, std::move(request), organiser_attempts, booking);
+}
+
+}  // namespace lastseat::sim

@@ -1,0 +1,61 @@
+#include "sim/actors/shop.hpp"
+
+#include "sim/actors/fingerprint.hpp"
+
+namespace lastseat::sim {
+
+impl::NewEvent Shop::new_event() const {
+  const Scenario::Sale& sale = scenario.sale;
+  impl::NewEvent terms{.event = event,
+                       .capacity = counted() ? sale.seats : 0,
+                       .price = impl::Money{sale.price},
+                       .hold_for = sale.hold_for,
+                       .limit = sale.limit,
+                       .release_on_decline = sale.on_decline == Scenario::Sale::OnDecline::release,
+                       .map_lag = sale.map_lag,
+                       .room_size = sale.room_size,
+                       .room_lease = sale.room_lease};
+  for (std::uint32_t seat = 1; !counted() && seat <= sale.seats; ++seat) {
+    terms.seat_codes.push_back(seat_code(seat));
+  }
+  return terms;
+}
+
+impl::Request Shop::hold_request(Name order, std::uint32_t first, std::uint32_t count) const {
+  impl::HoldRequest hold{.event = event, .quantity = counted() ? count : 0};
+  for (std::uint32_t offset = 0; !counted() && offset < count; ++offset) {
+    hold.seat_codes.push_back(seat_code(first + offset));
+  }
+  return {.idempotency_key = id_text("k_", order.hash), .body = std::move(hold)};
+}
+
+Task<Shop::Admission> Shop::wait_in_room(const Client& client, Name name, Duration patience) const {
+  if (scenario.sale.room_size == 0) co_return Admission::admitted;
+  const Instant give_up = stage.now() + patience;
+  for (std::uint32_t poll = 0;; ++poll) {
+    impl::Request request{.body = impl::QueueRequest{event}};
+    const impl::Response response = co_await client.send(name[poll], std::move(request), poll);
+    if (response.status == 410) co_return Admission::sold_out;
+    if (response.queue && response.queue->admitted) co_return Admission::admitted;
+    if (stage.now() >= give_up) co_return Admission::gave_up;
+    co_await stage.sleep(client.wait_after(response, 5s));
+  }
+}
+
+Task<int> Shop::pay(const Client& client, Name name, impl::BookingId booking, std::string_view card,
+                    bool on_page, Duration typing) const {
+  impl::Request request{.body = impl::PaymentRequest{booking, on_page ? "" : std::string(card)}};
+  const impl::Response response = co_await client.insist(name, std::move(request), 3);
+  if (response.status / 100 != 2 || !response.payment ||
+      response.payment->status != impl::PaymentStatus::requires_payment_method) {
+    co_return response.status;
+  }
+  co_await stage.sleep(typing);
+  impl::ProviderCall confirm{.operation = impl::ProviderCall::Operation::confirm_payment,
+                             .payment = response.payment->id,
+                             .payment_method = std::string(card)};
+  const impl::ProviderReply reply = co_await provider(name / "page", std::move(confirm));
+  co_return reply.status;
+}
+
+}  // namespace lastseat::sim

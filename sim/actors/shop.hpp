@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "sim/actors/client.hpp"
+#include "sim/scenarios/scenario.hpp"
+
+namespace lastseat::sim {
+
+// What every visitor knows: where the sale is, and how to pay on the provider's own page.
+struct Shop {
+  using ProviderPage = std::function<Task<impl::ProviderReply>(Name, impl::ProviderCall)>;
+
+  Stage& stage;
+  const Scenario& scenario;
+  impl::EventId event{1};
+  ProviderPage provider;
+
+  bool counted() const { return scenario.sale.stock == Scenario::Sale::Stock::counted; }
+  bool buyers_pay() const { return scenario.buyers.behaviour == Scenario::Buyers::Behaviour::shop; }
+
+  // The event that the scenario puts on sale.
+  impl::NewEvent new_event() const;
+  // Asks for `count` adjacent seats from `first` on, or for that many units.
+  impl::Request hold_request(Name order, std::uint32_t first, std::uint32_t count) const;
+
+  enum class Admission { admitted, sold_out, gave_up };
+  // Polls the waiting room, if there is one, for up to `patience`.
+  Task<Admission> wait_in_room(const Client& client, Name name, Duration patience) const;
+  // Pays with `card`. If the service leaves the payment unconfirmed, as it must when `on_page`,
+  // confirms it at the provider after `typing`. Gives the status, 402 for a decline.
+  Task<int> pay(const Client& client, Name name, impl::BookingId booking, std::string_view card,
+                bool on_page = false, Duration typing = {}) const;
+};
+
+}  // namespace lastseat::sim

@@ -1,0 +1,95 @@
+#include "sim/kernel/agenda.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace lastseat::sim {
+namespace {
+
+constexpr Topic order_topic(Nature::order, "order");
+
+}  // namespace
+
+Agenda::Handle Agenda::add(Name name, std::uint64_t content, Duration delay, Action action) {
+  if (vacant_.empty()) {
+    vacant_.push_back(static_cast<std::uint32_t>(entries_.size()));
+    entries_.emplace_back();
+  }
+  const std::uint32_t slot = vacant_.back();
+  vacant_.pop_back();
+  Entry& entry = entries_[slot];
+  entry.name = name;
+  entry.content = content;
+  entry.due = now_ + std::max(delay, Duration::zero());
+  entry.passed_over = 0;
+  entry.action = std::move(action);
+  const Handle handle{slot, entry.generation};
+  if (untimed() && entry.due == now_) {
+    enabled_.push_back(slot);
+  } else {
+    waiting_.push_back({entry.due, sequence_++, handle});
+    std::push_heap(waiting_.begin(), waiting_.end(), std::greater<>());
+  }
+  return handle;
+}
+
+void Agenda::cancel(Handle handle) {
+  if (!is_live(handle)) return;
+  std::erase(enabled_, handle.slot);
+  vacate(handle.slot);
+}
+
+bool Agenda::advance() {
+  if (!enabled_.empty()) return true;
+  while (!waiting_.empty() && !is_live(waiting_.front().handle)) pop_waiting();
+  if (waiting_.empty()) return false;
+  now_ = waiting_.front().due;
+  while (untimed() && !waiting_.empty() && waiting_.front().due == now_) {
+    if (const Handle handle = pop_waiting(); is_live(handle)) enabled_.push_back(handle.slot);
+  }
+  return true;
+}
+
+Action Agenda::take() {
+  if (!untimed()) return vacate(pop_waiting().slot);
+  std::uint32_t option = 0;
+  if (enabled_.size() > 1) {
+    Entry& usual = entries_[enabled_slot(0)];
+    const Name name = (usual.name / "order")[usual.passed_over++];
+    option = chooser_.choose({name, order_topic, static_cast<std::uint32_t>(enabled_.size()), 500});
+  }
+  const std::uint32_t slot = enabled_slot(option);
+  std::erase(enabled_, slot);
+  return vacate(slot);
+}
+
+std::uint64_t Agenda::state_hash() const {
+  std::uint64_t hash = traces::hash_of(now_.count());
+  for (const Entry& entry : entries_) {
+    if (entry.action) hash += traces::hash_of(entry.name.hash, entry.content, entry.due.count());
+  }
+  return hash;
+}
+
+void Agenda::clear() {
+  waiting_.clear();
+  enabled_.clear();
+  for (std::uint32_t slot = 0; slot < entries_.size(); ++slot) {
+    if (entries_[slot].action) vacate(slot);
+  }
+}
+
+Agenda::Handle Agenda::pop_waiting() {
+  std::pop_heap(waiting_.begin(), waiting_.end(), std::greater<>());
+  const Handle handle = waiting_.back().handle;
+  waiting_.pop_back();
+  return handle;
+}
+
+Action Agenda::vacate(std::uint32_t slot) {
+  ++entries_[slot].generation;
+  vacant_.push_back(slot);
+  return std::move(entries_[slot].action);
+}
+
+}  // namespace lastseat::sim

@@ -1,0 +1,164 @@
+#include "sim/provider/ledger.hpp"
+
+#include <algorithm>
+
+#include "sim/actors/fingerprint.hpp"
+#include "traces/hash.hpp"
+
+namespace lastseat::sim {
+namespace {
+
+using impl::Payment;
+using impl::PaymentStatus;
+using impl::ProviderCall;
+using impl::ProviderReply;
+using Operation = ProviderCall::Operation;
+using News = impl::Webhook::Type;
+
+constexpr std::size_t longest_key = 255;
+
+Ledger::Effect refusal(int status, const char* error, const Payment& payment = {}) {
+  return {.reply = {.status = status, .error = error, .payment = payment}};
+}
+
+// Stripe ignores the key of a GET.
+bool is_keyed(const ProviderCall& call) {
+  return !call.idempotency_key.empty() && call.operation != Operation::retrieve_payment &&
+         call.operation != Operation::list_refunds;
+}
+
+}  // namespace
+
+std::optional<ProviderReply> Ledger::claim_key(const ProviderCall& call) {
+  if (!is_keyed(call)) return std::nullopt;
+  if (call.idempotency_key.size() > longest_key) return refusal(400, "parameter_invalid").reply;
+  const auto [found, is_new] = keys_.try_emplace(call.idempotency_key, Keyed{call, std::nullopt});
+  if (is_new) return std::nullopt;
+  const Keyed& first = found->second;
+  if (first.call != call) return refusal(400, "idempotency_error").reply;
+  if (!first.reply) return refusal(409, "idempotency_key_in_use").reply;
+  ProviderReply replay = *first.reply;
+  replay.replayed = true;
+  return replay;
+}
+
+void Ledger::save_reply(const ProviderCall& call, const ProviderReply& reply) {
+  if (!is_keyed(call)) return;
+  if (reply.error.starts_with("parameter_")) {
+    keys_.erase(call.idempotency_key);
+  } else {
+    keys_.at(call.idempotency_key).reply = reply;
+  }
+}
+
+Ledger::Effect Ledger::apply(const ProviderCall& call, std::uint64_t fresh, bool slow) {
+  if (call.operation == Operation::create_payment) return create(call, fresh);
+  const auto found = accounts_.find(call.payment);
+  if (found == accounts_.end()) return refusal(404, "resource_missing");
+  Account& account = found->second;
+  switch (call.operation) {
+    case Operation::confirm_payment: return confirm(account.payment, call.payment_method, slow);
+    case Operation::cancel_payment: return cancel(account.payment);
+    case Operation::create_refund: return refund(account, call, fresh);
+    case Operation::list_refunds: return {.reply = {.status = 200, .refunds = account.refunds}};
+    default: return {.reply = {.status = 200, .payment = account.payment}};
+  }
+}
+
+Ledger::Effect Ledger::create(const ProviderCall& call, std::uint64_t fresh) {
+  if (number(call.amount) <= 0) return refusal(400, "parameter_invalid_integer");
+  while (accounts_.contains(id_text("pi_", fresh))) ++fresh;
+  const Payment payment{
+      .id = id_text("pi_", fresh), .booking = call.booking, .amount = call.amount};
+  accounts_[payment.id].payment = payment;
+  return {.reply = {.status = 200, .payment = payment}, .created = true};
+}
+
+Ledger::Effect Ledger::confirm(Payment& payment, const std::string& method, bool slow) {
+  if (payment.status != PaymentStatus::requires_payment_method) {
+    return refusal(400, "payment_intent_unexpected_state", payment);
+  }
+  if (method.empty()) return refusal(400, "parameter_missing");
+  if (method != impl::good_card && method != impl::declined_card) {
+    return refusal(400, "resource_missing");
+  }
+  payment.declined = method == impl::declined_card;
+  if (payment.declined) {
+    return {.reply = refusal(402, "card_declined", payment).reply, .news = News::payment_failed};
+  }
+  payment.status = slow ? PaymentStatus::processing : PaymentStatus::succeeded;
+  Effect effect{.reply = {.status = 200, .payment = payment}};
+  if (!slow) effect.news = News::payment_succeeded;
+  return effect;
+}
+
+Ledger::Effect Ledger::cancel(Payment& payment) {
+  if (payment.status != PaymentStatus::requires_payment_method) {
+    return refusal(400, "payment_intent_unexpected_state", payment);
+  }
+  payment.status = PaymentStatus::canceled;
+  return {.reply = {.status = 200, .payment = payment}, .news = News::payment_canceled};
+}
+
+Ledger::Effect Ledger::refund(Account& account, const ProviderCall& call, std::uint64_t fresh) {
+  if (number(call.amount) < 0) return refusal(400, "parameter_invalid_integer");
+  if (account.payment.status != PaymentStatus::succeeded) {
+    return refusal(400, "payment_intent_unexpected_state", account.payment);
+  }
+  std::int64_t left = number(account.payment.amount);
+  for (const impl::Refund& earlier : account.refunds) {
+    if (earlier.status != impl::RefundStatus::failed) left -= number(earlier.amount);
+  }
+  if (left == 0) return refusal(400, "charge_already_refunded");
+  if (number(call.amount) > left) return refusal(400, "amount_too_large");
+  const impl::Refund made{.id = id_text("re_", fresh),
+                          .payment = call.payment,
+                          .booking = call.booking,
+                          .reference = call.reference,
+                          .amount = number(call.amount) == 0 ? impl::Money{left} : call.amount,
+                          .status = impl::RefundStatus::succeeded};
+  account.refunds.insert(account.refunds.begin(), made);
+  return {.reply = {.status = 200, .refunds = {made}}, .news = News::refund_created};
+}
+
+bool Ledger::would_charge(const ProviderCall& call) const {
+  if (call.operation != Operation::confirm_payment || call.payment_method != impl::good_card) {
+    return false;
+  }
+  const Payment* const payment = find(call.payment);
+  return payment != nullptr && payment->status == PaymentStatus::requires_payment_method;
+}
+
+const Payment& Ledger::complete(const std::string& id) {
+  Payment& payment = accounts_.at(id).payment;
+  payment.status = PaymentStatus::succeeded;
+  return payment;
+}
+
+const impl::Refund& Ledger::fail(const impl::Refund& refund) {
+  impl::Refund& kept =
+      *std::ranges::find(accounts_.at(refund.payment).refunds, refund.id, &impl::Refund::id);
+  kept.status = impl::RefundStatus::failed;
+  return kept;
+}
+
+const Payment* Ledger::find(const std::string& payment) const {
+  const auto found = accounts_.find(payment);
+  return found == accounts_.end() ? nullptr : &found->second.payment;
+}
+
+std::uint64_t Ledger::state_hash() const {
+  std::uint64_t hash = 0;
+  for (const auto& [id, account] : accounts_) {
+    hash = traces::mix(hash, fingerprint(account.payment));
+    for (const impl::Refund& refund : account.refunds)
+      hash = traces::mix(hash, fingerprint(refund));
+  }
+  for (const auto& [key, keyed] : keys_) {
+    hash =
+        traces::hash_of(hash, fingerprint(keyed.call), keyed.reply ? fingerprint(*keyed.reply) : 0);
+  }
+  return hash;
+}
+
+}  // namespace lastseat::sim

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+
+#include "impl/service/service.hpp"
+#include "sim/world/broker_port.hpp"
+#include "sim/world/connection_pool.hpp"
+#include "sim/world/instance_runtime.hpp"
+#include "sim/world/mail_port.hpp"
+#include "sim/world/provider_port.hpp"
+#include "sim/world/redis_port.hpp"
+
+namespace lastseat::sim {
+
+// A request to the shop, from a browser or from the provider.
+struct HttpCall : Call {
+  impl::Request request;
+  impl::Response response;
+  bool has_committed = false;
+};
+
+// What the instances stand on and share.
+struct Surroundings {
+  Context& context;
+  Network& network;
+  const impl::Service& service;
+  DatabaseServer& database;
+  PaymentProvider& provider;
+  Process& outside;
+};
+
+// One process of the service, which can crash and pause.
+class Instance : public Caller {
+ public:
+  Instance(const Surroundings& around, std::uint32_t number);
+
+  void start();
+  bool is_up() const { return up_; }
+  bool is_serving() const { return !serving_.empty(); }
+  void serve(std::shared_ptr<HttpCall> call);
+
+  std::uint64_t state_hash() const;
+
+ private:
+  void after_effect(const Call& call) override;
+  void note_commit(std::uint64_t task) override;
+
+  Task<void> handle(std::shared_ptr<HttpCall> call);
+  void respond(HttpCall& call, impl::Response response);
+  void report(const std::exception_ptr& exception);
+  void crash(const Call& after);
+  void pause(const Call& after);
+
+  Context& context_;
+  Network& network_;
+  const impl::Service& service_;
+  InstanceRuntime runtime_;
+  ConnectionPool pool_;
+  RedisPort redis_;
+  BrokerPort broker_;
+  ProviderPort provider_;
+  MailPort mail_;
+  impl::Ports ports_;
+  bool up_ = true;
+  std::map<std::uint64_t, std::shared_ptr<HttpCall>> serving_;
+};
+
+}  // namespace lastseat::sim
