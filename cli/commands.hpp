@@ -10,6 +10,7 @@ namespace lastseat::cli {
 Command run_command();
 Command replay_command();
 Command list_command();
+Command merge_command();
 
 // In the order of --help.
 inline std::vector<Command> all_commands() {
@@ -17,6 +18,7 @@ inline std::vector<Command> all_commands() {
       run_command(),
       replay_command(),
       list_command(),
+      merge_command(),
   };
 }
 

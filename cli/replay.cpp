@@ -16,35 +16,6 @@
 namespace lastseat::cli {
 namespace {
 
-std::vector<std::filesystem::path> traces_in(const std::filesystem::path& folder) {
-  std::vector<std::filesystem::path> found;
-  try {
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-      if (entry.path().extension() == ".trace" && !entry.is_directory())
-        found.push_back(entry.path());
-    }
-  } catch (const std::filesystem::filesystem_error& error) {
-    throw traces::BadInput(folder.string(), 0, error.code().message());
-  }
-  if (found.empty()) throw traces::BadInput(folder.string(), 0, "this folder has no .trace files");
-  std::ranges::sort(found);
-  return found;
-}
-
-bool is_folder(const std::filesystem::path& path) {
-  std::error_code ignored;
-  return std::filesystem::is_directory(path, ignored);
-}
-
-std::vector<std::filesystem::path> trace_paths_from(const Arguments& arguments) {
-  std::vector<std::filesystem::path> paths;
-  for (const std::string& name : arguments.all("TRACE")) {
-    const auto named = is_folder(name) ? traces_in(name) : std::vector<std::filesystem::path>{name};
-    paths.insert(paths.end(), named.begin(), named.end());
-  }
-  return paths;
-}
-
 // " --set A --set B", to type again.
 std::string overrides_of(const Arguments& arguments) {
   std::string words;
@@ -107,8 +78,8 @@ Report replay_trace(const std::filesystem::path& path, const Arguments& argument
 }
 
 ExitCode replay_traces(const Arguments& arguments) {
-  const std::vector<std::filesystem::path> paths = trace_paths_from(arguments);
-  const bool just_one = arguments.all("TRACE").size() == 1 && !is_folder(arguments.all("TRACE")[0]);
+  const std::vector<std::filesystem::path> paths = files_from(arguments.all("TRACE"), ".trace");
+  const bool just_one = paths.size() == 1 && paths.front() == arguments.all("TRACE").front();
   if (arguments.has("--break-at")) {
     if (!just_one) throw traces::BadInput("--break-at", 0, "name one trace");
     for (const char* other : {"--expect", "--exact", "--json", "--junit"}) {

@@ -48,12 +48,18 @@ properties::SeedRange seeds_from(const Arguments& arguments) {
   return seeds;
 }
 
-std::string setup_hash(const sim::Scenario& scenario, const properties::SweepOptions& options) {
-  const std::uint64_t around = options.around ? properties::hash_of(*options.around) : 0;
-  return traces::hex(
-      traces::hash_of(impl::text_hash(sim::to_toml(scenario)),
-                      impl::text_hash(fmt::format("{}", fmt::join(options.properties, " "))),
-                      options.keep_going, around));
+// Of a sweep that has not yet run a seed.
+SweepSummary summary_of(const sim::Scenario& scenario, const properties::SweepOptions& options,
+                        const Arguments& arguments) {
+  const std::string judged = fmt::format("{}", fmt::join(options.properties, " "));
+  const std::uint64_t setup = traces::hash_of(
+      impl::text_hash(sim::to_toml(scenario)), impl::text_hash(judged), options.keep_going,
+      options.around ? properties::hash_of(*options.around) : 0);
+  return {.setup = traces::hex(setup),
+          .seeds = options.seeds,
+          .open_ended = is_open_ended(arguments),
+          .buyers_pay = terms_of(scenario).buyers_pay,
+          .stopped = properties::Stopped::interrupted};
 }
 
 properties::SweepResult sweep_with_progress(const sim::Scenario& scenario,
@@ -80,8 +86,7 @@ properties::CaptureOptions capture_options_for(std::uint64_t seed,
 
 ExitCode sweep_and_report(const sim::Scenario& scenario, const properties::SweepOptions& options,
                           Report report, const Arguments& arguments) {
-  SweepSummary summary{setup_hash(scenario, options), options.seeds, is_open_ended(arguments)};
-  summary.stopped = properties::Stopped::interrupted;
+  SweepSummary summary = summary_of(scenario, options, arguments);
   Report so_far = report;
   so_far.outcome.judged = properties::properties_judged(options.properties);
   describe_sweep(so_far, summary);
@@ -114,6 +119,26 @@ ExitCode sweep_and_report(const sim::Scenario& scenario, const properties::Sweep
   return code;
 }
 
+// With --from, when the trace itself fails: there is no fix to try variations on.
+ExitCode report_still_failing(const sim::Scenario& scenario,
+                              const properties::SweepOptions& options, const Report& replayed,
+                              const Arguments& arguments) {
+  Report report{"run", scenario.name, replayed.outcome};
+  report.folder = out_folder_from(arguments);
+  report.outcome.doubt = "the trace itself fails, so no variation was tried";
+  properties::Finding& finding = report.outcome.findings.front();
+  const std::string again = command_line("run", arguments, options.properties);
+  properties::Finding captured = properties::capture(scenario, *options.around, finding.failure,
+                                                     capture_options(arguments, again));
+  captured.also = finding.also;
+  finding = std::move(captured);
+  SweepSummary summary = summary_of(scenario, options, arguments);
+  summary.stopped = properties::Stopped::failure;
+  describe_sweep(report, summary);
+  report.covered = replayed.covered;
+  return deliver(report, arguments);
+}
+
 ExitCode run_seeds(const Arguments& arguments) {
   properties::SweepOptions options{.seeds = seeds_from(arguments),
                                    .properties = properties_from(arguments),
@@ -126,30 +151,16 @@ ExitCode run_seeds(const Arguments& arguments) {
       from && !arguments.has("SCENARIO")
           ? with_overrides(properties::scenario_of(*recording, *from), arguments)
           : scenario_from(arguments);
+  catch_interrupts();
   Report report{.command = "run", .scenario = scenario.name, .folder = out_folder_from(arguments)};
   if (recording) {
     options.around = properties::script_for(*recording, scenario);
     const auto replay = properties::replay(*recording, scenario, {options.properties});
-    Report replayed = report_of(replay, *recording, *from, options.properties);
-    if (!replay.failures.empty()) {
-      replayed.command = report.command;
-      replayed.folder = report.folder;
-      replayed.outcome.doubt = "the trace itself fails, so no variation was tried";
-      replayed.outcome.findings.front() = properties::capture(
-          scenario, *options.around, replay.failures.front(),
-          capture_options(arguments, command_line("run", arguments, options.properties)));
-      const std::string covered = replayed.covered;
-      describe_sweep(replayed, {setup_hash(scenario, options),
-                                options.seeds,
-                                is_open_ended(arguments),
-                                {},
-                                properties::Stopped::failure});
-      replayed.covered = covered;
-      return deliver(replayed, arguments);
-    }
+    const Report replayed = report_of(replay, *recording, *from, options.properties);
+    if (!replay.failures.empty())
+      return report_still_failing(scenario, options, replayed, arguments);
     report.notes = note("varied from", {{replayed.covered}});
   }
-  catch_interrupts();
   return sweep_and_report(scenario, options, std::move(report), arguments);
 }
 

@@ -1,5 +1,7 @@
 #include "cli/frame/options.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "impl/service/design.hpp"
@@ -9,6 +11,26 @@
 #include "traces/text.hpp"
 
 namespace lastseat::cli {
+namespace {
+
+std::vector<std::filesystem::path> files_in(const std::string& folder, std::string_view ending) {
+  std::vector<std::filesystem::path> found;
+  try {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+      if (entry.path().string().ends_with(ending) && !entry.is_directory())
+        found.push_back(entry.path());
+    }
+  } catch (const std::filesystem::filesystem_error& error) {
+    throw traces::BadInput(folder, 0, error.code().message());
+  }
+  if (found.empty()) {
+    throw traces::BadInput(folder, 0, fmt::format("no file in this folder ends in \"{}\"", ending));
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+}  // namespace
 
 sim::Scenario scenario_from(const Arguments& arguments) {
   return with_overrides(sim::load_scenario(arguments.text("SCENARIO").value_or("default")),
@@ -44,6 +66,19 @@ unsigned jobs_from(const Arguments& arguments) {
 
 std::filesystem::path out_folder_from(const Arguments& arguments) {
   return arguments.text("--out").value_or("lastseat-out");
+}
+
+std::vector<std::filesystem::path> files_from(const std::vector<std::string>& names,
+                                              std::string_view ending) {
+  std::vector<std::filesystem::path> paths;
+  for (const std::string& name : names) {
+    std::error_code ignored;
+    const auto found = std::filesystem::is_directory(name, ignored)
+                           ? files_in(name, ending)
+                           : std::vector<std::filesystem::path>{name};
+    paths.insert(paths.end(), found.begin(), found.end());
+  }
+  return paths;
 }
 
 std::string command_line(std::string_view command, const Arguments& arguments,

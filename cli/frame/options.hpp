@@ -38,6 +38,10 @@ unsigned jobs_from(const Arguments& arguments);
 
 std::filesystem::path out_folder_from(const Arguments& arguments);
 
+// The files named. A folder stands for the files at any depth in it whose names have this ending.
+std::vector<std::filesystem::path> files_from(const std::vector<std::string>& names,
+                                              std::string_view ending);
+
 // "lastseat COMMAND" with the SCENARIO, --from, --set and --faults that were typed, and
 // `properties`, quoted for a shell.
 std::string command_line(std::string_view command, const Arguments& arguments,

@@ -45,6 +45,7 @@ void describe_sweep(Report& report, const SweepSummary& summary) {
   details["statements"] = totals.statements;
   add_coverage(details, totals.coverage);
   details["digest"] = traces::hex(totals.digest);
+  details["buyers_pay"] = summary.buyers_pay;
   details["setup"] = summary.setup;
 }
 

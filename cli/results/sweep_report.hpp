@@ -13,6 +13,7 @@ struct SweepSummary {
   std::string setup;  // A hash of all that the shards of one sweep must agree on but their range.
   properties::SeedRange seeds;
   bool open_ended = false;  // Only --time bounds it.
+  bool buyers_pay = true;
   properties::Totals totals;
   properties::Stopped stopped = properties::Stopped::finished;
 };
