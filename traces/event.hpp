@@ -200,6 +200,7 @@ struct Terms {
   std::uint32_t room_size = 0;
   Time room_lease{};
   bool buyers_pay = true;  // False when everyone, the last buyers too, only holds.
+  bool in_turn = false;    // Each command is given once the last has taken its full effect.
 };
 
 class EventSink {

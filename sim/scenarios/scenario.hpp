@@ -39,8 +39,9 @@ struct Scenario {
 
   struct Buyers {
     enum class Behaviour {
-      shop,  // Hold, pay and every detour.
-      hold,  // Ask once, at once, for the first seat.
+      shop,     // Hold, pay and every detour.
+      hold,     // Ask once, at once, for the first seat.
+      in_turn,  // One command at a time, so that the specification can predict each reply.
     };
 
     std::uint32_t count = 8;
@@ -97,7 +98,8 @@ inline traces::Terms terms_of(const Scenario& scenario) {
           .map_lag = sale.map_lag,
           .room_size = sale.room_size,
           .room_lease = sale.room_lease,
-          .buyers_pay = scenario.buyers.behaviour == Scenario::Buyers::Behaviour::shop};
+          .buyers_pay = scenario.buyers.behaviour != Scenario::Buyers::Behaviour::hold,
+          .in_turn = scenario.buyers.behaviour == Scenario::Buyers::Behaviour::in_turn};
 }
 
 }  // namespace lastseat::sim
