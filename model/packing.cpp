@@ -25,7 +25,8 @@ Packing::Packing(const Rules& rules)
       stock_bits_(rules.counted ? std::min(rules.max_group, rules.seats) : rules.seats),
       balance_bits_(std::bit_width(std::min(rules.max_group, rules.seats))),
       order_bits_(phase_bits + funds_bits + balance_bits_ + stock_bits_) {
-  if (1 + rules.seats + orders_ * order_bits_ > 128) {
+  const std::uint32_t taken_bits = rules.counted ? std::bit_width(rules.seats) : rules.seats;
+  if (1 + taken_bits + orders_ * order_bits_ > 128) {
     throw std::invalid_argument(fmt::format(
         "{} orders for {} seats are too many to search; lower either", orders_, rules.seats));
   }

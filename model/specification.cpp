@@ -1,5 +1,6 @@
 #include "model/specification.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <vector>
 
@@ -10,9 +11,14 @@
 namespace lastseat::model {
 
 Specification::Specification(const Rules& rules) : rules_(rules) {
-  if (rules.seats < 1 || rules.seats > most_seats) {
+  const std::uint32_t most = rules.counted ? most_units : most_seats;
+  if (rules.seats < 1 || rules.seats > most) {
+    throw std::invalid_argument(fmt::format("the specification takes 1 to {} {}, not {}", most,
+                                            rules.counted ? "units" : "seats", rules.seats));
+  }
+  if (std::min(rules.max_group, rules.seats) > most_seats) {
     throw std::invalid_argument(
-        fmt::format("the specification takes 1 to {} seats, not {}", most_seats, rules.seats));
+        fmt::format("the specification takes groups of up to {}", most_seats));
   }
   const std::uint64_t orders = std::uint64_t{rules.buyers} * rules.orders_each;
   if (orders < 1 || orders > most_orders) {

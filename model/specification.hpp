@@ -16,6 +16,8 @@ using Stock = std::uint16_t;
 
 inline constexpr std::uint32_t most_seats = 16;
 inline constexpr std::uint32_t most_orders = 12;
+// Of counted stock: as many as all orders together could ask for.
+inline constexpr std::uint32_t most_units = most_seats * most_orders;
 
 constexpr int size_of(Stock stock) { return std::popcount(stock); }
 

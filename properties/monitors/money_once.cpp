@@ -27,7 +27,7 @@ class MoneyOnce final : public StatelessMonitor {
     const auto paid_out = std::ranges::count(order.refunds, false, &model::Transfer::failed);
     const std::int64_t most = most_owed(order, hearing.facts);
     if (paid_out < 2 || order.refunded() <= most) return;
-    std::vector<std::size_t> evidence;
+    std::vector<std::size_t> evidence{order.granted_event};
     for (const model::Transfer& charge : order.charges) evidence.push_back(charge.event);
     for (const model::Transfer& refund : order.refunds) evidence.push_back(refund.event);
     for (const Ticket& ticket : order.tickets) evidence.push_back(ticket.recall_event);

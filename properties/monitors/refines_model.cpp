@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "model/lockstep.hpp"
 #include "model/refinement.hpp"
 #include "properties/monitors/built_in.hpp"
 
@@ -8,23 +9,33 @@ namespace {
 
 class RefinesModel final : public Monitor {
  public:
-  Kinds watches(const Terms& /*terms*/) const override { return model::Refinement::watched; }
+  Kinds watches(const Terms& /*terms*/) const override {
+    return model::Refinement::watched | Kinds{Kind::fault};
+  }
   Kinds ordered(const Terms& /*terms*/) const override { return Facts::ordered; }
 
   void observe(const Event& event, Hearing& hearing) override {
+    const Facts& facts = hearing.facts;
     if (event.kind == Kind::answered && event.route == Route::hold) hearing.exercised();
-    if (model::Ruling objection = refinement_.observe(event, hearing.facts, hearing.names)) {
-      hearing.fail(std::move(objection->message), std::move(objection->evidence));
-    }
+    model::Ruling objection = refinement_.observe(event, facts, hearing.names);
+    if (!objection && facts.terms().in_turn)
+      objection = lockstep_.observe(event, facts, hearing.names);
+    if (objection) hearing.fail(std::move(objection->message), std::move(objection->evidence));
   }
 
-  void reset() override { refinement_.reset(); }
+  void reset() override {
+    refinement_.reset();
+    lockstep_.reset();
+  }
+
   std::uint64_t state_hash(const Facts& facts) const override {
-    return refinement_.state_hash(facts);
+    return hash_of(refinement_.state_hash(facts),
+                   facts.terms().in_turn ? lockstep_.state_hash() : 0);
   }
 
  private:
   model::Refinement refinement_;
+  model::Lockstep lockstep_;
 };
 
 }  // namespace

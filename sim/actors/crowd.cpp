@@ -2,10 +2,14 @@
 
 #include "sim/actors/buyer.hpp"
 #include "sim/actors/organiser.hpp"
+#include "sim/actors/turns.hpp"
 
 namespace lastseat::sim {
 
 void Crowd::start() {
+  if (shop_.scenario.buyers.behaviour == Scenario::Buyers::Behaviour::in_turn) {
+    return add(Name() / "turns", take_turns(shop_, size()));
+  }
   add(Name() / "doors", let_buyers_in());
   if (shop_.scenario.sale.cancelled) add(Name() / "organiser", cancel_event(shop_));
 }

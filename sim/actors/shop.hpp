@@ -18,7 +18,7 @@ struct Shop {
   ProviderPage provider;
 
   bool counted() const { return scenario.sale.stock == Scenario::Sale::Stock::counted; }
-  bool buyers_pay() const { return scenario.buyers.behaviour == Scenario::Buyers::Behaviour::shop; }
+  bool buyers_pay() const { return scenario.buyers.behaviour != Scenario::Buyers::Behaviour::hold; }
 
   // The event that the scenario puts on sale.
   impl::NewEvent new_event() const;

@@ -119,9 +119,11 @@ void add_buyer_keys(std::vector<ScenarioKey>& keys) {
   using Buyers = Scenario::Buyers;
   SectionKeys<Buyers> buyers{keys, "buyers", &Scenario::buyers};
   buyers.add("count", &Buyers::count, 1, 5'000'000, "How many buyers come");
-  buyers.add("behaviour", &Buyers::behaviour, "What buyers do",
-             {{"shop", "Hold, pay, and take every detour"},
-              {"hold", "Ask once, at once, for the first seat"}});
+  buyers.add(
+      "behaviour", &Buyers::behaviour, "What buyers do",
+      {{"shop", "Hold, pay, and take every detour"},
+       {"hold", "Ask once, at once, for the first seat"},
+       {"in-turn", "Up to four give one command at a time, for the specification to predict"}});
   buyers.add("max_group", &Buyers::max_group, 1, 100,
              "Most adjacent seats, or units, asked for at once");
   buyers.add("orders", &Buyers::orders, 1, 100,

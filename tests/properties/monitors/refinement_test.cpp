@@ -222,5 +222,27 @@ TEST_F(RefinesModel, NoHoldBeginsAfterTheEventIsCancelled) {
   EXPECT_THAT(verdict(), HasSubstr("granted after the event was cancelled"));
 }
 
+TEST_F(RefinesModel, BuyersWhoTakeTurnsMustFindAnExpiredHoldFree) {
+  hold(1, {1});
+  wait(10min);
+  refuse(2, {1});
+  EXPECT_EQ(verdict(), "");
+  terms.in_turn = true;
+  EXPECT_THAT(verdict(), HasSubstr("where the specification says that it must be granted"));
+}
+
+TEST_F(RefinesModel, BuyersWhoTakeTurnsMustSeeTheirPaymentTakeEffect) {
+  terms.in_turn = true;
+  const Event order = hold(1, {1});
+  start_paying(order);
+  charge(order);
+  History faulty = *this;
+  view(order, Standing::held);
+  EXPECT_THAT(verdict(), HasSubstr("answered 200 (held), where the specification says sold"));
+  faulty.fault(Fault::lost_webhook);
+  faulty.view(order, Standing::held);
+  EXPECT_EQ(faulty.verdict("refines-model"), "");
+}
+
 }  // namespace
 }  // namespace lastseat::properties
