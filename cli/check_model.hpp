@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cli/frame/command.hpp"
+
+namespace lastseat::cli {
+
+inline constexpr Option model_option{"--model", "", "Explore the specification, not the code"};
+
+// `lastseat check --model`.
+ExitCode check_model(const Arguments& arguments);
+
+}  // namespace lastseat::cli
