@@ -9,16 +9,17 @@ namespace lastseat::cli {
 // Each is defined in the file of the same name.
 Command run_command();
 Command replay_command();
+Command show_command();
+Command review_command();
+Command audit_command();
 Command list_command();
 Command merge_command();
 
 // In the order of --help.
 inline std::vector<Command> all_commands() {
   return {
-      run_command(),
-      replay_command(),
-      list_command(),
-      merge_command(),
+      run_command(),   replay_command(), show_command(),  review_command(),
+      audit_command(), list_command(),   merge_command(),
   };
 }
 

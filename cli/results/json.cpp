@@ -23,6 +23,9 @@ json::object json_of(const properties::Finding& finding) {
     object["buyer_count"] = finding.trace->cast.size();
     object["fault_count"] = properties::fault_count(*finding.trace);
   }
+  for (const auto& [number, line] : finding.lines) {
+    object.emplace("lines", json::array()).first->value().as_array().emplace_back(number);
+  }
   json::array also;
   for (const traces::Failure& failure : finding.also) also.push_back(json_of(failure));
   object["also"] = std::move(also);

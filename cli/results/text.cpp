@@ -87,6 +87,8 @@ std::string text_of(const properties::Finding& finding, bool colour) {
   std::string text = fmt::format("{} {}: {}\n", verdict_word(Verdict::violated, colour),
                                  traces::printable(finding.failure.property),
                                  traces::printable(finding.failure.message));
+  for (const auto& [number, line] : finding.lines)
+    text += fmt::format("line {}: {}\n", number, line);
   if (!finding.path.empty()) {
     text +=
         fmt::format("replay:     lastseat replay {}\n", traces::shell_word(finding.path.string()));

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "properties/search/shrink.hpp"
@@ -19,6 +20,8 @@ struct Finding {
   std::string reproduce;  // The command that finds it again.
   std::optional<traces::Trace> trace;
   std::filesystem::path path;  // Where the trace is, if it was saved.
+  // The evidence in a history that was read from a file: each line's number and text.
+  std::vector<std::pair<std::size_t, std::string>> lines;
 };
 
 struct CaptureOptions {

@@ -1,0 +1,95 @@
+#include "properties/audit/audit.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+
+#include <fmt/format.h>
+
+#include "model/kinds.hpp"
+#include "traces/text.hpp"
+#include "traces/utf8.hpp"
+
+namespace lastseat::properties {
+namespace {
+
+using traces::Kind;
+
+bool among(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::count(names, name) > 0;
+}
+
+// An export holds only some of what happened, and what it leaves out must not count against the
+// service: with no `charged` line at all, a ticket is not evidence of a ticket given away.
+std::string_view lack_of(const PropertyInfo& property, const traces::History& history,
+                         model::Kinds present) {
+  const std::string_view name = property.name;
+  if (!property.from_outside) return "a view inside the service";
+  if (!history.has_requests) {
+    if (among(name, {"clean-conflict", "refines-model", "fresh-map", "fair-queue",
+                     "no-stranded-seat", "drains"})) {
+      return R"("asked" and "answered" lines)";
+    }
+    if (among(name, {"paid-before-ticket", "money-settled"}) && !present.contains(Kind::charged))
+      return R"("charged" lines)";
+  }
+  const bool ends =
+      present.contains(Kind::drained) || (name == "drains" && present.contains(Kind::stuck));
+  if ((property.eventual || name == "all-or-nothing") && !ends) return R"(a "drained" line)";
+  if (among(name, {"no-stranded-seat", "drains"}) && !present.contains(Kind::last_call) &&
+      !present.contains(Kind::stuck)) {
+    return R"(a "last-call" line)";
+  }
+  if (among(name, {"no-stranded-seat", "fresh-map"}) && !history.lists_seats)
+    return R"(a "sale" line with the stock)";
+  return "";
+}
+
+Finding finding_in(const traces::History& history, const traces::Failure& failure) {
+  Finding finding{failure};
+  for (const std::size_t index : failure.evidence) {
+    const std::size_t line = history.lines.at(index);
+    finding.lines.emplace_back(line, traces::shortened(traces::printable(history.line(line)), 200));
+  }
+  return finding;
+}
+
+}  // namespace
+
+Audit audit(const traces::History& history, std::span<const std::string> properties) {
+  model::Kinds present;
+  for (const traces::Event& event : history.events) present = present | model::Kinds{event.kind};
+  Audit result;
+  Outcome& outcome = result.outcome;
+  for (const std::string& name : properties_judged(properties)) {
+    const std::string_view lack =
+        lack_of(*std::ranges::find(all_properties(), name, &PropertyInfo::name), history, present);
+    if (lack.empty()) {
+      outcome.judged.push_back(name);
+    } else {
+      result.unjudged.push_back({name, std::string(lack)});
+    }
+  }
+
+  if (!outcome.judged.empty()) {
+    Judge judge(history.terms, outcome.judged, Judge::Stop::at_the_end);
+    judge.use_names({history.seats, history.buyers, history.bookings, history.tickets});
+    for (const traces::Event& event : history.events) judge.observe(event);
+    judge.add_coverage_to(outcome.coverage);
+    for (const traces::Failure& failure : judge.failures())
+      outcome.findings.push_back(finding_in(history, failure));
+  }
+
+  if (!properties.empty() && !result.unjudged.empty()) {
+    outcome.judged = properties_judged(properties);
+    outcome.doubt = fmt::format("judging {} needs {}", result.unjudged.front().property,
+                                result.unjudged.front().lack);
+  } else {
+    const bool only_holds =
+        history.has_requests ? !history.terms.buyers_pay
+                             : !present.contains(Kind::ticket_issued) && outcome.coverage.holds > 0;
+    outcome.doubt = doubt_about(outcome.coverage, outcome.judged, !only_holds);
+  }
+  return result;
+}
+
+}  // namespace lastseat::properties

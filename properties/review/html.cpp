@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <string>
+
+#include <fmt/format.h>
+
+#include "properties/review/wording.hpp"
+#include "properties/search/version.hpp"
+#include "sim/scenarios/load.hpp"
+#include "traces/markup.hpp"
+#include "traces/text.hpp"
+
+namespace lastseat::properties {
+namespace {
+
+using traces::html_text;
+
+std::string css_class(Grade grade) {
+  std::string name(legend_of(grade).word);
+  std::ranges::replace(name, ' ', '-');
+  return name;
+}
+
+std::string html_cell(const Review& review, const ReviewRow& row, const PropertyInfo& property) {
+  const Grade grade = row.grade(property.name);
+  std::string content(legend_of(grade).word);
+  std::string hint(legend_of(grade).meaning);
+  if (const Finding* finding = row.finding(property.name)) {
+    content = fmt::format(R"(<a href="#{}">{}</a>)", anchor_of(review, row, finding), content);
+    hint = finding->failure.message;
+  } else if (grade == Grade::proved) {
+    hint = "Proved within " + bounds_text(*row.proof);
+  } else if (grade == Grade::unbroken) {
+    content += fmt::format("<small>{}</small>", traces::with_commas(row.swept.runs));
+    hint = fmt::format(
+        "Not broken in {}, of which {} exercised it", traces::count_of(row.swept.runs, "seed"),
+        traces::with_commas(row.swept.coverage.exercised.find(property.name)->second));
+  }
+  const bool differs = review.differs(row, property.name);
+  return fmt::format(R"(<td class="{}{}" title="{}">{}{}</td>)", css_class(grade),
+                     differs ? " differs" : "", html_text(hint), content,
+                     differs ? "<small>changed</small>" : "");
+}
+
+std::string html_matrix(const Review& review) {
+  const std::vector<PropertyInfo> columns = columns_of(review);
+  std::string html =
+      "<div class=\"scroller\" tabindex=\"0\"><table class=\"matrix\">\n<thead><tr><td></td>";
+  for (const PropertyInfo& property : columns) {
+    html += fmt::format(R"(<th scope="col" title="{}">{}</th>)", html_text(property.meaning),
+                        html_text(property.name));
+  }
+  html += "</tr></thead>\n";
+  for (const ReviewRow& row : review.rows) {
+    html += fmt::format(
+        R"(<tr><th scope="row"><a href="#{}">{}</a>{}</th>)", anchor_of(review, row),
+        html_text(row_title(row)),
+        row.proof ? fmt::format("<small>bounds: {}</small>", bounds_text(*row.proof)) : "");
+    for (const PropertyInfo& property : columns) html += html_cell(review, row, property);
+    html += "</tr>\n";
+  }
+  return html + fmt::format("</table></div>\n<p class=\"faint\">{}</p>\n",
+                            html_text(properties_left_out(review)));
+}
+
+std::string html_glossary(const Review& review) {
+  std::string html = "<h2>How to read a cell</h2>\n<dl class=\"legend\">\n";
+  for (const GradeLegend& legend : legends_in(review)) {
+    html += fmt::format("<dt class=\"{}\">{}</dt><dd>{}</dd>\n", css_class(legend.grade),
+                        legend.word, html_text(legend.meaning));
+  }
+  html += "</dl>\n<h2>What the properties mean</h2>\n<dl>\n";
+  for (const PropertyInfo& property : all_properties()) {
+    html += fmt::format("<dt>{}</dt><dd>{}</dd>\n", html_text(property.name),
+                        html_text(property.meaning));
+  }
+  return html + "</dl>\n";
+}
+
+std::string html_design(const Review& review, const ReviewRow& row) {
+  const sim::Scenario& scenario = row.candidate.scenario;
+  std::string html =
+      fmt::format("<section id=\"{}\">\n<h2>{}</h2>\n<p>{}</p>\n<dl>\n", anchor_of(review, row),
+                  html_text(row_title(row)), html_text(scenario.summary));
+  for (const auto& [label, text] : row_facts(row))
+    html += fmt::format("<dt>{}</dt><dd>{}</dd>\n", label, html_text(text));
+  html += fmt::format(
+      "</dl>\n<pre>{}</pre>\n<details><summary>Every setting</summary><pre>{}</pre></details>\n",
+      html_text(row_commands(row)), html_text(sim::to_toml(scenario)));
+  for (const Finding& finding : row.findings) {
+    html += fmt::format("<h3 id=\"{}\" class=\"bad\">{} breaks {}</h3>\n<pre>{}</pre>\n",
+                        anchor_of(review, row, &finding), html_text(row_title(row)),
+                        html_text(finding.failure.property), html_text(story_of(finding)));
+  }
+  return html + "</section>\n";
+}
+
+}  // namespace
+
+std::string to_html(const Review& review) {
+  std::string body = fmt::format("<h1>Design review</h1>\n<p><b>{}</b> {}</p>\n",
+                                 review_headline(review), html_text(review_caveat));
+  body += html_matrix(review) + html_glossary(review);
+  for (const ReviewRow& row : review.rows) body += html_design(review, row);
+  body += fmt::format(
+      "<footer><p class=\"faint\">Made by lastseat {} ({}) with</p><pre>{}</pre></footer>\n",
+      version(), html_text(revision()), html_text(review.command));
+  return traces::html_page({.title = "Design review", .style = "review.css", .body = body});
+}
+
+}  // namespace lastseat::properties

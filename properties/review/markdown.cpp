@@ -1,0 +1,84 @@
+#include <string>
+
+#include <fmt/format.h>
+
+#include "properties/review/wording.hpp"
+#include "properties/search/version.hpp"
+#include "traces/markup.hpp"
+#include "traces/text.hpp"
+
+namespace lastseat::properties {
+namespace {
+
+using traces::markdown_block;
+using traces::markdown_text;
+
+std::string markdown_cell(const Review& review, const ReviewRow& row, std::string_view property) {
+  std::string cell(legend_of(row.grade(property)).word);
+  if (const Finding* finding = row.finding(property))
+    cell = fmt::format("**[{}](#{})**", cell, anchor_of(review, row, finding));
+  if (row.grade(property) == Grade::unbroken)
+    cell += " in " + traces::count_of(row.swept.runs, "seed");
+  return review.differs(row, property) ? cell + " **(changed)**" : cell;
+}
+
+std::string markdown_matrix(const Review& review) {
+  const std::vector<PropertyInfo> columns = columns_of(review);
+  std::string table = "| Design | Bounds of proof |";
+  std::string rule = "|---|---|";
+  for (const PropertyInfo& property : columns) {
+    table += " " + markdown_text(property.name) + " |";
+    rule += "---|";
+  }
+  table += "\n" + rule + "\n";
+  for (const ReviewRow& row : review.rows) {
+    table += fmt::format("| [{}](#{}) | {} |", markdown_text(row_title(row)),
+                         anchor_of(review, row), row.proof ? bounds_text(*row.proof) : "none");
+    for (const PropertyInfo& property : columns)
+      table += " " + markdown_cell(review, row, property.name) + " |";
+    table += "\n";
+  }
+  const std::string left_out = properties_left_out(review);
+  return left_out.empty() ? table : table + "\n" + markdown_text(left_out) + "\n";
+}
+
+std::string markdown_glossary(const Review& review) {
+  std::string text = "\n## How to read a cell\n\n";
+  for (const GradeLegend& legend : legends_in(review))
+    text += fmt::format("- **{}**: {}\n", legend.word, legend.meaning);
+  text += "\n## What the properties mean\n\n";
+  for (const PropertyInfo& property : all_properties()) {
+    text += fmt::format("- **{}**: {}\n", markdown_text(property.name),
+                        markdown_text(property.meaning));
+  }
+  return text;
+}
+
+std::string markdown_design(const Review& review, const ReviewRow& row) {
+  const std::string title = markdown_text(row_title(row));
+  std::string text = fmt::format("\n## <a id=\"{}\"></a>{}\n\n", anchor_of(review, row), title);
+  if (!row.candidate.scenario.summary.empty())
+    text += markdown_text(row.candidate.scenario.summary) + "\n\n";
+  for (const auto& [label, fact] : row_facts(row))
+    text += fmt::format("- {}: {}\n", label, markdown_text(fact));
+  text += "\n" + markdown_block(row_commands(row), "sh");
+  for (const Finding& finding : row.findings) {
+    text += fmt::format(
+        "\n### <a id=\"{}\"></a>{} breaks {}\n\n{}", anchor_of(review, row, &finding), title,
+        markdown_text(finding.failure.property), markdown_block(story_of(finding), "text"));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string to_markdown(const Review& review) {
+  std::string text =
+      fmt::format("# Design review\n\n**{}** {}\n\n", review_headline(review), review_caveat);
+  text += markdown_matrix(review) + markdown_glossary(review);
+  for (const ReviewRow& row : review.rows) text += markdown_design(review, row);
+  return text + fmt::format("\nMade by lastseat {} ({}) with\n\n{}", version(),
+                            markdown_text(revision()), markdown_block(review.command, "sh"));
+}
+
+}  // namespace lastseat::properties

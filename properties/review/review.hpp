@@ -1,0 +1,84 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "properties/search/finding.hpp"
+#include "sim/scenarios/scenario.hpp"
+
+// Designs against properties, for a design review.
+namespace lastseat::properties {
+
+// The built-in scenarios that a review covers when none is named.
+std::vector<std::string> core_designs();
+
+// One row to be judged.
+struct Candidate {
+  sim::Scenario scenario;
+  std::string arguments;  // What follows "lastseat run" to get this scenario, quoted for a shell.
+  std::string variation;  // What --vary set: "design.fence=none".
+  // The row that this one is compared with.
+  std::optional<std::size_t> baseline;
+};
+
+// A candidate for each value of "section.key=A,B", in place of each of `candidates`. Throws
+// traces::BadInput.
+std::vector<Candidate> vary(std::span<const Candidate> candidates, std::string_view variation);
+
+enum class Grade : std::uint8_t {
+  unreviewed,     // The review was stopped first.
+  not_exercised,  // No run gave the property anything to judge.
+  unbroken,       // In the row's seeds.
+  proved,         // Within the row's bounds, and also unbroken.
+  violated,
+};
+
+// The bounds within which every behaviour was explored.
+struct Proof {
+  sim::Scenario::Check bounds;
+  std::uint64_t executions = 0;
+  Coverage coverage;
+};
+
+struct ReviewRow {
+  Candidate candidate;
+  Totals swept;
+  std::optional<Proof> proof;
+  std::vector<Finding> findings;
+  std::string doubt;  // Why these runs show too little for any pass to count.
+
+  Grade grade(std::string_view property) const;
+  const Finding* finding(std::string_view property) const;
+};
+
+struct Review {
+  std::string command;  // That made it.
+  std::uint64_t seeds = 0;
+  std::vector<ReviewRow> rows;
+
+  // Whether a variation changed the row's result. How far a search got in its time is no change.
+  bool differs(const ReviewRow& row, std::string_view property) const;
+};
+
+struct ReviewOptions {
+  unsigned jobs = 0;
+  // For the whole review, in equal shares. Without it every seed is run.
+  std::optional<std::chrono::microseconds> time;
+  // Called many times a second, with what is being done. False interrupts.
+  std::function<bool(const ReviewRow& row, std::string_view stage)> on_progress;
+};
+
+// Fills in the rows: sweeps each, searches it exhaustively, and shrinks what breaks.
+void conduct(Review& review, const ReviewOptions& options);
+
+// One page that needs no other file and no network.
+std::string to_html(const Review& review);
+// For a pull request.
+std::string to_markdown(const Review& review);
+
+}  // namespace lastseat::properties

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "properties/review/review.hpp"
+
+// What a review says, as plain text, whichever format carries it.
+namespace lastseat::properties {
+
+inline constexpr std::string_view review_caveat =
+    "What was tested is lastseat's implementation of each design, on a simulated database, network "
+    "and payment provider. A pass speaks for the design, and not for any other code that follows "
+    "it. Faults fire far more often here than in production, so no count is a probability.";
+
+struct GradeLegend {
+  Grade grade;
+  std::string_view word;
+  std::string_view meaning;
+};
+
+inline constexpr std::array<GradeLegend, 5> grade_legends = {{
+    {Grade::proved, "proved",
+     "It cannot break within the bounds stated for the design: every order of events was explored. "
+     "No seed broke it either."},
+    {Grade::unbroken, "not broken",
+     "That many random sales did not break it. This is evidence, not proof."},
+    {Grade::not_exercised, "not exercised",
+     "No sale gave it anything to judge, so nothing is known."},
+    {Grade::violated, "violated", "A sale broke it. The link leads to that sale's story."},
+    {Grade::unreviewed, "not reviewed", "The review ended before it reached this design."},
+}};
+
+const GradeLegend& legend_of(Grade grade);
+
+// The legends of the grades that the review uses.
+std::vector<GradeLegend> legends_in(const Review& review);
+
+// The properties that get a column. No design exercised the others.
+std::vector<PropertyInfo> columns_of(const Review& review);
+// A sentence that names the others, or nothing.
+std::string properties_left_out(const Review& review);
+
+// "3 of 15 designs break a property."
+std::string review_headline(const Review& review);
+
+// "redis", or "redis, design.fence=none".
+std::string row_title(const ReviewRow& row);
+
+// "2 buyers, 1 seat, 1 fault, 1 detour"
+std::string bounds_text(const Proof& proof);
+
+// A label and a text for each of: its settings, its faults, and what was tried.
+std::vector<std::pair<std::string, std::string>> row_facts(const ReviewRow& row);
+
+// The commands that repeat the row's work, a line each.
+std::string row_commands(const ReviewRow& row);
+
+std::string story_of(const Finding& finding);
+
+// Where a design, or one of its counterexamples, is on the page.
+std::string anchor_of(const Review& review, const ReviewRow& row, const Finding* finding = nullptr);
+
+}  // namespace lastseat::properties
