@@ -69,6 +69,7 @@ void Buyer::open_tab(Name name, std::uint64_t given, Task<T> task) {
 template <class T>
 Task<void> Buyer::run_tab(std::shared_ptr<Buyer> buyer, Task<T> task) {
   co_await std::move(task);
+  buyer->stage_.touch(buyer->name_.hash, true);
   if (--buyer->open_tabs_ > 0) co_return;
   buyer->client_.leave();
   --buyer->present_;

@@ -129,6 +129,7 @@ Task<void> Kernel::suspend() {
 void Kernel::wake(FiberId id) {
   if (!is_alive(id)) return;
   Fiber& fiber = *fibers_[id.slot];
+  if (fiber.process->on_wake) fiber.process->on_wake();
   if (fiber.process->frozen_) {
     fiber.process->overdue_.push_back(id);
     return;

@@ -25,6 +25,9 @@ class Process {
   // Hears of any exception that ends one of the process's fibers. If empty, it ends the run.
   std::function<void(std::exception_ptr)> on_exception;
 
+  // Called whenever one of its fibers is woken, if set.
+  std::function<void()> on_wake;
+
   bool frozen() const { return frozen_; }
 
  private:

@@ -17,6 +17,11 @@ constexpr std::array<Duration, 8> latencies = {250us, 100us,  150us, 400us,
 
 constexpr std::uint32_t buyers_for_full_exposure = 32;
 
+constexpr std::uint64_t all_deadlines = (Name() / "deadlines").hash;
+std::uint64_t deadline_resource(impl::BookingId booking) {
+  return (Name() / "deadline")[number(booking)].hash;
+}
+
 }  // namespace
 
 Context::Context(const Scenario& sale, const RunOptions& run_options, Chooser& chooser,
@@ -36,6 +41,8 @@ Duration Context::latency(Name name) {
 }
 
 Duration Context::delay(Name name, Duration usual, Duration longest) {
+  touch(all_deadlines, true);
+  touch(all_keys, true);
   std::vector<Duration> lengths = {usual};
   const auto offer = [&](Duration length) {
     if (length > 0s && length <= longest && std::ranges::count(lengths, length) == 0) {
@@ -90,10 +97,13 @@ void Context::count(std::string_view situation, Actor actor) {
 }
 
 void Context::note_deadline(impl::BookingId booking, Instant deadline) {
-  deadlines_.try_emplace(booking, deadline);
+  if (!deadlines_.try_emplace(booking, deadline).second) return;
+  touch(deadline_resource(booking), true);
+  touch(all_deadlines, false);
 }
 
 std::optional<Instant> Context::deadline_of(impl::BookingId booking) const {
+  touch(deadline_resource(booking), false);
   const auto found = deadlines_.find(booking);
   if (found == deadlines_.end()) return std::nullopt;
   return found->second;

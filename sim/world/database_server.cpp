@@ -148,6 +148,7 @@ void DatabaseServer::wake_waiters() {
     context_.kernel.send(connection->waiting->name / "resume", 0, wake_up_time, [this, connection] {
       context_.touch(resource_of(*connection), true);
       const std::shared_ptr<SqlCall> call = std::move(connection->waiting);
+      context_.touch(call->caller->health(), false);
       engine_.set_time(context_.now());
       carry_on(connection, *call, engine_.resume(*connection->session));
     });

@@ -22,6 +22,9 @@ Instance::Instance(const Surroundings& around, std::uint32_t number)
       mail_(context_, network_, *this),
       ports_{runtime_, pool_, redis_, broker_, provider_, mail_, mail_} {
   process.on_exception = [this](const std::exception_ptr& exception) { report(exception); };
+  if (context_.options.explorer != nullptr) {
+    process.on_wake = [this] { context_.touch(health(), false); };
+  }
 }
 
 void Instance::start() {
@@ -53,7 +56,6 @@ Task<void> Instance::handle(std::shared_ptr<HttpCall> call) {
   }
   if (response.status == 201 && response.booking) {
     context_.last_hold = context_.kernel.now();
-    context_.touch((Name() / "deadline")[number(response.booking->id)].hash, true);
     context_.note_deadline(response.booking->id, response.booking->expires_at);
   }
   if (response.status == 503 && response.error == impl::overloaded) {
@@ -116,6 +118,7 @@ void Instance::crash(const Call& after) {
   context_.record_fault(
       Fault::crash, actor, silent ? "dies, and the database does not notice" : "dies", after.task,
       std::max(downtime, silent ? impl::Database::idle_in_transaction_timeout : 0s));
+  context_.touch(health(), true);
   up_ = false;
   ++incarnation;
   runtime_.die();
@@ -138,6 +141,7 @@ void Instance::pause(const Call& after) {
   const Duration longest = context_.scenario.faults.max_pause;
   const Duration length = context_.delay(after.name / "pause", longest, longest);
   context_.record_fault(Fault::pause, actor, "freezes", after.task, length, length);
+  context_.touch(health(), true);
   context_.kernel.freeze(process);
   context_.kernel.agenda().add((Name() / "thaw")[actor.number], 0, length, [this] {
     context_.touch(Explorer::everything, true);

@@ -29,6 +29,7 @@ void InstanceRuntime::maybe_skew(Name place, std::uint32_t odds) {
           ? 0
           : context_.choose({place / "skew", skew_topic, divisors.size(), 400});
   const Duration amount = context_.scenario.faults.max_skew / divisors.at(size);
+  context_.touch(owner_.health(), true);
   skew_ = form == 1 ? amount : -amount;
   context_.record_fault(Fault::clock_skew, owner_.actor,
                         form == 1 ? "its clock is ahead" : "its clock is behind", 0, amount,
@@ -74,6 +75,7 @@ void InstanceRuntime::schedule(const std::shared_ptr<Job>& job) {
   job->next = context_.kernel.agenda().add(
       name, 0, job->phase + job->period * index - now, [this, job, name] {
         context_.touch(job->name.hash, true);
+    context_.touch(owner_.health(), false);
         if (!std::exchange(job->running, true))
           context_.kernel.spawn(owner_.process, name, 0, run_round(job));
         schedule(job);
@@ -81,9 +83,15 @@ void InstanceRuntime::schedule(const std::shared_ptr<Job>& job) {
 }
 
 Task<void> InstanceRuntime::run_round(std::shared_ptr<Job> job) {
-  const std::unique_ptr<Job, void (*)(Job*)> stop_running(
-      job.get(), [](Job* ended) { ended->running = false; });
-  co_await job->round();
+  std::exception_ptr failure;
+  try {
+    co_await job->round();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  context_.touch(job->name.hash, true);
+  job->running = false;
+  if (failure) owner_.process.on_exception(failure);
 }
 
 std::uint64_t InstanceRuntime::touch(impl::LocalKey key, bool written) const {

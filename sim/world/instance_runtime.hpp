@@ -47,7 +47,7 @@ class InstanceRuntime : public impl::Runtime {
 
   void unlock(impl::LocalKey key) noexcept override;
   void schedule(const std::shared_ptr<Job>& job);
-  static Task<void> run_round(std::shared_ptr<Job> job);
+  Task<void> run_round(std::shared_ptr<Job> job);
   std::uint64_t touch(impl::LocalKey key, bool written) const;
 
   Context& context_;

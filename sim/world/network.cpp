@@ -86,6 +86,7 @@ Task<void> Network::exchange(std::shared_ptr<Call> call, Caller& caller, Peer pe
 
 void Network::reach(const std::shared_ptr<Call>& call) {
   Caller& caller = *call->caller;
+  context_.touch(caller.health(), false);
   const Duration partitioned =
       caller.partitioned_until[index_of(call->peer)] - context_.kernel.now();
   if (partitioned > 0s) {
@@ -123,6 +124,7 @@ bool Network::disturb(const std::shared_ptr<Call>& call, std::uint32_t form) {
     return true;
   }
   if (form == partition) {
+    context_.touch(call->caller->health(), true);
     call->caller->partitioned_until[index_of(call->peer)] = context_.kernel.now() + delay;
   }
   hold_up(call, delay);
@@ -132,7 +134,8 @@ bool Network::disturb(const std::shared_ptr<Call>& call, std::uint32_t form) {
 // TCP keeps trying, so the request arrives in the end, perhaps after its sender has given up.
 void Network::hold_up(const std::shared_ptr<Call>& call, Duration delay) {
   set_timeout(*call, patience_for(call->peer));
-  context_.kernel.agenda().add(call->name / "late", call->content, delay, [call] {
+  context_.kernel.agenda().add(call->name / "late", call->content, delay, [this, call] {
+    context_.touch(call->caller->health(), false);
     call->arrive();
     if (call->incarnation == call->caller->incarnation) call->caller->after_effect(*call);
   });

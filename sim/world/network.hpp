@@ -23,6 +23,9 @@ class Caller {
   virtual void after_effect(const Call& /*call*/) {}
   virtual void note_commit(std::uint64_t /*task*/) {}
 
+  // Every step that depends on this machine reads this, and a fault that strikes it writes it.
+  std::uint64_t health() const { return (Name() / "machine")[actor.number].hash; }
+
   Actor actor;
   Process process;
   // Rises at each crash, so that calls from before it are known to be orphans.

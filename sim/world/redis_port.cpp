@@ -35,6 +35,7 @@ std::string in_words(const impl::RedisCommand& command, const impl::RedisReply& 
 
 void restart_redis(Context& context, std::uint64_t task) {
   context.record_fault(Fault::redis_loss, {Role::redis}, "Redis restarts empty", task, 0s);
+  context.touch(Context::all_keys, true);
   context.redis.clear();
 }
 
@@ -72,6 +73,7 @@ void RedisPort::serve(RedisCall& call) {
   const impl::RedisCommand& command = call.command;
   const bool writes = command.verb != Verb::get && command.verb != Verb::time_to_live;
   context_.touch(id_number(command.key), writes);
+  context_.touch(Context::all_keys, false);
   const std::uint32_t loss =
       context_.fault_at(call.name, Fault::redis_loss, writes ? failover : restart, 50);
   std::optional<redis::Store::Entry> before;

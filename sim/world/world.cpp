@@ -166,7 +166,6 @@ std::uint32_t World::choose(const Question& question) {
 }
 
 std::optional<Instant> World::deadline_of(impl::BookingId booking) {
-  touch((Name() / "deadline")[number(booking)].hash, false);
   const std::optional<Instant> deadline = context_.deadline_of(booking);
   learn(deadline.value_or(Instant()).time_since_epoch().count());
   return deadline;
@@ -194,6 +193,7 @@ void World::balance(BalancedCall& call) {
     first += context_.choose({call.name / "route", route_topic, count, 300});
   for (std::uint32_t offset = 0; offset < count; ++offset) {
     Instance& instance = *instances_[(first + offset) % count];
+    touch(instance.health(), false);
     if (!instance.is_up()) continue;
     instance.serve(std::static_pointer_cast<HttpCall>(call.shared_from_this()));
     return;

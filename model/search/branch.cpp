@@ -1,0 +1,54 @@
+#include "model/search/branch.hpp"
+
+#include <algorithm>
+
+namespace lastseat::model {
+
+Branch::Branch(Place place, const Budget& bounds, std::vector<std::uint64_t> enabled,
+               SleepSet asleep, std::optional<SleepSet> only)
+    : place_(std::move(place)),
+      bounds_(bounds),
+      events_(std::move(enabled)),
+      asleep_(std::move(asleep)),
+      only_(std::move(only)) {
+  std::ranges::reverse(events_);
+  plan_from(std::nullopt);
+}
+
+SleepSet Branch::tried(const Move& move, bool reduce) {
+  const Budget spent = move.spent_after(place_.spent);
+  SleepSet still_asleep;
+  for (const Move* sleeper : asleep_) {
+    if (sleeper->event != move.event && bounds_.covers(sleeper->spent_after(spent)) &&
+        sleeper->footprint.commutes_with(move.footprint)) {
+      still_asleep.push_back(sleeper);
+    }
+  }
+  if (reduce) asleep_.push_back(&move);
+  plan_from(only_ ? std::nullopt : move.successor(place_.spent, bounds_));
+  return still_asleep;
+}
+
+void Branch::plan_from(std::optional<Move::Plan> candidate) {
+  plan_.reset();
+  if (only_) {
+    if (only_->empty()) return;
+    plan_ = only_->back()->plan();
+    only_->pop_back();
+    return;
+  }
+  while (candidate || !events_.empty()) {
+    if (!candidate) {
+      candidate = Move::Plan{events_.back()};
+      events_.pop_back();
+    }
+    // A sleeping move would raise the questions that it raised before, so it need not be run to
+    // find the one after it.
+    const Move* const sleeper = find_move(asleep_, candidate->key());
+    if (sleeper == nullptr) break;
+    candidate = sleeper->successor(place_.spent, bounds_);
+  }
+  plan_ = std::move(candidate);
+}
+
+}  // namespace lastseat::model

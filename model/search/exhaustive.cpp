@@ -1,0 +1,42 @@
+#include "model/search/exhaustive.hpp"
+
+#include <deque>
+#include <thread>
+
+#include "model/search/walker.hpp"
+
+namespace lastseat::model {
+
+SearchResult search(const sim::Scenario& scenario, const std::vector<Referee*>& referees,
+                    const SearchOptions& options) {
+  Frontier frontier(options);
+  std::deque<Walker> walkers;
+  for (Referee* const referee : referees) walkers.emplace_back(scenario, *referee, frontier);
+  frontier.add(Walker::root(options.bounds));
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(walkers.size());
+    for (Walker& walker : walkers) {
+      threads.emplace_back([&frontier, &walker] {
+        while (std::unique_ptr<Branch> branch = frontier.take()) {
+          try {
+            walker.execute(std::move(branch));
+          } catch (...) {
+            frontier.fail(std::current_exception());
+          }
+          frontier.put_down();
+        }
+      });
+    }
+    while (!frontier.wait_for_end()) {
+      if (frontier.visited.bytes() > options.memory_bytes) {
+        frontier.stop(SearchResult::End::out_of_memory);
+      } else if (options.on_progress && !options.on_progress(frontier.counts())) {
+        frontier.stop(SearchResult::End::stopped);
+      }
+    }
+  }
+  return frontier.take_result();
+}
+
+}  // namespace lastseat::model

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/kinds.hpp"
+#include "model/search/move.hpp"
+#include "sim/scenarios/scenario.hpp"
+#include "traces/trace.hpp"
+
+// Every untimed run of the real service, within a budget of faults and detours.
+namespace lastseat::model {
+
+// The monitors, as the search sees them. Each thread has its own.
+class Referee {
+ public:
+  virtual ~Referee() = default;
+
+  virtual void start_run() = 0;
+  virtual void observe(const traces::Event& event) = 0;
+  virtual void end_run() = 0;
+  virtual const std::vector<traces::Failure>& failures() const = 0;
+  // Covers all that the monitors remember.
+  virtual std::uint64_t state_hash() const = 0;
+  // The events whose order some monitor compares.
+  virtual Kinds ordered() const = 0;
+};
+
+struct SearchCounts {
+  std::uint64_t executions = 0;
+  std::uint64_t states = 0;
+};
+
+struct SearchOptions {
+  Budget bounds;
+  bool reduce = true;  // Skip orders of steps that commute.
+  bool merge = true;   // Stop at a state that has been seen.
+  bool keep_going = false;
+  std::uint64_t memory_bytes = std::numeric_limits<std::uint64_t>::max();
+  // Called on the caller's thread, about ten times a second. Returns false to stop the search.
+  std::function<bool(const SearchCounts&)> on_progress;
+};
+
+struct Counterexample {
+  traces::Failure failure;
+  std::vector<traces::Choice> choices;
+};
+
+struct SearchResult {
+  enum class End { complete, failure, stopped, out_of_memory, not_deterministic };
+
+  End end = End::complete;
+  SearchCounts counts;
+  std::set<std::uint64_t> outcomes;             // Of the runs that reached their end.
+  std::vector<Counterexample> counterexamples;  // One for each property found broken.
+};
+
+// Uses one thread for each referee.
+SearchResult search(const sim::Scenario& scenario, const std::vector<Referee*>& referees,
+                    const SearchOptions& options);
+
+}  // namespace lastseat::model

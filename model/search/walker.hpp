@@ -1,0 +1,67 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "model/search/frontier.hpp"
+#include "model/search/outcome.hpp"
+#include "sim/world/explorer.hpp"
+#include "sim/world/simulator.hpp"
+
+namespace lastseat::model {
+
+// One thread of the search. Each execution replays the path to a branch, tries its next move, and
+// goes on through new states, leaving a branch behind at each that has other moves.
+class Walker final : private sim::Chooser, private sim::Explorer, private traces::EventSink {
+ public:
+  Walker(const sim::Scenario& scenario, Referee& referee, Frontier& frontier);
+
+  // The branch that a search starts from.
+  static std::unique_ptr<Branch> root(const Budget& bounds);
+  void execute(std::unique_ptr<Branch> branch);
+
+ private:
+  struct Answered {
+    std::uint64_t name;
+    std::uint32_t value;
+    const sim::Topic* topic;
+  };
+
+  std::uint32_t choose(const sim::Question& question) override;
+  bool before_step(const sim::Vantage& world) override;
+  void touched(std::uint64_t resource, bool written) override;
+  bool observe(const traces::Event& event) override;
+
+  bool replaying() const { return !to_replay_.empty() || replayed_ != nullptr; }
+  std::uint32_t answer_to(const sim::Question& question);
+  // Aims the coming step at `event`. False if it is not enabled.
+  bool aim(const sim::Vantage& world, std::uint64_t event);
+  // Ends the step just taken, and gives the place that it led to and the sleep set there.
+  std::pair<Branch::Place, SleepSet> end_move();
+  bool enter(const sim::Vantage& world, Branch::Place place, SleepSet asleep);
+  std::uint64_t state_hash(const sim::Vantage& world, const Budget& spent) const;
+  const Move& keep_move();
+  std::vector<traces::Choice> choices() const;
+
+  sim::Simulator simulator_;
+  Referee& referee_;
+  Kinds ordered_;
+  Frontier& frontier_;
+  SeenOutcome outcome_;
+  // Sleep sets and paths point at these, on any thread, until the search ends.
+  std::deque<Move> moves_;
+  boost::unordered_flat_map<std::uint64_t, const Move*> moves_by_identity_;
+
+  std::vector<const Move*> to_replay_;  // The next one last.
+  const Move* replayed_ = nullptr;
+  std::unique_ptr<Branch> branch_;
+  bool moving_ = false;  // A move of `branch_` is under way, and is gathered in `move_`.
+  Move move_;
+  std::uint32_t event_option_ = 0;
+  std::size_t questions_ = 0;
+  bool reached_the_end_ = false;
+  std::vector<Answered> answered_;
+};
+
+}  // namespace lastseat::model
