@@ -10,6 +10,7 @@ namespace lastseat::cli {
 Command run_command();
 Command replay_command();
 Command show_command();
+Command check_command();
 Command review_command();
 Command audit_command();
 Command list_command();
@@ -18,8 +19,8 @@ Command merge_command();
 // In the order of --help.
 inline std::vector<Command> all_commands() {
   return {
-      run_command(),   replay_command(), show_command(),  review_command(),
-      audit_command(), list_command(),   merge_command(),
+      run_command(),    replay_command(), show_command(), check_command(),
+      review_command(), audit_command(),  list_command(), merge_command(),
   };
 }
 

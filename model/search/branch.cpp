@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace lastseat::model {
+namespace lastseat::model::exhaustive {
 
 Branch::Branch(Place place, const Budget& bounds, std::vector<std::uint64_t> enabled,
                SleepSet asleep, std::optional<SleepSet> only)
@@ -51,4 +51,4 @@ void Branch::plan_from(std::optional<Move::Plan> candidate) {
   plan_ = std::move(candidate);
 }
 
-}  // namespace lastseat::model
+}  // namespace lastseat::model::exhaustive

@@ -7,7 +7,7 @@
 
 #include "model/search/visited.hpp"
 
-namespace lastseat::model {
+namespace lastseat::model::exhaustive {
 
 // The moves that lead to a state, last first. Replaying them is the only way back to it.
 struct Path {
@@ -46,4 +46,4 @@ class Branch {
   std::optional<Move::Plan> plan_;
 };
 
-}  // namespace lastseat::model
+}  // namespace lastseat::model::exhaustive

@@ -5,7 +5,7 @@
 
 #include "model/search/walker.hpp"
 
-namespace lastseat::model {
+namespace lastseat::model::exhaustive {
 
 SearchResult search(const sim::Scenario& scenario, const std::vector<Referee*>& referees,
                     const SearchOptions& options) {
@@ -39,4 +39,4 @@ SearchResult search(const sim::Scenario& scenario, const std::vector<Referee*>& 
   return frontier.take_result();
 }
 
-}  // namespace lastseat::model
+}  // namespace lastseat::model::exhaustive

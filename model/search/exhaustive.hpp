@@ -14,7 +14,7 @@
 #include "traces/trace.hpp"
 
 // Every untimed run of the real service, within a budget of faults and detours.
-namespace lastseat::model {
+namespace lastseat::model::exhaustive {
 
 // The monitors, as the search sees them. Each thread has its own.
 class Referee {
@@ -64,4 +64,4 @@ struct SearchResult {
 SearchResult search(const sim::Scenario& scenario, const std::vector<Referee*>& referees,
                     const SearchOptions& options);
 
-}  // namespace lastseat::model
+}  // namespace lastseat::model::exhaustive

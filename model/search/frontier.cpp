@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
-namespace lastseat::model {
+namespace lastseat::model::exhaustive {
 
 void Frontier::add(std::unique_ptr<Branch> branch) {
   const std::scoped_lock lock(mutex_);
@@ -41,9 +41,9 @@ void Frontier::note_failures(const std::vector<traces::Failure>& failures,
   const std::scoped_lock lock(mutex_);
   if (!options.keep_going && !result_.counterexamples.empty()) return;
   for (const traces::Failure& failure : failures) {
-    const bool known = std::ranges::any_of(result_.counterexamples, [&](const Counterexample& found) {
-      return found.failure.property == failure.property;
-    });
+    const bool known = std::ranges::any_of(
+        result_.counterexamples,
+        [&](const Counterexample& found) { return found.failure.property == failure.property; });
     if (!known) result_.counterexamples.push_back({failure, choices()});
   }
 }
@@ -74,4 +74,4 @@ SearchResult Frontier::take_result() {
   return std::move(result_);
 }
 
-}  // namespace lastseat::model
+}  // namespace lastseat::model::exhaustive

@@ -10,7 +10,7 @@
 #include "model/search/branch.hpp"
 #include "model/search/exhaustive.hpp"
 
-namespace lastseat::model {
+namespace lastseat::model::exhaustive {
 
 // What the threads of one search share: the branches still to try, and what has been found.
 // Taking the newest branch first keeps the pile small.
@@ -52,4 +52,4 @@ class Frontier {
   SearchResult result_;
 };
 
-}  // namespace lastseat::model
+}  // namespace lastseat::model::exhaustive

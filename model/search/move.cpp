@@ -5,7 +5,7 @@
 #include "sim/world/explorer.hpp"
 #include "traces/hash.hpp"
 
-namespace lastseat::model {
+namespace lastseat::model::exhaustive {
 
 void Budget::spend(traces::Nature nature) {
   if (nature == traces::Nature::fault) ++faults;
@@ -87,4 +87,4 @@ std::optional<Move::Plan> Move::successor(const Budget& before, const Budget& bo
   return next;
 }
 
-}  // namespace lastseat::model
+}  // namespace lastseat::model::exhaustive

@@ -6,7 +6,7 @@
 
 #include "traces/trace.hpp"
 
-namespace lastseat::model {
+namespace lastseat::model::exhaustive {
 
 // How many faults and detours a path may take, or has taken.
 struct Budget {
@@ -15,7 +15,9 @@ struct Budget {
 
   // Counts an answer other than zero.
   void spend(traces::Nature nature);
-  bool covers(const Budget& spent) const { return spent.faults <= faults && spent.detours <= detours; }
+  bool covers(const Budget& spent) const {
+    return spent.faults <= faults && spent.detours <= detours;
+  }
   bool operator==(const Budget&) const = default;
 };
 
@@ -57,11 +59,11 @@ struct Move {
   // The next way to take the same event, counting through the answers like an odometer.
   std::optional<Plan> successor(const Budget& before, const Budget& bounds) const;
 
-  std::uint64_t key = 0;  // Of its plan.
+  std::uint64_t key = 0;       // Of its plan.
   std::uint64_t identity = 0;  // Of its plan, questions and footprint.
   std::uint64_t event = 0;
   std::vector<Answer> answers;
   Footprint footprint;
 };
 
-}  // namespace lastseat::model
+}  // namespace lastseat::model::exhaustive

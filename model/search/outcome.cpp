@@ -4,7 +4,7 @@
 
 #include "traces/hash.hpp"
 
-namespace lastseat::model {
+namespace lastseat::model::exhaustive {
 
 void SeenOutcome::reset() {
   noted_.clear();
@@ -33,9 +33,11 @@ void SeenOutcome::observe(const traces::Event& event) {
     case Kind::charged:
     case Kind::refunded:
     case Kind::refund_failed: {
-      const auto owner = std::ranges::find(owners_, event.booking, &decltype(owners_)::value_type::first);
+      const auto owner =
+          std::ranges::find(owners_, event.booking, &decltype(owners_)::value_type::first);
       const std::uint32_t buyer = owner == owners_.end() ? 0 : owner->second;
-      note(hash_of(event.kind, event.payment, event.refund), hash_of(event.kind, buyer, event.amount));
+      note(hash_of(event.kind, event.payment, event.refund),
+           hash_of(event.kind, buyer, event.amount));
       break;
     }
     default: break;
@@ -48,4 +50,4 @@ void SeenOutcome::note(std::uint64_t identity, std::uint64_t fact) {
   hash_ += fact;
 }
 
-}  // namespace lastseat::model
+}  // namespace lastseat::model::exhaustive

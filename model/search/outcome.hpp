@@ -6,7 +6,7 @@
 
 #include "traces/event.hpp"
 
-namespace lastseat::model {
+namespace lastseat::model::exhaustive {
 
 // The result of a run as buyers and the ledger see it: who was granted or refused what, who has
 // which tickets, and whose money was taken or given back. Times, ids and order are left out.
@@ -25,4 +25,4 @@ class SeenOutcome {
   std::uint64_t hash_ = 0;
 };
 
-}  // namespace lastseat::model
+}  // namespace lastseat::model::exhaustive

@@ -4,7 +4,7 @@
 
 #include "traces/hash.hpp"
 
-namespace lastseat::model {
+namespace lastseat::model::exhaustive {
 
 const Move* find_move(const SleepSet& moves, std::uint64_t key) {
   const auto found = std::ranges::find(moves, key, &Move::key);
@@ -49,4 +49,4 @@ const SleepSet* Visited::share(const SleepSet& moves) {
   return shared.get();
 }
 
-}  // namespace lastseat::model
+}  // namespace lastseat::model::exhaustive

@@ -12,7 +12,7 @@
 
 #include "model/search/move.hpp"
 
-namespace lastseat::model {
+namespace lastseat::model::exhaustive {
 
 // Moves that need not be tried in a state, because a sibling's subtree covers them.
 using SleepSet = std::vector<const Move*>;
@@ -49,4 +49,4 @@ class Visited {
   std::atomic<std::uint64_t> set_bytes_ = 0;
 };
 
-}  // namespace lastseat::model
+}  // namespace lastseat::model::exhaustive

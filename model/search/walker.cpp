@@ -2,7 +2,7 @@
 
 #include "traces/hash.hpp"
 
-namespace lastseat::model {
+namespace lastseat::model::exhaustive {
 namespace {
 
 // The first step starts the actors, and is no event of the agenda's.
@@ -36,7 +36,8 @@ void Walker::execute(std::unique_ptr<Branch> branch) {
   if (replaying()) frontier_.stop(SearchResult::End::not_deterministic);
   if (moving_) end_move();
   if (reached_the_end_) frontier_.note_outcome(outcome_.hash());
-  if (!referee_.failures().empty()) frontier_.note_failures(referee_.failures(), [this] { return choices(); });
+  if (!referee_.failures().empty())
+    frontier_.note_failures(referee_.failures(), [this] { return choices(); });
 }
 
 bool Walker::before_step(const sim::Vantage& world) {
@@ -157,4 +158,4 @@ std::vector<traces::Choice> Walker::choices() const {
   return all;
 }
 
-}  // namespace lastseat::model
+}  // namespace lastseat::model::exhaustive

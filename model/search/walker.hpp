@@ -9,7 +9,7 @@
 #include "sim/world/explorer.hpp"
 #include "sim/world/simulator.hpp"
 
-namespace lastseat::model {
+namespace lastseat::model::exhaustive {
 
 // One thread of the search. Each execution replays the path to a branch, tries its next move, and
 // goes on through new states, leaving a branch behind at each that has other moves.
@@ -64,4 +64,4 @@ class Walker final : private sim::Chooser, private sim::Explorer, private traces
   std::vector<Answered> answered_;
 };
 
-}  // namespace lastseat::model
+}  // namespace lastseat::model::exhaustive

@@ -5,8 +5,8 @@ add_custom_target(lastseat_revision BYPRODUCTS ${version_file}
   COMMENT "Noting the revision")
 
 add_library(lastseat_search STATIC ${version_file})
-lastseat_sources(lastseat_search . ../audit ../review)
+lastseat_sources(lastseat_search . ../audit ../check ../review)
 add_dependencies(lastseat_search lastseat_revision)
 target_link_libraries(lastseat_search
-  PUBLIC lastseat_choosers lastseat_properties lastseat_scenarios lastseat_sim lastseat_traces
+  PUBLIC lastseat_choosers lastseat_exhaustive lastseat_properties lastseat_scenarios lastseat_sim lastseat_traces
   PRIVATE fmt::fmt)

@@ -29,7 +29,8 @@ class Context {
     closing,   // Nothing is left to chance.
   };
 
-  // Steps that use one Redis key read this, and so commute. A step that looks at all keys writes it.
+  // Steps that use one Redis key read this, and so commute. A step that looks at all keys writes
+  // it.
   static constexpr std::uint64_t all_keys = (Name() / "Redis keys").hash;
 
   Context(const Scenario& sale, const RunOptions& run_options, Chooser& chooser,

@@ -1,0 +1,147 @@
+#include "properties/check/check.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "properties/check/judge_referee.hpp"
+#include "properties/search/runner.hpp"
+#include "traces/text.hpp"
+
+namespace lastseat::properties {
+namespace {
+
+using End = CheckResult::End;
+
+std::uint64_t half_of_memory() {
+  return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 2;
+}
+
+std::vector<exhaustive::Budget> rising_budgets(const sim::Scenario& scenario,
+                                               const CheckOptions& options) {
+  const exhaustive::Budget most{scenario.faults.enabled.any() ? scenario.check.max_faults : 0,
+                                scenario.check.detours};
+  if (options.keep_going) return {most};
+  std::vector<exhaustive::Budget> budgets;
+  for (std::uint32_t faults = 0; faults <= most.faults; ++faults) {
+    for (std::uint32_t detours = 0; detours <= most.detours; ++detours) {
+      budgets.push_back({faults, detours});
+    }
+  }
+  return budgets;
+}
+
+End end_of(exhaustive::SearchResult::End end, bool out_of_time) {
+  using Search = exhaustive::SearchResult::End;
+  switch (end) {
+    case Search::complete: return End::complete;
+    case Search::failure: return End::failure;
+    case Search::out_of_memory: return End::memory;
+    case Search::not_deterministic: return End::not_deterministic;
+    case Search::stopped: break;
+  }
+  return out_of_time ? End::time : End::interrupted;
+}
+
+std::string_view why_unfinished(End end) {
+  switch (end) {
+    case End::time: return "the time ran out before the search was complete";
+    case End::memory: return "the search reached its memory limit";
+    case End::interrupted: return "the search was interrupted";
+    case End::not_deterministic:
+      return "the service did two things for the same choices; `lastseat run` finds where";
+    default: return "";
+  }
+}
+
+}  // namespace
+
+sim::Scenario within_bounds(sim::Scenario scenario) {
+  scenario.buyers.count = scenario.check.buyers;
+  scenario.buyers.rate = 0;
+  scenario.sale.seats = scenario.check.seats;
+  return scenario;
+}
+
+CheckResult check(const sim::Scenario& scenario, const CheckOptions& options) {
+  const sim::Scenario bounded = within_bounds(scenario);
+  std::deque<JudgeReferee> judges;
+  std::vector<exhaustive::Referee*> referees(options.jobs);
+  for (exhaustive::Referee*& referee : referees)
+    referee = &judges.emplace_back(terms_of(bounded), options.properties);
+
+  CheckResult result;
+  const auto start = std::chrono::steady_clock::now();
+  const auto out_of_time = [&] {
+    return options.time && std::chrono::steady_clock::now() - start >= *options.time;
+  };
+  const auto plus = [&](const exhaustive::SearchCounts& more) {
+    return exhaustive::SearchCounts{result.counts.executions + more.executions,
+                                    result.counts.states + more.states};
+  };
+  for (const exhaustive::Budget& budget : rising_budgets(scenario, options)) {
+    const auto go_on = [&](const exhaustive::SearchCounts& counts) {
+      return !out_of_time() && (!options.on_progress || options.on_progress(budget, plus(counts)));
+    };
+    exhaustive::SearchResult found =
+        exhaustive::search(bounded, referees,
+                           {.bounds = budget,
+                            .reduce = options.reduce,
+                            .keep_going = options.keep_going,
+                            .memory_bytes = options.memory_bytes.value_or(half_of_memory()),
+                            .on_progress = go_on});
+    result.end = end_of(found.end, out_of_time());
+    result.counts = plus(found.counts);
+    result.outcomes = std::move(found.outcomes);
+    result.counterexamples = std::move(found.counterexamples);
+    if (result.end != End::complete || !result.counterexamples.empty()) break;
+    std::erase_if(result.finished,
+                  [&](const exhaustive::Budget& lesser) { return budget.covers(lesser); });
+    result.finished.push_back(budget);
+  }
+  std::ranges::sort(result.counterexamples, {}, [](const exhaustive::Counterexample& found) {
+    return rank_of(found.failure.property);
+  });
+  for (const JudgeReferee& judge : judges) result.coverage.add(judge.coverage());
+  return result;
+}
+
+Outcome outcome_of(const sim::Scenario& scenario, const CheckOptions& options,
+                   const CheckResult& result) {
+  Outcome outcome{.judged = properties_judged(options.properties), .coverage = result.coverage};
+  // Each execution repeats an earlier one up to its branch, and must arrive in the same state.
+  if (result.counts.executions > 1) outcome.coverage.exercised["deterministic"] = 1;
+  outcome.doubt = why_unfinished(result.end);
+  outcome.unfinished = result.end != End::complete;
+  if (result.end == End::failure) outcome.doubt = "the search stopped at its first counterexample";
+  if (!outcome.unfinished) {
+    outcome.doubt = doubt_about(outcome.coverage, outcome.judged, terms_of(scenario).buyers_pay);
+  }
+  return outcome;
+}
+
+Finding capture(const sim::Scenario& scenario, const exhaustive::Counterexample& counterexample,
+                const CaptureOptions& options) {
+  const Script script{traces::TimeMode::untimed, whole_cast(scenario.check.buyers),
+                      counterexample.choices};
+  return capture(within_bounds(scenario), script, counterexample.failure, options);
+}
+
+std::string in_words(const exhaustive::Budget& budget) {
+  return fmt::format("{} and {}", traces::count_of(budget.faults, "fault"),
+                     traces::count_of(budget.detours, "detour"));
+}
+
+const std::vector<std::string>& check_assumptions() {
+  static const std::vector<std::string> assumptions = {
+      "Messages take no time; the clock moves only when nothing else can.",
+      "A delay ends just after the next deadline, or outlasts its caller's patience.",
+      "A call and its reply are one step, unless a fault splits them.",
+      "Buyers come as the sale opens, or just after its first holds lapse.",
+      "Rivals go to different instances, and periodic jobs are staggered."};
+  return assumptions;
+}
+
+}  // namespace lastseat::properties

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/search/exhaustive.hpp"
+#include "properties/search/outcome.hpp"
+
+// Judges every behaviour of the real service within a scenario's [check] bounds.
+namespace lastseat::properties {
+
+namespace exhaustive = model::exhaustive;
+
+struct CheckOptions {
+  std::vector<std::string> properties;  // Empty for all.
+  unsigned jobs = 1;
+  bool reduce = true;
+  bool keep_going = false;  // Finish the search, and report each broken property once.
+  std::optional<std::chrono::microseconds> time;
+  std::optional<std::uint64_t> memory_bytes;  // Half of the machine's by default.
+  // Called about ten times a second. Returns false to interrupt the search.
+  std::function<bool(const exhaustive::Budget& searching, const exhaustive::SearchCounts& so_far)>
+      on_progress;
+};
+
+struct CheckResult {
+  enum class End { complete, failure, time, memory, interrupted, not_deterministic };
+
+  End end = End::complete;
+  // The largest budgets that were searched to the end with nothing broken.
+  std::vector<exhaustive::Budget> finished;
+  exhaustive::SearchCounts counts;   // Over every budget searched.
+  std::set<std::uint64_t> outcomes;  // Of the last one.
+  std::vector<exhaustive::Counterexample> counterexamples;
+  Coverage coverage;  // Executions share their beginnings, so only zero or not is meaningful.
+};
+
+// The scenario cut down to the buyers and seats of its [check] section.
+sim::Scenario within_bounds(sim::Scenario scenario);
+
+// Searches by rising budgets, so that the first counterexample is a small one.
+CheckResult check(const sim::Scenario& scenario, const CheckOptions& options);
+
+// With no findings yet.
+Outcome outcome_of(const sim::Scenario& scenario, const CheckOptions& options,
+                   const CheckResult& result);
+
+// Saves and shrinks a counterexample, as for a failing seed.
+Finding capture(const sim::Scenario& scenario, const exhaustive::Counterexample& counterexample,
+                const CaptureOptions& options);
+
+// "1 fault and 0 detours".
+std::string in_words(const exhaustive::Budget& budget);
+
+// What a complete search takes for granted, a sentence each.
+const std::vector<std::string>& check_assumptions();
+
+}  // namespace lastseat::properties
