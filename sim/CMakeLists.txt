@@ -2,7 +2,7 @@
 add_library(lastseat_scenarios STATIC)
 lastseat_sources(lastseat_scenarios scenarios)
 lastseat_embed(lastseat_scenarios scenarios scenarios/builtin/*.toml)
-target_link_libraries(lastseat_scenarios PUBLIC lastseat_traces
+target_link_libraries(lastseat_scenarios PUBLIC lastseat_impl lastseat_traces
   PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
 
 add_library(lastseat_choosers STATIC)
@@ -19,4 +19,4 @@ target_link_libraries(lastseat_kernel PUBLIC lastseat_ports)
 
 add_library(lastseat_sim STATIC)
 lastseat_sources(lastseat_sim world)
-target_link_libraries(lastseat_sim PUBLIC lastseat_actors lastseat_kernel)
+target_link_libraries(lastseat_sim PUBLIC lastseat_impl lastseat_actors lastseat_kernel)

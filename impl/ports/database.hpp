@@ -5,6 +5,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -19,6 +20,8 @@ class SqlError : public std::runtime_error {
  public:
   explicit SqlError(const SqlFailure& failure)
       : std::runtime_error(failure.sqlstate + ": " + failure.message) {}
+
+  std::string_view sqlstate() const { return std::string_view(what()).substr(0, 5); }
 };
 
 template <class T>

@@ -16,6 +16,9 @@ struct Migration {
   std::vector<Sql> statements;
 };
 
+// The names of every design's migrations. A database with any other comes from a newer version.
+std::vector<std::string> known_migrations();
+
 // What a design asks of the place where it runs.
 struct Needs {
   bool redis = false;

@@ -1,0 +1,39 @@
+#include "impl/holds/seat_rows.hpp"
+
+namespace lastseat::impl {
+
+bool is_free(const Row& seat, Instant reclaim_until) {
+  return seat.text(0) == "AVAILABLE" ||
+         (seat.text(0) == "HELD" && seat.instant(1) <= reclaim_until);
+}
+
+Task<bool> mark_held(Transaction& tx, const Hold& hold, const Seat& seat) {
+  const Result marked = co_await tx.run(
+      "UPDATE seats SET status = 'HELD', held_by = $2, hold_key = $3, hold_expires_at = $4, "
+      "version = version + 1 WHERE id = $1 AND status <> 'SOLD'",
+      seat.id, hold.user, hold.key, hold.expires_at);
+  co_return marked.row_count() == 1;
+}
+
+Task<void> mark_sold(Transaction& tx, const Booking& booking) {
+  for (const Seat& seat : booking.seats) {
+    co_await tx.run(
+        "UPDATE seats SET status = 'SOLD', held_by = $2, hold_key = $3, version = version + 1 "
+        "WHERE id = $1",
+        seat.id, booking.user, booking.key);
+  }
+}
+
+// A seat at a time, since one statement would lock them in no fixed order.
+Task<void> sweep(Context context) {
+  const Result expired = co_await context.database.run(
+      "SELECT id FROM seats WHERE status = 'HELD' AND hold_expires_at <= now() ORDER BY id");
+  for (const Row seat : expired.rows()) {
+    co_await context.database.run(
+        "UPDATE seats SET status = 'AVAILABLE', held_by = NULL, hold_key = NULL, "
+        "hold_expires_at = NULL WHERE id = $1 AND status = 'HELD' AND hold_expires_at <= now()",
+        seat.integer(0));
+  }
+}
+
+}  // namespace lastseat::impl

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "impl/service/roles.hpp"
+
+namespace lastseat::impl {
+
+// Numbered seats, a row each.
+class SeatStock : public Stock {
+ public:
+  void check_terms(const NewEvent& event) const override;
+  Task<void> open(Context context, Transaction& tx, const NewEvent& event) const override;
+  Task<Response> hold(Context context, Hold hold) const override;
+  Task<bool> sell(Context context, Transaction& tx, const Booking& booking) const override;
+  Task<void> give_back(Context context, Transaction& tx, const Booking& booking) const override;
+  Task<void> restock(Context context, Transaction& tx, const Booking& booking,
+                     SeatId seat) const override;
+};
+
+}  // namespace lastseat::impl

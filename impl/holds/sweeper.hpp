@@ -1,0 +1,17 @@
+#pragma once
+
+#include "impl/holds/seat_rows.hpp"
+#include "impl/service/roles.hpp"
+
+namespace lastseat::impl {
+
+// Tidies expired holds away. Nothing depends on it, as takers reclaim them too.
+class Sweeper : public Expiry {
+ public:
+  void start(Context context) const override {
+    context.runtime.every("sweeper", context.parts.job_period,
+                          [context] { return sweep(context); });
+  }
+};
+
+}  // namespace lastseat::impl

@@ -1,0 +1,100 @@
+#include "impl/service/service.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "impl/payments/reconciler.hpp"
+#include "impl/service/registry.hpp"
+#include "impl/service/replies.hpp"
+#include "impl/service/roles.hpp"
+#include "impl/service/routes.hpp"
+#include "impl/service/schema.hpp"
+#include "impl/service/validation.hpp"
+
+namespace lastseat::impl {
+
+Parts::Parts(const Settings& settings, std::vector<std::unique_ptr<const Part>> chosen)
+    : all(std::move(chosen)),
+      reconcile(settings.get<bool>("reconcile")),
+      job_period(settings.get<Duration>("job_period")),
+      refund_watch(settings.get<Duration>("refund_watch")) {
+  for (const auto& part : all) {
+    if (const auto* gate = dynamic_cast<const Gate*>(part.get())) gates.push_back(gate);
+  }
+}
+
+std::vector<std::string> known_migrations() {
+  std::set<std::string> names;
+  for (const Migration& migration : core_migrations()) names.insert(migration.name);
+  for (const auto& part : Registry::instance().make_each()) {
+    for (const Migration& migration : part->migrations()) names.insert(migration.name);
+  }
+  return {names.begin(), names.end()};
+}
+
+struct Service::Assembly {
+  explicit Assembly(const Settings& settings)
+      : parts(settings, Registry::instance().make(settings, needs)) {
+    for (const auto& part : parts.all) {
+      for (Migration& migration : part->migrations()) {
+        // Two parts may share a table.
+        if (std::ranges::count(migrations, migration.name, &Migration::name) == 0) {
+          migrations.push_back(std::move(migration));
+        }
+      }
+    }
+  }
+
+  Needs needs;
+  Parts parts;
+  std::vector<Migration> migrations = core_migrations();
+};
+
+Service::Service(const Design& design)
+    : assembly_(std::make_unique<Assembly>(Registry::instance().complete(design))) {}
+
+Service::~Service() = default;
+
+const Needs& Service::needs() const { return assembly_->needs; }
+
+const std::vector<Migration>& Service::migrations() const { return assembly_->migrations; }
+
+void Service::check_terms(const NewEvent& event) const {
+  if (const std::string_view fault = fault_in(event); !fault.empty()) {
+    throw BadDesign("the service refuses the sale's terms: " + std::string(fault));
+  }
+  const Parts& parts = assembly_->parts;
+  if (event.room_size > 0 && std::ranges::none_of(parts.gates, &Gate::is_waiting_room)) {
+    throw BadDesign("sale.room_size is set, but the design has no waiting room");
+  }
+  for (const auto& part : parts.all) part->check_terms(event);
+}
+
+void Service::start(Ports& ports) const {
+  const Context context{ports, assembly_->parts};
+  start_reconciler(context);
+  for (const auto& part : context.parts.all) part->start(context);
+}
+
+Task<Response> Service::handle(Ports& ports, Request request) const {
+  if (const std::string_view fault = fault_in(request); !fault.empty()) co_return reply(400, fault);
+  const Context context{ports, assembly_->parts};
+  try {
+    if (const auto* event = std::get_if<NewEvent>(&request.body)) check_terms(*event);
+    for (const Gate* gate : context.parts.gates) {
+      std::optional<Response> answer = co_await gate->intercept(context, request);
+      if (answer) co_return std::move(*answer);
+    }
+    co_return co_await route(context, request);
+  } catch (const BadDesign&) {
+    co_return reply(400, "terms_not_supported");
+  } catch (const Unavailable&) {
+    co_return try_again("unavailable");
+  } catch (const SqlError&) {
+    co_return reply(500, "database_error");
+  }
+}
+
+}  // namespace lastseat::impl
