@@ -14,7 +14,7 @@ lastseat_sources(lastseat_actors actors provider)
 target_link_libraries(lastseat_actors PUBLIC lastseat_ports lastseat_traces)
 
 add_library(lastseat_kernel STATIC)
-lastseat_sources(lastseat_kernel kernel redis)
+lastseat_sources(lastseat_kernel kernel redis broker)
 target_link_libraries(lastseat_kernel PUBLIC lastseat_ports)
 
 add_library(lastseat_sim STATIC)

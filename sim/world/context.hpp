@@ -7,6 +7,7 @@
 
 #include "impl/ports/ids.hpp"
 #include "sim/actors/faults.hpp"
+#include "sim/broker/queues.hpp"
 #include "sim/kernel/kernel.hpp"
 #include "sim/redis/store.hpp"
 #include "sim/world/explorer.hpp"
@@ -81,6 +82,7 @@ class Context {
   const RunOptions& options;
   Kernel kernel;
   redis::Store redis;
+  broker::Queues broker;
   Phase phase = Phase::selling;
   // True once the run is over, when dying coroutines must reach nothing.
   bool ended = false;

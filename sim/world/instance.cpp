@@ -18,6 +18,7 @@ Instance::Instance(const Surroundings& around, std::uint32_t number)
       runtime_(context_, *this),
       pool_(context_, network_, around.database, *this),
       redis_(context_, network_, *this),
+      broker_(context_, network_, *this),
       provider_(context_, network_, *this, around.provider, around.outside),
       mail_(context_, network_, *this),
       ports_{runtime_, pool_, redis_, broker_, provider_, mail_, mail_} {
@@ -123,6 +124,7 @@ void Instance::crash(const Call& after) {
   ++incarnation;
   runtime_.die();
   pool_.cut_off(!silent);
+  broker_.cut_off();
   context_.kernel.kill(process);
   for (const auto& [task, call] : std::exchange(serving_, {})) {
     if (call->has_committed) context_.count("crash-between-commit-and-reply", actor);

@@ -204,10 +204,11 @@ void World::balance(BalancedCall& call) {
 
 std::uint64_t World::state_hash() const {
   const Duration partitioned = outside_.partitioned_until[static_cast<std::size_t>(Peer::shop)];
-  std::uint64_t hash = traces::hash_of(
-      context_.kernel.state_hash(), database_.state_hash(),
-      context_.redis.state_hash(context_.now()), provider_.state_hash(), context_.phase,
-      std::max(partitioned - context_.kernel.now(), Duration::zero()).count());
+  std::uint64_t hash =
+      traces::hash_of(context_.kernel.state_hash(), database_.state_hash(),
+                      context_.redis.state_hash(context_.now()), context_.broker.state_hash(),
+                      provider_.state_hash(), context_.phase,
+                      std::max(partitioned - context_.kernel.now(), Duration::zero()).count());
   // Times that only say when a phase may end matter no more finely than the world looks.
   if (context_.phase == Phase::selling) {
     hash = traces::hash_of(hash, look_after(calm_from()), context_.deadlines_hash());
