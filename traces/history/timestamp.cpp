@@ -90,8 +90,10 @@ std::optional<Timestamp> parse_iso(std::string_view text) {
 
 std::optional<Timestamp> parse_timestamp(std::string_view text) {
   if (const std::optional<Timestamp> stamp = parse_iso(text)) return stamp;
+  // Fourteen digits are far more likely a date without its "T" than an epoch time after 2286.
+  if (text.size() == 14 && text.find('.') == std::string_view::npos) return std::nullopt;
   DateScanner scan(text);
-  if (!scan.at_digit()) return std::nullopt;
+  if (!scan.at_digit() || text.find(',') != std::string_view::npos) return std::nullopt;
   const long double whole = scan.digits();
   const long double count =
       whole + static_cast<long double>(scan.fraction_of_second().count()) / 1e6L;

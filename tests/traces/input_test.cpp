@@ -1,0 +1,67 @@
+#include "traces/input.hpp"
+
+#include <array>
+#include <iterator>
+
+#include "tests/traces/files.hpp"
+
+namespace lastseat::traces {
+namespace {
+
+using namespace std::string_literals;
+using testing::EndsWith;
+using testing::HasSubstr;
+
+TEST(Input, TextReadsTheSameHoweverItWasSaved) {
+  const std::string text = "a=\u00e9\U0001F39F\n";
+  EXPECT_EQ(decode_text("\xef\xbb\xbf" + text, "f"), text);
+  const std::string little = "a\0=\0\xe9\0\x3c\xd8\x9f\xdf\n\0"s;
+  const std::string big = "\0a\0=\0\xe9\xd8\x3c\xdf\x9f\0\n"s;
+  EXPECT_EQ(decode_text("\xff\xfe" + little, "f"), text);
+  EXPECT_EQ(decode_text("\xfe\xff" + big, "f"), text);
+  EXPECT_EQ(decode_text(little, "f"), text);
+  EXPECT_EQ(decode_text(big, "f"), text);
+  EXPECT_EQ(decode_text("a\rb\r", "f"), "a\nb\n");
+}
+
+TEST(Input, BrokenUtf16IsRefusedByItsLine) {
+  EXPECT_THAT(refusal_of([] { decode_text("\xff\xfe\n\0\x3c\xd8"s, "f"); }), HasSubstr("f:2: "));
+  EXPECT_THAT(refusal_of([] { decode_text("\xff\xfe\n\0x"s, "f"); }), HasSubstr("f:2: "));
+}
+
+TEST(Input, AFileThatCannotBeReadIsRefusedWithTheCause) {
+  const ScratchFolder folder;
+  EXPECT_THAT(refusal_of([&] { read_text_file(folder.path() / "x", 9); }), EndsWith("x: cannot read: No such file or directory"));
+  EXPECT_THAT(refusal_of([&] { read_text_file(folder.path(), 1 << 20); }), EndsWith("Is a directory"));
+  EXPECT_EQ(read_text_file(folder.write("x", "123456789"), 9), "123456789");
+  EXPECT_THAT(refusal_of([&] { read_text_file(folder.path() / "x", 8); }), EndsWith("limit of 8 bytes"));
+}
+
+TEST(Input, WritingMakesFoldersReplacesTheOldFileAndLeavesNoDraft) {
+  const ScratchFolder folder;
+  const std::filesystem::path path = folder.path() / "new" / "file";
+  write_file_atomically(path, "old");
+  write_file_atomically(path, "new");
+  EXPECT_EQ(read_text_file(path, 9), "new");
+  EXPECT_THAT(refusal_of([&] { write_file_atomically(path / "below", ""); }), HasSubstr("cannot write"));
+  EXPECT_THAT(refusal_of([&] { write_file_atomically(path.parent_path(), ""); }), HasSubstr("cannot write"));
+  EXPECT_EQ(std::distance(std::filesystem::recursive_directory_iterator(folder.path()), {}), 2);
+}
+
+TEST(Input, WritingToALinkChangesTheFileBehindIt) {
+  const ScratchFolder folder;
+  const std::string file = folder.write("file", "old");
+  std::filesystem::create_symlink(file, folder.path() / "link");
+  write_file_atomically(folder.path() / "link", "new");
+  EXPECT_EQ(read_text_file(file, 9), "new");
+}
+
+TEST(Input, ANearMissGetsOneSuggestionAndAnyOtherGetsTheList) {
+  const std::array<std::string, 3> known = {"seats", "hold_for", "price"};
+  EXPECT_EQ(suggest("hold_time", known), R"(; did you mean "hold_for"?)");
+  EXPECT_EQ(suggest("Hold-For", known), R"(; did you mean "hold_for"?)");
+  EXPECT_EQ(suggest("xyzzy", known), "; choose from seats, hold_for or price");
+}
+
+}  // namespace
+}  // namespace lastseat::traces
