@@ -117,7 +117,9 @@ function drawPanel(panel, whenEmpty) {
 
 /** @param {{title: string, cells: string[][]}} row */
 function drawChangedRow({ title, cells }) {
-  const lines = cells.map((cell) => element("tr", "", ...cell.map((text) => element("td", "", text))));
+  const lines = cells.map((cell) =>
+    element("tr", "", ...cell.map((text) => element("td", "", text))),
+  );
   return element("table", "", element("caption", "", title), ...lines);
 }
 
@@ -164,7 +166,9 @@ function show(all) {
   view.lanes = [...used].sort((left, right) => left - right);
   diagram.style.setProperty("--lanes", String(Math.max(view.lanes.length, 1)));
   diagram.style.setProperty("--row-height", `${ROW_HEIGHT}px`);
-  byId("lanes").replaceChildren(...view.lanes.map((lane) => element("span", "", trace.lanes[lane])));
+  byId("lanes").replaceChildren(
+    ...view.lanes.map((lane) => element("span", "", trace.lanes[lane])),
+  );
   byId("steps").style.height = `${view.shown.length * ROW_HEIGHT}px`;
   byId("story").setAttribute("aria-pressed", String(!all));
   byId("all").setAttribute("aria-pressed", String(all));

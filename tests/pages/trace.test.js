@@ -1,0 +1,113 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+
+import { HOSTILE, checkLooks, lastseat, read, visit, write } from "./browser.js";
+
+/** @param {string} path */
+const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
+const sample = beside("../traces/samples/version-1.trace");
+
+/** @param {string} trace */
+const pageOf = (trace) => write("trace.html", lastseat("show", trace, "--format", "html"));
+
+/** @param {import("playwright-core").Page} page */
+const heading = (page) => page.locator("#detail h2").innerText();
+
+function hostileTrace() {
+  const trace = JSON.parse(read(sample));
+  trace.scenario_name = trace.scenario = trace.reproduce = trace.failure.message = HOSTILE;
+  for (const event of trace.events) {
+    event.text = event.file = HOSTILE;
+    const cells = [{ column: HOSTILE, before: HOSTILE, after: HOSTILE }];
+    event.detail = { changes: [{ write: "updated", table: HOSTILE, row: HOSTILE, cells }] };
+  }
+  return write("hostile.trace", JSON.stringify(trace));
+}
+
+test("the page opens on the steps of the text story, with the fault and the violation marked", () =>
+  visit(pageOf(sample), async (page) => {
+    const told = lastseat("show", sample).match(/^ *\d+(?= +\d+:\d\d )/gm) ?? [];
+    const drawn = await page
+      .locator(".when")
+      .evaluateAll((all) => all.map((when) => Number(when.firstChild?.textContent)));
+    assert.deepEqual(drawn, told.map(Number));
+    assert.match(await page.locator(".step.fault").innerText(), /late-payment/);
+    assert.match(await page.locator(".step.violation").last().innerText(), /ticket 2 for A1/);
+    assert.match(
+      await page.locator("#lanes").innerText(),
+      /buyer 1.*buyer 2.*instance.*database.*provider/s,
+    );
+  }));
+
+test("stepping shows the changed rows, the locks, the money and the source line", () =>
+  visit(pageOf(sample), async (page) => {
+    assert.match(await page.locator(".money").innerText(), /None has moved/);
+    await page
+      .locator(".step", { hasText: "flawed" })
+      .or(page.locator(".step", { hasText: "updates seats" }))
+      .last()
+      .click();
+    assert.match(await page.locator("#detail code").innerText(), /^impl\/.*\.cpp:\d+$/);
+    assert.match(await page.locator("#detail table").innerText(), /seats A1.*buyer-2.*buyer-1/s);
+    assert.match(await page.locator(".locks").innerText(), /has locked .*seats A1/);
+    await page.keyboard.press("End");
+    assert.match(
+      await page.locator(".money").innerText(),
+      /buyer 1: paid 50.00, refunded 0.00, 1 ticket/,
+    );
+  }));
+
+test("the switch keeps the selected step, and the arrow keys then visit every step", () =>
+  visit(pageOf(sample), async (page) => {
+    await page.keyboard.press("ArrowDown");
+    const step = Number((await heading(page)).match(/\d+/));
+    await page.getByRole("button", { name: "Every step" }).click();
+    assert.match(await heading(page), new RegExp(`^Step ${step} `));
+    await page.keyboard.press("ArrowRight");
+    assert.match(await heading(page), new RegExp(`^Step ${step + 1} `));
+    await page.keyboard.press("s");
+    assert.equal(await page.locator("#story").getAttribute("aria-pressed"), "true");
+  }));
+
+test("a trace of over 5,000 steps reaches its end, and draws only what is in sight", () => {
+  const crowd = ["hot-seat", "--set", "buyers.count=2000", "--seed", "1", "--save", "--json"];
+  return visit(pageOf(JSON.parse(lastseat("run", ...crowd)).trace), async (page) => {
+    await page.keyboard.press("s");
+    await page.keyboard.press("End");
+    const [, step, steps] = (await heading(page)).match(/Step (\d+) of (\d+)/) ?? [];
+    assert.ok(step === steps && Number(steps) > 5000);
+    const box = await page.locator("[aria-current]").boundingBox();
+    assert.ok(box && box.y > 0 && box.y + box.height <= 721);
+    assert.ok((await page.locator(".step").count()) < 100);
+    assert.match(await page.locator("#lanes").innerText(), /other buyers/);
+  });
+});
+
+test("a trace's text stays text on the page", () =>
+  visit(pageOf(hostileTrace()), async (page) => {
+    await page.keyboard.press("ArrowDown");
+    assert.equal(await page.locator("img").count(), 0);
+    assert.ok((await page.locator("h1").innerText()).endsWith(HOSTILE));
+    assert.ok((await page.locator("#steps").innerText()).includes("</script></pre><img"));
+  }));
+
+test("Mermaid draws the diagram, and a trace's text stays text in it", () =>
+  visit(write("empty.html", "<!doctype html><body></body>"), async (page) => {
+    await page.addScriptTag({
+      path: beside("../node_modules/@mermaid-js/tiny/dist/mermaid.tiny.js"),
+    });
+    /** @param {string} trace */
+    const draw = async (trace) => {
+      const source = JSON.stringify(lastseat("show", trace, "--format", "mermaid"));
+      await page.evaluate(
+        `mermaid.render("d", ${source}).then(({svg}) => { document.body.innerHTML = svg; })`,
+      );
+      return (await page.locator("svg text").allTextContents()).join(" ");
+    };
+    assert.match(await draw(sample), /FAULT late-payment.*VIOLATED no-double-sale/);
+    assert.ok((await draw(hostileTrace())).includes(HOSTILE));
+    assert.equal(await page.locator("img, image, a, math").count(), 0);
+  }));
+
+test("the page suits light and dark, narrow and wide", () => checkLooks(pageOf(sample)));

@@ -1,0 +1,99 @@
+#include "properties/audit/audit.hpp"
+
+#include <algorithm>
+
+#include <gmock/gmock.h>
+
+#include "properties/search/runner.hpp"
+#include "properties/search/seeds.hpp"
+#include "sim/scenarios/load.hpp"
+
+namespace lastseat::properties {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Key;
+
+const std::string ann_buys = R"({"time":10,"kind":"held","booking":"b1","buyer":"ann","seat":"K7","expires":610}
+{"time":20,"kind":"ticket-issued","booking":"b1","ticket":1,"seat":"K7"}
+{"time":20,"kind":"charged","booking":"b1","amount":5000}
+)";
+
+Audit audit_of(const std::string& lines, const std::vector<std::string>& named = {}) {
+  return audit(traces::parse_history(lines, "h"), named);
+}
+
+std::string lack_in(const Audit& audit, std::string_view property) {
+  const auto found = std::ranges::find(audit.unjudged, property, &Audit::Unjudged::property);
+  return found == audit.unjudged.end() ? "" : found->lack;
+}
+
+TEST(Audit, ACleanSaleHoldsEvenIfItsChargeAndTicketShareATime) {
+  const Outcome outcome = audit_of(ann_buys + R"({"time":999,"kind":"drained"})").outcome;
+  EXPECT_EQ(outcome.verdict(), Verdict::holds);
+  EXPECT_EQ(outcome.status_of("paid-before-ticket"), Status::holds);
+  EXPECT_EQ(outcome.status_of("money-settled"), Status::holds);
+}
+
+TEST(Audit, ADoubleSaleIsToldInTheFilesOwnNamesAndLines) {
+  const Audit audit = audit_of(ann_buys + R"({"time":30,"kind":"ticket-issued","booking":2,"buyer":"bob","ticket":2,"seat":"K7"})");
+  const Finding& finding = audit.outcome.findings.at(0);
+  EXPECT_EQ(finding.failure.message, "K7 was sold to buyer ann and to buyer bob");
+  EXPECT_THAT(finding.lines, ElementsAre(Key(1), Key(2), Key(4)));
+}
+
+TEST(Audit, ASeatMayBeHeldAgainOnceItIsReleased) {
+  const std::string holds = R"({"time":1,"kind":"held","booking":1,"seat":1,"expires":600}
+{"time":5,"kind":"held","booking":2,"seat":1,"expires":605}
+)";
+  EXPECT_EQ(audit_of(holds).outcome.status_of("no-double-hold"), Status::violated);
+  EXPECT_EQ(audit_of(holds + R"({"time":5,"kind":"released","booking":1})").outcome.verdict(), Verdict::holds);
+}
+
+TEST(Audit, ASeatMayBeSoldAgainOnceItsTicketIsRecalled) {
+  const std::string resold = ann_buys + R"({"time":30,"kind":"ticket-voided","ticket":1}
+{"time":40,"kind":"charged","booking":2,"amount":5000}
+{"time":40,"kind":"ticket-issued","booking":2,"ticket":2,"seat":"K7"}
+)";
+  EXPECT_EQ(audit_of(resold).outcome.status_of("sale-stands"), Status::violated);
+  EXPECT_EQ(audit_of(resold + R"({"time":30,"kind":"ticket-recalled","ticket":1})").outcome.verdict(), Verdict::holds);
+}
+
+TEST(Audit, TwoChargesWithoutIdsAreTwoCharges) {
+  EXPECT_EQ(audit_of(ann_buys + R"({"time":20,"kind":"charged","booking":"b1","amount":5000})").outcome.status_of("money-once"), Status::violated);
+}
+
+TEST(Audit, WhatAnExportLeavesOutIsNeitherABreachNorAPass) {
+  const std::string ticket = R"({"time":1,"kind":"ticket-issued","booking":1,"ticket":1,"seat":1})";
+  EXPECT_EQ(audit_of(ticket).outcome.verdict(), Verdict::holds);
+  EXPECT_THAT(lack_in(audit_of(ticket), "paid-before-ticket"), HasSubstr("charged"));
+  EXPECT_THAT(lack_in(audit_of(ann_buys), "money-settled"), HasSubstr("drained"));
+  EXPECT_EQ(audit_of(ann_buys, {"no-double-sale", "money-settled"}).outcome.verdict(), Verdict::inconclusive);
+  EXPECT_EQ(audit_of(R"({"time":1,"kind":"drained"})").outcome.verdict(), Verdict::inconclusive);
+}
+
+TEST(Audit, ASimulatedRunGetsTheSameVerdictsFromItsHistory) {
+  std::size_t violations = 0;
+  for (const char* name : {"default", "read-then-write", "late-payment-ignored"}) {
+    const sim::Scenario scenario = sim::load_scenario(name);
+    Runner runner(scenario, {}, Judge::Stop::at_the_end);
+    for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+      const SeededRun run = seeded_run(scenario, seed);
+      const traces::Trace trace = runner.record(*run.chooser, run.options);
+      const Outcome outcome = audit_of(traces::to_json_lines(trace.terms, trace.events)).outcome;
+
+      Judge judge(trace.terms, outcome.judged, Judge::Stop::at_the_end);
+      for (const traces::Event& event : trace.events) judge.observe(event);
+      ASSERT_EQ(outcome.findings.size(), judge.failures().size()) << name << " " << seed;
+      for (const traces::Failure& failure : judge.failures()) {
+        EXPECT_EQ(outcome.status_of(failure.property), Status::violated) << name << " " << seed;
+        ++violations;
+      }
+    }
+  }
+  EXPECT_GT(violations, 0U);
+}
+
+}  // namespace
+}  // namespace lastseat::properties

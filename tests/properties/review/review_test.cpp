@@ -1,0 +1,99 @@
+#include "properties/review/review.hpp"
+
+#include "sim/scenarios/load.hpp"
+#include "tests/traces/files.hpp"
+
+namespace lastseat::properties {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+using testing::Not;
+
+std::vector<Candidate> candidate(const std::string& name) { return {{sim::load_scenario(name), name}}; }
+
+Review review_of(const std::vector<Candidate>& candidates, std::uint64_t seeds) {
+  Review review{"lastseat review", seeds};
+  for (const Candidate& each : candidates) review.rows.push_back({each});
+  return review;
+}
+
+// A row that exercised no-double-sale and no-double-hold in 1,000 seeds.
+Review swept_review() {
+  Review review = review_of(candidate("default"), 1000);
+  review.rows[0].swept = {.runs = 1000, .coverage = {.exercised = {{"no-double-sale", 900}, {"no-double-hold", 999}}}};
+  return review;
+}
+
+TEST(Review, EveryCoreDesignIsABuiltIn) {
+  EXPECT_THAT(core_designs(), testing::IsSubsetOf(sim::builtin_scenarios()));
+}
+
+TEST(Review, OnlyWhatASearchExercisedIsProved) {
+  Review review = swept_review();
+  review.rows[0].proof = Proof{{.max_faults = 0}, 77, {.exercised = {{"no-double-sale", 70}}}};
+  EXPECT_EQ(review.rows[0].grade("no-double-sale"), Grade::proved);
+  EXPECT_EQ(review.rows[0].grade("no-double-hold"), Grade::unbroken);
+  EXPECT_EQ(review.rows[0].grade("fair-queue"), Grade::not_exercised);
+  EXPECT_THAT(to_markdown(review), HasSubstr("| 2 buyers, 1 seat, 0 faults, 1 detour | proved | not broken in 1,000 seeds |"));
+  EXPECT_THAT(to_markdown(review), HasSubstr("lastseat check default --set check.max_faults=0"));
+}
+
+TEST(Review, ASweepThatSoldNothingPassesNothing) {
+  Review review = swept_review();
+  review.rows[0].doubt = "nothing was sold";
+  EXPECT_EQ(review.rows[0].grade("no-double-hold"), Grade::not_exercised);
+  EXPECT_THAT(to_html(review), HasSubstr("nothing is known of 1"));
+}
+
+TEST(Review, AnInterruptedReviewClaimsNothing) {
+  Review review = review_of(candidate("default"), 1000);
+  conduct(review, {.on_progress = [](const ReviewRow&, std::string_view) { return false; }});
+  EXPECT_EQ(review.rows[0].grade("no-double-sale"), Grade::unreviewed);
+  EXPECT_THAT(to_markdown(review), HasSubstr("| not reviewed |"));
+}
+
+TEST(Review, SeveralVariationsMultiplyAndKeepEachDesignsBaseline) {
+  std::vector<Candidate> designs = {candidate("default")[0], candidate("redis")[0]};
+  designs = vary(vary(designs, "sale.seats=1,2"), R"(faults.enabled=["crash","pause"],none)");
+  ASSERT_EQ(designs.size(), 8U);
+  EXPECT_EQ(designs[3].baseline, 0U);
+  EXPECT_EQ(designs[7].baseline, 4U);
+  EXPECT_EQ(designs[7].arguments, "redis --set sale.seats=2 --set faults.enabled=none");
+  EXPECT_EQ(designs[6].scenario.faults.enabled.count(), 2U);
+  for (const char* bad : {"sale.seats", "sale.seats=1", "sale.seats=1,", "sale.sets=1,2"}) {
+    EXPECT_THAT(traces::refusal_of([&] { vary(designs, bad); }), testing::StartsWith("--vary: ")) << bad;
+  }
+}
+
+TEST(Review, DroppingTheIndexIsMarkedAndLinkedToItsStory) {
+  std::vector<Candidate> racy = candidate("read-then-write");
+  racy[0].scenario.buyers.count = 3;
+  racy[0].scenario.sale.seats = 1;
+  racy[0].scenario.check = {.max_faults = 0, .detours = 0};
+  Review review = review_of(vary(racy, "design.fence=unique-index,none"), 20);
+  conduct(review, {.jobs = 1});
+
+  EXPECT_EQ(review.rows[0].grade("no-double-sale"), Grade::proved);
+  EXPECT_EQ(review.rows[1].grade("no-double-sale"), Grade::violated);
+  EXPECT_TRUE(review.differs(review.rows[1], "no-double-sale"));
+  EXPECT_FALSE(review.differs(review.rows[1], "no-double-hold"));
+  const std::string markdown = to_markdown(review);
+  EXPECT_THAT(markdown, HasSubstr("**[violated](#design-2-story-"));
+  EXPECT_THAT(markdown, HasSubstr("VIOLATED no-double-sale: A1 was sold to buyer"));
+  EXPECT_THAT(markdown, HasSubstr("lastseat run read-then-write --set design.fence=none --property no-double-sale --seed "));
+}
+
+TEST(Review, AScenariosTextStaysText) {
+  Review review = swept_review();
+  Candidate& hostile = review.rows[0].candidate;
+  hostile.scenario.name = hostile.scenario.summary = "<img src=x> | [a](b)\n# c";
+  hostile.arguments = "\n```\n";
+  EXPECT_THAT(to_html(review), Not(HasSubstr("<img")));
+  const std::string markdown = to_markdown(review);
+  EXPECT_THAT(markdown, HasSubstr(R"(| [\<img src=x\> \| \[a\](b)\\n\#)"));
+  EXPECT_THAT(markdown, HasSubstr("``````sh\n"));
+}
+
+}  // namespace
+}  // namespace lastseat::properties
