@@ -68,7 +68,8 @@ std::string html_glossary(const Review& review) {
     html += fmt::format("<dt class=\"{}\">{}</dt><dd>{}</dd>\n", css_class(legend.grade),
                         legend.word, html_text(legend.meaning));
   }
-  html += "</dl>\n<h2>What the properties mean</h2>\n<dl>\n";
+  html += fmt::format("</dl>\n<p class=\"faint\">{}</p>\n", html_text(proof_assumptions(review)));
+  html += "<h2>What the properties mean</h2>\n<dl>\n";
   for (const PropertyInfo& property : all_properties()) {
     html += fmt::format("<dt>{}</dt><dd>{}</dd>\n", html_text(property.name),
                         html_text(property.meaning));

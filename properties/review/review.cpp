@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "properties/check/check.hpp"
 #include "properties/search/outcome.hpp"
 
 namespace lastseat::properties {
@@ -11,6 +12,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 using std::chrono::microseconds;
+
+constexpr microseconds usual_search_time = std::chrono::minutes(1);
 
 class RowReviewer {
  public:
@@ -40,7 +43,39 @@ class RowReviewer {
     }
   }
 
+  // Bound by bound, so that what finished in time is known, and what it exercised.
+  void search_until(Clock::time_point deadline) {
+    // A run that left no trace crashed, spun or varied, and would do the same to a search.
+    if (!std::ranges::all_of(row_.findings, [](const Finding& each) { return each.trace.has_value(); })) return;
+    sim::Scenario scenario = row_.candidate.scenario;
+    const sim::Scenario::Check most = scenario.check;
+    const std::uint32_t most_faults = scenario.faults.enabled.any() ? most.max_faults : 0;
+    for (std::uint32_t faults = 0; faults <= most_faults; ++faults) {
+      for (std::uint32_t detours = 0; detours <= most.detours; ++detours) {
+        scenario.check = {most.buyers, most.seats, faults, detours};
+        if (!search(scenario, deadline)) return;
+      }
+    }
+  }
+
  private:
+  bool search(const sim::Scenario& scenario, Clock::time_point deadline) {
+    const auto go_on = [&](const auto&...) { return Clock::now() < deadline && may_go_on("searching"); };
+    CheckOptions checking{.properties = properties_judged({}), .jobs = options_.jobs == 0 ? available_cores() : options_.jobs, .keep_going = true, .on_progress = go_on};
+    std::erase_if(checking.properties, [&](const auto& name) { return row_.finding(name) != nullptr; });
+    if (!go_on()) return false;
+    const CheckResult result = check(scenario, checking);
+    for (const exhaustive::Counterexample& found : result.counterexamples) {
+      const std::string command = fmt::format("lastseat check {} --property {}", row_.candidate.arguments, found.failure.property);
+      row_.findings.push_back(capture(scenario, found, capturing(command)));
+    }
+    if (result.end != CheckResult::End::complete) return false;
+    if (doubt_about(result.coverage, checking.properties, terms_of(scenario).buyers_pay).empty()) {
+      row_.proof = {scenario.check, result.counts.executions, result.coverage};
+    }
+    return true;
+  }
+
   CaptureOptions capturing(std::string command) const {
     return {.reproduce = std::move(command),
             .shrinking = {.on_progress = [this](const Script&) { return may_go_on("shrinking"); }}};
@@ -79,14 +114,17 @@ void conduct(Review& review, const ReviewOptions& options) {
   const Clock::time_point start = Clock::now();
   auto rows_left = std::ssize(review.rows);
   for (ReviewRow& row : review.rows) {
-    std::optional<microseconds> share;
-    if (options.time) {
-      share = (*options.time - std::chrono::duration_cast<microseconds>(Clock::now() - start)) /
-              rows_left--;
-    }
     RowReviewer reviewer(row, options);
-    if (!reviewer.may_go_on("starting") || (share && share->count() <= 0)) return;
-    reviewer.sweep_seeds(review.seeds, share);
+    const Clock::time_point now = Clock::now();
+    if (!reviewer.may_go_on("starting") || (options.time && now >= start + *options.time)) return;
+    if (options.time) {
+      const auto share = std::chrono::ceil<microseconds>((start + *options.time - now) / rows_left--);
+      reviewer.sweep_seeds(review.seeds, share * 2 / 3);
+      reviewer.search_until(now + share);
+    } else {
+      reviewer.sweep_seeds(review.seeds, std::nullopt);
+      reviewer.search_until(Clock::now() + usual_search_time);
+    }
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "properties/check/check.hpp"
 #include "sim/scenarios/load.hpp"
 #include "traces/story.hpp"
 #include "traces/text.hpp"
@@ -53,6 +54,11 @@ std::vector<GradeLegend> legends_in(const Review& review) {
   if (std::ranges::all_of(review.rows, [](const ReviewRow& row) { return row.swept.runs > 0; }))
     legends.pop_back();
   return legends;
+}
+
+std::string proof_assumptions(const Review& review) {
+  if (std::ranges::none_of(review.rows, [](const ReviewRow& row) { return row.proof.has_value(); })) return "";
+  return fmt::format("A detour is a double click, a declined card, a cancel or a return. A proof assumes this. {}", fmt::join(check_assumptions(), " "));
 }
 
 std::vector<PropertyInfo> columns_of(const Review& review) {

@@ -39,6 +39,9 @@ const GradeLegend& legend_of(Grade grade);
 // The legends of the grades that the review uses.
 std::vector<GradeLegend> legends_in(const Review& review);
 
+// What "proved" takes for granted, or nothing if nothing was proved.
+std::string proof_assumptions(const Review& review);
+
 // The properties that get a column. No design exercised the others.
 std::vector<PropertyInfo> columns_of(const Review& review);
 // A sentence that names the others, or nothing.
