@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(lastseat VERSION 0.1.0 LANGUAGES CXX)
 
 option(LASTSEAT_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(LASTSEAT_LIVE "Add the tests that need a server or a browser" OFF)
 option(LASTSEAT_WERROR "Treat compiler warnings as errors" OFF)
 option(LASTSEAT_UNITY "Compile each folder as one translation unit" ON)
 

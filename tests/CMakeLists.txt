@@ -17,6 +17,14 @@ lastseat_test(model_test FOLDERS model LINK lastseat_model)
 lastseat_test(properties_test FOLDERS properties properties/monitors LINK lastseat_properties)
 lastseat_test(choosers_test FOLDERS sim/choosers LINK lastseat_choosers)
 lastseat_test(kernel_test FOLDERS sim/kernel sim/provider sim/redis sim/broker LINK lastseat_kernel lastseat_actors)
-lastseat_test(kernel_test FOLDERS sim/kernel sim/provider sim/redis LINK lastseat_kernel lastseat_actors)
 lastseat_test(traces_test FOLDERS traces traces/file traces/history traces/render LINK lastseat_traces)
 lastseat_test(scenarios_test FOLDERS sim/scenarios LINK lastseat_scenarios)
+
+# Tests that need a server or a browser carry the label "live".
+if(LASTSEAT_LIVE)
+  foreach(page trace review)
+    add_test(NAME pages.${page} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/pages/${page}.test.js)
+    set_tests_properties(pages.${page} PROPERTIES LABELS live TIMEOUT 600
+      ENVIRONMENT LASTSEAT=${PROJECT_BINARY_DIR}/lastseat)
+  endforeach()
+endif()

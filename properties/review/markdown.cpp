@@ -46,7 +46,8 @@ std::string markdown_glossary(const Review& review) {
   std::string text = "\n## How to read a cell\n\n";
   for (const GradeLegend& legend : legends_in(review))
     text += fmt::format("- **{}**: {}\n", legend.word, legend.meaning);
-  if (const std::string assumed = proof_assumptions(review); !assumed.empty()) text += "\n" + assumed + "\n";
+  if (const std::string assumed = proof_assumptions(review); !assumed.empty())
+    text += "\n" + assumed + "\n";
   text += "\n## What the properties mean\n\n";
   for (const PropertyInfo& property : all_properties()) {
     text += fmt::format("- **{}**: {}\n", markdown_text(property.name),

@@ -46,7 +46,9 @@ class RowReviewer {
   // Bound by bound, so that what finished in time is known, and what it exercised.
   void search_until(Clock::time_point deadline) {
     // A run that left no trace crashed, spun or varied, and would do the same to a search.
-    if (!std::ranges::all_of(row_.findings, [](const Finding& each) { return each.trace.has_value(); })) return;
+    if (!std::ranges::all_of(row_.findings,
+                             [](const Finding& each) { return each.trace.has_value(); }))
+      return;
     sim::Scenario scenario = row_.candidate.scenario;
     const sim::Scenario::Check most = scenario.check;
     const std::uint32_t most_faults = scenario.faults.enabled.any() ? most.max_faults : 0;
@@ -60,13 +62,20 @@ class RowReviewer {
 
  private:
   bool search(const sim::Scenario& scenario, Clock::time_point deadline) {
-    const auto go_on = [&](const auto&...) { return Clock::now() < deadline && may_go_on("searching"); };
-    CheckOptions checking{.properties = properties_judged({}), .jobs = options_.jobs == 0 ? available_cores() : options_.jobs, .keep_going = true, .on_progress = go_on};
-    std::erase_if(checking.properties, [&](const auto& name) { return row_.finding(name) != nullptr; });
+    const auto go_on = [&](const auto&...) {
+      return Clock::now() < deadline && may_go_on("searching");
+    };
+    CheckOptions checking{.properties = properties_judged({}),
+                          .jobs = options_.jobs == 0 ? available_cores() : options_.jobs,
+                          .keep_going = true,
+                          .on_progress = go_on};
+    std::erase_if(checking.properties,
+                  [&](const auto& name) { return row_.finding(name) != nullptr; });
     if (!go_on()) return false;
     const CheckResult result = check(scenario, checking);
     for (const exhaustive::Counterexample& found : result.counterexamples) {
-      const std::string command = fmt::format("lastseat check {} --property {}", row_.candidate.arguments, found.failure.property);
+      const std::string command = fmt::format("lastseat check {} --property {}",
+                                              row_.candidate.arguments, found.failure.property);
       row_.findings.push_back(capture(scenario, found, capturing(command)));
     }
     if (result.end != CheckResult::End::complete) return false;
@@ -118,7 +127,8 @@ void conduct(Review& review, const ReviewOptions& options) {
     const Clock::time_point now = Clock::now();
     if (!reviewer.may_go_on("starting") || (options.time && now >= start + *options.time)) return;
     if (options.time) {
-      const auto share = std::chrono::ceil<microseconds>((start + *options.time - now) / rows_left--);
+      const auto share =
+          std::chrono::ceil<microseconds>((start + *options.time - now) / rows_left--);
       reviewer.sweep_seeds(review.seeds, share * 2 / 3);
       reviewer.search_until(now + share);
     } else {

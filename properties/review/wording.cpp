@@ -57,8 +57,11 @@ std::vector<GradeLegend> legends_in(const Review& review) {
 }
 
 std::string proof_assumptions(const Review& review) {
-  if (std::ranges::none_of(review.rows, [](const ReviewRow& row) { return row.proof.has_value(); })) return "";
-  return fmt::format("A detour is a double click, a declined card, a cancel or a return. A proof assumes this. {}", fmt::join(check_assumptions(), " "));
+  if (std::ranges::none_of(review.rows, [](const ReviewRow& row) { return row.proof.has_value(); }))
+    return "";
+  return fmt::format(
+      "A detour is a double click, a declined card, a cancel or a return. A proof assumes this. {}",
+      fmt::join(check_assumptions(), " "));
 }
 
 std::vector<PropertyInfo> columns_of(const Review& review) {

@@ -9,7 +9,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace lastseat;
   traces::History history;
   try {
-    history = traces::parse_history(traces::decode_text(std::string(data, data + size), "fuzz"), "fuzz");
+    history =
+        traces::parse_history(traces::decode_text(std::string(data, data + size), "fuzz"), "fuzz");
   } catch (const traces::BadInput&) {
     return 0;
   }

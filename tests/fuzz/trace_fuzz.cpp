@@ -16,7 +16,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   } catch (const BadInput&) {
     return 0;
   }
-  const std::string shown = tell_story(trace, {.verbose = true}) + to_mermaid(trace) + to_html(trace);
+  const std::string shown =
+      tell_story(trace, {.verbose = true}) + to_mermaid(trace) + to_html(trace);
   if (shown.find('\x1b') != std::string::npos) std::abort();
   const std::string json = to_json(parse_trace(to_json(trace), "written"));
   if (parse_trace(json, "written again").events.size() != trace.events.size()) std::abort();

@@ -31,10 +31,13 @@ TEST(Input, BrokenUtf16IsRefusedByItsLine) {
 
 TEST(Input, AFileThatCannotBeReadIsRefusedWithTheCause) {
   const ScratchFolder folder;
-  EXPECT_THAT(refusal_of([&] { read_text_file(folder.path() / "x", 9); }), EndsWith("x: cannot read: No such file or directory"));
-  EXPECT_THAT(refusal_of([&] { read_text_file(folder.path(), 1 << 20); }), EndsWith("Is a directory"));
+  EXPECT_THAT(refusal_of([&] { read_text_file(folder.path() / "x", 9); }),
+              EndsWith("x: cannot read: No such file or directory"));
+  EXPECT_THAT(refusal_of([&] { read_text_file(folder.path(), 1 << 20); }),
+              EndsWith("Is a directory"));
   EXPECT_EQ(read_text_file(folder.write("x", "123456789"), 9), "123456789");
-  EXPECT_THAT(refusal_of([&] { read_text_file(folder.path() / "x", 8); }), EndsWith("limit of 8 bytes"));
+  EXPECT_THAT(refusal_of([&] { read_text_file(folder.path() / "x", 8); }),
+              EndsWith("limit of 8 bytes"));
 }
 
 TEST(Input, WritingMakesFoldersReplacesTheOldFileAndLeavesNoDraft) {
@@ -43,8 +46,10 @@ TEST(Input, WritingMakesFoldersReplacesTheOldFileAndLeavesNoDraft) {
   write_file_atomically(path, "old");
   write_file_atomically(path, "new");
   EXPECT_EQ(read_text_file(path, 9), "new");
-  EXPECT_THAT(refusal_of([&] { write_file_atomically(path / "below", ""); }), HasSubstr("cannot write"));
-  EXPECT_THAT(refusal_of([&] { write_file_atomically(path.parent_path(), ""); }), HasSubstr("cannot write"));
+  EXPECT_THAT(refusal_of([&] { write_file_atomically(path / "below", ""); }),
+              HasSubstr("cannot write"));
+  EXPECT_THAT(refusal_of([&] { write_file_atomically(path.parent_path(), ""); }),
+              HasSubstr("cannot write"));
   EXPECT_EQ(std::distance(std::filesystem::recursive_directory_iterator(folder.path()), {}), 2);
 }
 

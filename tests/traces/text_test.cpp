@@ -30,9 +30,12 @@ TEST(Text, AShellWordIsQuotedOnlyIfItMustBe) {
 TEST(Text, NumbersMoneyAndTimesReadAsPeopleWriteThem) {
   EXPECT_EQ(count_of(1, "buyer") + ", " + count_of(1'000'000, "seed"), "1 buyer, 1,000,000 seeds");
   EXPECT_EQ(money(5005) + " " + money(-5), "50.05 -0.05");
-  EXPECT_EQ(clock_time(601s) + " " + clock_time(3661s) + " " + clock_time(-61s), "10:01 1:01:01 -1:01");
+  EXPECT_EQ(clock_time(601s) + " " + clock_time(3661s) + " " + clock_time(-61s),
+            "10:01 1:01:01 -1:01");
   EXPECT_EQ(precise_time(1025ms), "0:01.025");
-  EXPECT_EQ(time_span(250ms) + ", " + time_span(1500ms) + ", " + time_span(665s) + ", " + time_span(2h), "250 ms, 1.5 s, 11 min 5 s, 2 h");
+  EXPECT_EQ(
+      time_span(250ms) + ", " + time_span(1500ms) + ", " + time_span(665s) + ", " + time_span(2h),
+      "250 ms, 1.5 s, 11 min 5 s, 2 h");
   EXPECT_EQ(clock_time(Time::min()), "-2562047788:00:54");
 }
 
@@ -42,7 +45,8 @@ TEST(Text, ShorteningNeverSplitsACharacter) {
 }
 
 TEST(Text, SourceFilesAreNamedFromTheProjectsRoot) {
-  EXPECT_EQ(project_path(std::source_location::current().file_name()), "tests/traces/text_test.cpp");
+  EXPECT_EQ(project_path(std::source_location::current().file_name()),
+            "tests/traces/text_test.cpp");
   EXPECT_EQ(project_path("/shop/impl/hold.cpp"), "/shop/impl/hold.cpp");
 }
 

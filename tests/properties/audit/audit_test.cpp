@@ -15,7 +15,8 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Key;
 
-const std::string ann_buys = R"({"time":10,"kind":"held","booking":"b1","buyer":"ann","seat":"K7","expires":610}
+const std::string ann_buys =
+    R"({"time":10,"kind":"held","booking":"b1","buyer":"ann","seat":"K7","expires":610}
 {"time":20,"kind":"ticket-issued","booking":"b1","ticket":1,"seat":"K7"}
 {"time":20,"kind":"charged","booking":"b1","amount":5000}
 )";
@@ -37,7 +38,9 @@ TEST(Audit, ACleanSaleHoldsEvenIfItsChargeAndTicketShareATime) {
 }
 
 TEST(Audit, ADoubleSaleIsToldInTheFilesOwnNamesAndLines) {
-  const Audit audit = audit_of(ann_buys + R"({"time":30,"kind":"ticket-issued","booking":2,"buyer":"bob","ticket":2,"seat":"K7"})");
+  const Audit audit = audit_of(
+      ann_buys +
+      R"({"time":30,"kind":"ticket-issued","booking":2,"buyer":"bob","ticket":2,"seat":"K7"})");
   const Finding& finding = audit.outcome.findings.at(0);
   EXPECT_EQ(finding.failure.message, "K7 was sold to buyer ann and to buyer bob");
   EXPECT_THAT(finding.lines, ElementsAre(Key(1), Key(2), Key(4)));
@@ -48,7 +51,8 @@ TEST(Audit, ASeatMayBeHeldAgainOnceItIsReleased) {
 {"time":5,"kind":"held","booking":2,"seat":1,"expires":605}
 )";
   EXPECT_EQ(audit_of(holds).outcome.status_of("no-double-hold"), Status::violated);
-  EXPECT_EQ(audit_of(holds + R"({"time":5,"kind":"released","booking":1})").outcome.verdict(), Verdict::holds);
+  EXPECT_EQ(audit_of(holds + R"({"time":5,"kind":"released","booking":1})").outcome.verdict(),
+            Verdict::holds);
 }
 
 TEST(Audit, ASeatMayBeSoldAgainOnceItsTicketIsRecalled) {
@@ -57,11 +61,15 @@ TEST(Audit, ASeatMayBeSoldAgainOnceItsTicketIsRecalled) {
 {"time":40,"kind":"ticket-issued","booking":2,"ticket":2,"seat":"K7"}
 )";
   EXPECT_EQ(audit_of(resold).outcome.status_of("sale-stands"), Status::violated);
-  EXPECT_EQ(audit_of(resold + R"({"time":30,"kind":"ticket-recalled","ticket":1})").outcome.verdict(), Verdict::holds);
+  EXPECT_EQ(
+      audit_of(resold + R"({"time":30,"kind":"ticket-recalled","ticket":1})").outcome.verdict(),
+      Verdict::holds);
 }
 
 TEST(Audit, TwoChargesWithoutIdsAreTwoCharges) {
-  EXPECT_EQ(audit_of(ann_buys + R"({"time":20,"kind":"charged","booking":"b1","amount":5000})").outcome.status_of("money-once"), Status::violated);
+  EXPECT_EQ(audit_of(ann_buys + R"({"time":20,"kind":"charged","booking":"b1","amount":5000})")
+                .outcome.status_of("money-once"),
+            Status::violated);
 }
 
 TEST(Audit, WhatAnExportLeavesOutIsNeitherABreachNorAPass) {
@@ -69,7 +77,8 @@ TEST(Audit, WhatAnExportLeavesOutIsNeitherABreachNorAPass) {
   EXPECT_EQ(audit_of(ticket).outcome.verdict(), Verdict::holds);
   EXPECT_THAT(lack_in(audit_of(ticket), "paid-before-ticket"), HasSubstr("charged"));
   EXPECT_THAT(lack_in(audit_of(ann_buys), "money-settled"), HasSubstr("drained"));
-  EXPECT_EQ(audit_of(ann_buys, {"no-double-sale", "money-settled"}).outcome.verdict(), Verdict::inconclusive);
+  EXPECT_EQ(audit_of(ann_buys, {"no-double-sale", "money-settled"}).outcome.verdict(),
+            Verdict::inconclusive);
   EXPECT_EQ(audit_of(R"({"time":1,"kind":"drained"})").outcome.verdict(), Verdict::inconclusive);
 }
 

@@ -10,7 +10,9 @@ using namespace std::chrono_literals;
 using testing::HasSubstr;
 using testing::Not;
 
-std::vector<Candidate> candidate(const std::string& name) { return {{sim::load_scenario(name), name}}; }
+std::vector<Candidate> candidate(const std::string& name) {
+  return {{sim::load_scenario(name), name}};
+}
 
 Review review_of(const std::vector<Candidate>& candidates, std::uint64_t seeds) {
   Review review{"lastseat review", seeds};
@@ -21,7 +23,8 @@ Review review_of(const std::vector<Candidate>& candidates, std::uint64_t seeds) 
 // A row that exercised no-double-sale and no-double-hold in 1,000 seeds.
 Review swept_review() {
   Review review = review_of(candidate("default"), 1000);
-  review.rows[0].swept = {.runs = 1000, .coverage = {.exercised = {{"no-double-sale", 900}, {"no-double-hold", 999}}}};
+  review.rows[0].swept = {
+      .runs = 1000, .coverage = {.exercised = {{"no-double-sale", 900}, {"no-double-hold", 999}}}};
   return review;
 }
 
@@ -35,7 +38,9 @@ TEST(Review, OnlyWhatASearchExercisedIsProved) {
   EXPECT_EQ(review.rows[0].grade("no-double-sale"), Grade::proved);
   EXPECT_EQ(review.rows[0].grade("no-double-hold"), Grade::unbroken);
   EXPECT_EQ(review.rows[0].grade("fair-queue"), Grade::not_exercised);
-  EXPECT_THAT(to_markdown(review), HasSubstr("| 2 buyers, 1 seat, 0 faults, 1 detour | proved | not broken in 1,000 seeds |"));
+  EXPECT_THAT(
+      to_markdown(review),
+      HasSubstr("| 2 buyers, 1 seat, 0 faults, 1 detour | proved | not broken in 1,000 seeds |"));
   EXPECT_THAT(to_markdown(review), HasSubstr("lastseat check default --set check.max_faults=0"));
 }
 
@@ -62,7 +67,8 @@ TEST(Review, SeveralVariationsMultiplyAndKeepEachDesignsBaseline) {
   EXPECT_EQ(designs[7].arguments, "redis --set sale.seats=2 --set faults.enabled=none");
   EXPECT_EQ(designs[6].scenario.faults.enabled.count(), 2U);
   for (const char* bad : {"sale.seats", "sale.seats=1", "sale.seats=1,", "sale.sets=1,2"}) {
-    EXPECT_THAT(traces::refusal_of([&] { vary(designs, bad); }), testing::StartsWith("--vary: ")) << bad;
+    EXPECT_THAT(traces::refusal_of([&] { vary(designs, bad); }), testing::StartsWith("--vary: "))
+        << bad;
   }
 }
 
@@ -81,7 +87,8 @@ TEST(Review, DroppingTheIndexIsMarkedAndLinkedToItsStory) {
   const std::string markdown = to_markdown(review);
   EXPECT_THAT(markdown, HasSubstr("**[violated](#design-2-story-"));
   EXPECT_THAT(markdown, HasSubstr("VIOLATED no-double-sale: A1 was sold to buyer"));
-  EXPECT_THAT(markdown, HasSubstr("lastseat run read-then-write --set design.fence=none --property no-double-sale --seed "));
+  EXPECT_THAT(markdown, HasSubstr("lastseat run read-then-write --set design.fence=none --property "
+                                  "no-double-sale --seed "));
 }
 
 TEST(Review, AScenariosTextStaysText) {

@@ -61,9 +61,11 @@ TEST(Scenarios, AnySummarySurvivesBeingWrittenAndStaysOffTheTerminal) {
 TEST(Scenarios, AFileOverridesItsBaseAndInheritsNoExpectation) {
   const ScratchFolder folder;
   folder.write("common/big.toml", "base = \"late-payment-confirms\"\n[sale]\nseats = 9\nprice = 7");
-  const Scenario scenario = load_scenario(folder.write("mine.toml", "base = \"common/big.toml\"\nsale.seats = 2"));
+  const Scenario scenario =
+      load_scenario(folder.write("mine.toml", "base = \"common/big.toml\"\nsale.seats = 2"));
   EXPECT_EQ(scenario.name, "mine");
-  EXPECT_THAT(differences(scenario, load_scenario("late-payment-confirms")), ElementsAre("sale.seats=2", "sale.price=7"));
+  EXPECT_THAT(differences(scenario, load_scenario("late-payment-confirms")),
+              ElementsAre("sale.seats=2", "sale.price=7"));
   EXPECT_THAT(scenario.expect, IsEmpty());
   EXPECT_THAT(scenario.mend, IsEmpty());
 }
@@ -72,21 +74,26 @@ TEST(Scenarios, BasesMayNotFormACircle) {
   const ScratchFolder folder;
   folder.write("b.toml", "\nbase = \"./a.toml\"");
   const std::string first = folder.write("a.toml", "base = \"b.toml\"");
-  EXPECT_THAT(refusal_of([&] { load_scenario(first); }), HasSubstr("b.toml:2: the bases form a circle"));
+  EXPECT_THAT(refusal_of([&] { load_scenario(first); }),
+              HasSubstr("b.toml:2: the bases form a circle"));
 }
 
 TEST(Scenarios, TheTextInATraceCannotReadFiles) {
   const ScratchFolder folder;
-  EXPECT_THAT(refusal_of_toml("base = \"" + folder.write("a.toml", "") + "\""), HasSubstr("unknown scenario"));
+  EXPECT_THAT(refusal_of_toml("base = \"" + folder.write("a.toml", "") + "\""),
+              HasSubstr("unknown scenario"));
 }
 
 TEST(Scenarios, AByteOrderMarkAndCrlfChangeNothing) {
   const ScratchFolder folder;
-  EXPECT_EQ(load_scenario(folder.write("a.toml", "\xef\xbb\xbf[sale]\r\nseats = 2 # two\r\n")).sale.seats, 2U);
+  EXPECT_EQ(
+      load_scenario(folder.write("a.toml", "\xef\xbb\xbf[sale]\r\nseats = 2 # two\r\n")).sale.seats,
+      2U);
 }
 
 TEST(Scenarios, AMistakeIsNamedWithItsLineItsCauseAndItsCure) {
-  EXPECT_EQ(refusal_of_toml("[sale]\nhold_time = \"5m\""), R"(sale.toml:2: unknown key "hold_time" in [sale]; did you mean "hold_for"?)");
+  EXPECT_EQ(refusal_of_toml("[sale]\nhold_time = \"5m\""),
+            R"(sale.toml:2: unknown key "hold_time" in [sale]; did you mean "hold_for"?)");
   for (const auto& [toml, cause] : std::vector<std::pair<std::string, std::string>>{
            {"\n[buyer]", R"(did you mean "buyers"?)"},
            {"\ncount = 3", "it belongs in [buyers]"},
@@ -123,12 +130,18 @@ TEST(Scenarios, AbsurdSizeAndNestingAreRefused) {
 
 TEST(Scenarios, SetTakesTomlValuesAndBareWords) {
   Scenario scenario;
-  for (const char* assignment : {"design.hold=redis", "sale.hold_for = 90s", "sale.seats=1_000", R"(faults.enabled=["crash"])", R"(sale.on_decline="release")"}) {
+  for (const char* assignment : {"design.hold=redis", "sale.hold_for = 90s", "sale.seats=1_000",
+                                 R"(faults.enabled=["crash"])", R"(sale.on_decline="release")"}) {
     set_key(scenario, assignment);
   }
-  EXPECT_THAT(differences(scenario, {}), ElementsAre("design.hold=redis", "sale.seats=1000", "sale.hold_for=90s", "sale.on_decline=release", "faults.enabled=crash"));
-  for (const char* assignment : {"seats=2", "sale.seats", "sale.seats=", "sale.seats=010", "sale.seats=2#3", "sale.seats=2\nx=1", "faults.enabled=[crash]", "faults.enabled="}) {
-    EXPECT_THAT(refusal_of([&] { set_key(scenario, assignment); }), StartsWith("--set: ")) << assignment;
+  EXPECT_THAT(differences(scenario, {}),
+              ElementsAre("design.hold=redis", "sale.seats=1000", "sale.hold_for=90s",
+                          "sale.on_decline=release", "faults.enabled=crash"));
+  for (const char* assignment :
+       {"seats=2", "sale.seats", "sale.seats=", "sale.seats=010", "sale.seats=2#3",
+        "sale.seats=2\nx=1", "faults.enabled=[crash]", "faults.enabled="}) {
+    EXPECT_THAT(refusal_of([&] { set_key(scenario, assignment); }), StartsWith("--set: "))
+        << assignment;
   }
 }
 
@@ -137,7 +150,8 @@ TEST(Scenarios, DurationsAreExactAndNeedAUnit) {
   EXPECT_EQ(parse_duration("0.1h", "-t"), 6min);
   EXPECT_EQ(parse_duration("1h 30 min", "-t"), 90min);
   EXPECT_EQ(format_duration(90'000'001us), "90000001us");
-  for (const char* text : {"", "10", "s", "-1s", "1.2.3s", "1M", "1d", "0.5us", "99999999999999999999h"}) {
+  for (const char* text :
+       {"", "10", "s", "-1s", "1.2.3s", "1M", "1d", "0.5us", "99999999999999999999h"}) {
     EXPECT_THAT(refusal_of([&] { parse_duration(text, "-t"); }), StartsWith("-t: ")) << text;
   }
 }

@@ -15,12 +15,51 @@ using testing::StartsWith;
 
 // Every member differs from its default.
 Trace full_trace() {
-  Event event{Kind::fault, {Role::instance, 2}, 5us, ~0ULL, 2, Route::come_back, Standing::sold, Fault::pause,
-              true, 409, 3, 4, std::numeric_limits<std::int64_t>::max(), -6, 7, 8, 9, 10, 11, Time::min(), {1, 2}, 12,
-              "text \"quoted\"\n", "23505", "impl/x.cpp", 21};
-  event.detail = std::make_shared<Detail>(Detail{"note", {"1", ""}, {{RowChange::Write::deleted, "seats", "A1", {{"status", "HELD", "SOLD"}}}}});
-  return {"name", "[sale]\nseats = 1\n", {true, 1, 2, 3us, 4, true, 5us, 6, 7us, false}, 0, "lastseat run", TimeMode::untimed, {2, 5},
-          {{~0ULL, 3, Nature::detour, "topic"}}, Failure{"drains", "message", {1}}, 8, 5, {Event{}, event}, 0xabc, "0.1.0", "f00"};
+  Event event{Kind::fault,
+              {Role::instance, 2},
+              5us,
+              ~0ULL,
+              2,
+              Route::come_back,
+              Standing::sold,
+              Fault::pause,
+              true,
+              409,
+              3,
+              4,
+              std::numeric_limits<std::int64_t>::max(),
+              -6,
+              7,
+              8,
+              9,
+              10,
+              11,
+              Time::min(),
+              {1, 2},
+              12,
+              "text \"quoted\"\n",
+              "23505",
+              "impl/x.cpp",
+              21};
+  event.detail = std::make_shared<Detail>(
+      Detail{"note",
+             {"1", ""},
+             {{RowChange::Write::deleted, "seats", "A1", {{"status", "HELD", "SOLD"}}}}});
+  return {"name",
+          "[sale]\nseats = 1\n",
+          {true, 1, 2, 3us, 4, true, 5us, 6, 7us, false},
+          0,
+          "lastseat run",
+          TimeMode::untimed,
+          {2, 5},
+          {{~0ULL, 3, Nature::detour, "topic"}},
+          Failure{"drains", "message", {1}},
+          8,
+          5,
+          {Event{}, event},
+          0xabc,
+          "0.1.0",
+          "f00"};
 }
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
@@ -70,35 +109,46 @@ TEST(TraceFile, EveryTruncationIsCalledOneAndNamesTheLastLine) {
   const std::string json = to_json(full_trace());
   for (std::size_t size = 1; size < json.size() - 1; size += 7) {
     const std::string cut = json.substr(0, size);
-    EXPECT_THAT(refusal_of_trace(cut), StartsWith("t:" + std::to_string(line_at(cut, size - 1)) + ": the trace is truncated"));
+    EXPECT_THAT(refusal_of_trace(cut), StartsWith("t:" + std::to_string(line_at(cut, size - 1)) +
+                                                  ": the trace is truncated"));
   }
 }
 
 TEST(TraceFile, ANewerFormatIsRefusedBeforeAnythingElseIsRead) {
-  EXPECT_THAT(refusal_of_trace("{\"format\":\"lastseat-trace\",\n\"schema_version\":2,\"events\":7}"), StartsWith("t:2: a newer lastseat wrote this trace"));
+  EXPECT_THAT(
+      refusal_of_trace("{\"format\":\"lastseat-trace\",\n\"schema_version\":2,\"events\":7}"),
+      StartsWith("t:2: a newer lastseat wrote this trace"));
 }
 
 TEST(TraceFile, OtherFilesAreNotMistakenForTraces) {
   EXPECT_EQ(refusal_of_trace(" \n"), "t:1: the trace is empty");
   EXPECT_EQ(refusal_of_trace("[sale]"), "t:1: this is not a lastseat trace");
-  EXPECT_EQ(refusal_of_trace(R"({"schema_version":1,"verdict":"holds"})"), "t:1: this is not a lastseat trace");
-  EXPECT_THAT(refusal_of_trace("{\"a\":\n" + std::string(100'000, '[')), StartsWith("t:2: the trace is not valid JSON"));
+  EXPECT_EQ(refusal_of_trace(R"({"schema_version":1,"verdict":"holds"})"),
+            "t:1: this is not a lastseat trace");
+  EXPECT_THAT(refusal_of_trace("{\"a\":\n" + std::string(100'000, '[')),
+              StartsWith("t:2: the trace is not valid JSON"));
   EXPECT_THAT(refusal_of_trace(to_json(full_trace()) + "{}"), HasSubstr("not valid JSON"));
 }
 
 TEST(TraceFile, AWrongMemberIsNamedWithItsLine) {
   const std::string json = to_json(full_trace());
   const std::string event = line_with(json, "\"status\":409");
-  EXPECT_THAT(refusal_of_trace(replaced(json, "\"buyer\":3", "\"buyer\":-3")), StartsWith(event + "\"buyer\" must be a whole number"));
-  EXPECT_THAT(refusal_of_trace(replaced(json, "\"pause\"", "\"meteor\"")), StartsWith(event + "unknown fault \"meteor\""));
-  EXPECT_EQ(refusal_of_trace(replaced(json, "\"kind\":\"fault\",", "")), event + "\"kind\" is missing");
-  EXPECT_THAT(refusal_of_trace(replaced(json, "\"evidence\":[1]", "\"evidence\":[2]")), StartsWith(line_with(json, "\"evidence\"") + "\"evidence\" names event 2"));
-  EXPECT_THAT(refusal_of_trace(replaced(json, "0000000000000abc", "xyz")), StartsWith(line_with(json, "\"digest\"")));
+  EXPECT_THAT(refusal_of_trace(replaced(json, "\"buyer\":3", "\"buyer\":-3")),
+              StartsWith(event + "\"buyer\" must be a whole number"));
+  EXPECT_THAT(refusal_of_trace(replaced(json, "\"pause\"", "\"meteor\"")),
+              StartsWith(event + "unknown fault \"meteor\""));
+  EXPECT_EQ(refusal_of_trace(replaced(json, "\"kind\":\"fault\",", "")),
+            event + "\"kind\" is missing");
+  EXPECT_THAT(refusal_of_trace(replaced(json, "\"evidence\":[1]", "\"evidence\":[2]")),
+              StartsWith(line_with(json, "\"evidence\"") + "\"evidence\" names event 2"));
+  EXPECT_THAT(refusal_of_trace(replaced(json, "0000000000000abc", "xyz")),
+              StartsWith(line_with(json, "\"digest\"")));
 }
 
 TEST(TraceFile, MembersFromALaterReleaseAreIgnored) {
   const std::string json = to_json(full_trace());
-  EXPECT_EQ(to_json(parse_trace(replaced(json, "\"status\"", R"("novel":[{}],"status")"), "t")), json);
+  EXPECT_EQ(to_json(parse_trace(replaced(json, "\"status\"", R"("novel":[{}],"status")"), "t")),
+            json);
 }
 
 TEST(TraceFile, EveryKindHasAName) { EXPECT_EQ(names_for(Kind{}).size(), kind_count); }

@@ -11,16 +11,19 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::StartsWith;
 
-const std::string a_ticket = R"({"time":5,"kind":"ticket-issued","ticket":1,"booking":7,"seat":"A1"})" "\n";
+const std::string a_ticket =
+    R"({"time":5,"kind":"ticket-issued","ticket":1,"booking":7,"seat":"A1"})"
+    "\n";
 
 std::string refusal_of_lines(const std::string& lines) {
   return refusal_of([&] { parse_history(lines, "h"); });
 }
 
 TEST(Timestamp, EverySpellingOfAMomentGivesTheSameTime) {
-  for (const char* text : {"2026-03-01T09:00:00.25Z", "2026-03-01 09:00:00.250+00", "2026-03-01t10:30:00,25+01:30",
-                           "2026-02-28T23:00:00.250000999-1000", "20260301T090000.25Z", "2026-03-01 09:00:00.25 UTC",
-                           "1772355600.25", "1772355600250", "1772355600250000", "1772355600250000000"}) {
+  for (const char* text :
+       {"2026-03-01T09:00:00.25Z", "2026-03-01 09:00:00.250+00", "2026-03-01t10:30:00,25+01:30",
+        "2026-02-28T23:00:00.250000999-1000", "20260301T090000.25Z", "2026-03-01 09:00:00.25 UTC",
+        "1772355600.25", "1772355600250", "1772355600250000", "1772355600250000000"}) {
     const std::optional<Timestamp> stamp = parse_timestamp(text);
     ASSERT_TRUE(stamp) << text;
     EXPECT_EQ(iso_timestamp(stamp->since_epoch), "2026-03-01T09:00:00.250000Z") << text;
@@ -30,8 +33,10 @@ TEST(Timestamp, EverySpellingOfAMomentGivesTheSameTime) {
 }
 
 TEST(Timestamp, NothingAmbiguousOrImpossibleIsGuessedAt) {
-  for (const char* text : {"01/02/2026 09:00", "2026-02-30T09:00:00Z", "2026-03-01", "2026-03-01T25:00:00Z", "2026-03-01T09:00:00 CET",
-                           "2026-03-01T09:00:00.Z", "-5", "", "1e400", "100000000000000000000", "20260301090000", "1,772"}) {
+  for (const char* text :
+       {"01/02/2026 09:00", "2026-02-30T09:00:00Z", "2026-03-01", "2026-03-01T25:00:00Z",
+        "2026-03-01T09:00:00 CET", "2026-03-01T09:00:00.Z", "-5", "", "1e400",
+        "100000000000000000000", "20260301090000", "1,772"}) {
     EXPECT_FALSE(parse_timestamp(text)) << text;
   }
 }
@@ -39,8 +44,11 @@ TEST(Timestamp, NothingAmbiguousOrImpossibleIsGuessedAt) {
 TEST(History, RealExportsReadLikeCleanOnes) {
   const History history = parse_history(
       "\r\n"
-      R"({"time":"1970-01-01T00:00:09Z","kind":"TICKET_ISSUED","ticket":"t","booking":"7","seat":"A1","status":"x"})" "\r\n  \r\n"
-      "\uFEFF" R"({"time":8,"kind":"charged","booking":7.0,"amount":"5000","buyer":null,"payment":"","extra":{}})", "h");
+      R"({"time":"1970-01-01T00:00:09Z","kind":"TICKET_ISSUED","ticket":"t","booking":"7","seat":"A1","status":"x"})"
+      "\r\n  \r\n"
+      "\uFEFF"
+      R"({"time":8,"kind":"charged","booking":7.0,"amount":"5000","buyer":null,"payment":"","extra":{}})",
+      "h");
   ASSERT_EQ(history.events.size(), 2U);
   EXPECT_THAT(history.lines, ElementsAre(4, 2));
   EXPECT_THAT(history.bookings, ElementsAre("7"));
@@ -50,11 +58,13 @@ TEST(History, RealExportsReadLikeCleanOnes) {
 }
 
 TEST(History, ALineIsCompletedFromTheOthers) {
-  const History history = parse_history(a_ticket + R"({"time":7,"kind":"refunded","payment":"pi_1","amount":1}
+  const History history =
+      parse_history(a_ticket + R"({"time":7,"kind":"refunded","payment":"pi_1","amount":1}
 {"time":6,"kind":"ticket-voided","ticket":1}
 {"time":4,"kind":"charged","payment":"pi_1","booking":7,"amount":1}
 {"time":3,"kind":"answered","request":"r","status":201,"booking":7,"expires":600}
-{"time":2,"kind":"asked","request":"r","route":"hold","buyer":"ann","seat":"A1"})", "h");
+{"time":2,"kind":"asked","request":"r","route":"hold","buyer":"ann","seat":"A1"})",
+                    "h");
   ASSERT_EQ(history.events.size(), 6U);
   for (const Event& event : std::span(history.events).subspan(1)) EXPECT_EQ(event.booking, 1);
   EXPECT_EQ(history.events[1].route, Route::hold);
@@ -63,8 +73,10 @@ TEST(History, ALineIsCompletedFromTheOthers) {
 }
 
 TEST(History, TheLinesThatAJoinMakesOfOneHoldAreOneHold) {
-  const History history = parse_history(R"({"time":1,"kind":"held","booking":7,"seat":"A1","expires":9}
-{"time":1,"kind":"held","booking":7,"seats":["A2","A1"],"expires":9})", "h");
+  const History history =
+      parse_history(R"({"time":1,"kind":"held","booking":7,"seat":"A1","expires":9}
+{"time":1,"kind":"held","booking":7,"seats":["A2","A1"],"expires":9})",
+                    "h");
   ASSERT_EQ(history.events.size(), 1U);
   EXPECT_THAT(history.events[0].seats, ElementsAre(1, 2));
 }
@@ -91,16 +103,20 @@ TEST(History, ABadLineIsNamedAndNeverSkipped) {
            {R"({"time":5,"kind":"refunded","booking":7,"amount":-1})", "whole number of cents"},
            {R"({"time":5,"kind":"refunded","payment":"x","amount":1})", R"("booking" is missing)"},
            {R"({"time":5,"kind":"released","booking":1e30})", "exact whole number"},
-           {R"({"time":5,"kind":"ticket-issued","ticket":2,"booking":7,"seat":null})", R"("seat" is missing)"},
-           {R"({"time":5,"kind":"ticket-issued","ticket":1,"booking":7,"seat":"A2"})", "line 1 gives this ticket another"},
+           {R"({"time":5,"kind":"ticket-issued","ticket":2,"booking":7,"seat":null})",
+            R"("seat" is missing)"},
+           {R"({"time":5,"kind":"ticket-issued","ticket":1,"booking":7,"seat":"A2"})",
+            "line 1 gives this ticket another"},
            {R"({"time":5,"kind":"held","booking":7,"seat":"A1","expires":4})", "earlier"},
            {R"({"time":5,"kind":"answered","request":1,"status":200})", R"(no "asked" line)"},
            {R"({"kind":"sale","seats":100})", R"(give "capacity")"},
            {R"({"kind":"sale","schema_version":2})", "upgrade"}}) {
-    EXPECT_THAT(refusal_of_lines(a_ticket + "\n" + line), testing::AllOf(StartsWith("h:3: "), HasSubstr(cause)));
+    EXPECT_THAT(refusal_of_lines(a_ticket + "\n" + line),
+                testing::AllOf(StartsWith("h:3: "), HasSubstr(cause)));
   }
   EXPECT_EQ(refusal_of_lines("\n"), "h:1: the history has no events");
-  EXPECT_THAT(refusal_of_lines(a_ticket + R"({"time":4,"kind":"drained"})"), StartsWith(R"(h:1: this is later than "drained")"));
+  EXPECT_THAT(refusal_of_lines(a_ticket + R"({"time":4,"kind":"drained"})"),
+              StartsWith(R"(h:1: this is later than "drained")"));
 }
 
 }  // namespace
