@@ -5,3 +5,8 @@ target_link_libraries(lastseat_ports PUBLIC Boost::headers Threads::Threads)
 add_library(lastseat_impl STATIC)
 lastseat_sources(lastseat_impl service holds payments flawed)
 target_link_libraries(lastseat_impl PUBLIC lastseat_ports PRIVATE fmt::fmt)
+
+add_library(lastseat_dialect STATIC)
+lastseat_sources(lastseat_dialect dialect dialect/binder dialect/sqlite)
+target_link_libraries(lastseat_dialect PUBLIC lastseat_ports
+  PRIVATE fmt::fmt Boost::json SQLite::SQLite3 ${LASTSEAT_PG_QUERY})

@@ -17,6 +17,10 @@ add_library(lastseat_kernel STATIC)
 lastseat_sources(lastseat_kernel kernel redis broker)
 target_link_libraries(lastseat_kernel PUBLIC lastseat_ports)
 
+add_library(lastseat_sql STATIC)
+lastseat_sources(lastseat_sql sql sql/core sql/executor)
+target_link_libraries(lastseat_sql PUBLIC lastseat_dialect PRIVATE fmt::fmt SQLite::SQLite3)
+
 add_library(lastseat_sim STATIC)
 lastseat_sources(lastseat_sim world)
-target_link_libraries(lastseat_sim PUBLIC lastseat_impl lastseat_actors lastseat_kernel)
+target_link_libraries(lastseat_sim PUBLIC lastseat_impl lastseat_actors lastseat_kernel lastseat_sql)

@@ -17,6 +17,7 @@ lastseat_test(model_test FOLDERS model LINK lastseat_model)
 lastseat_test(properties_test FOLDERS properties properties/monitors LINK lastseat_properties)
 lastseat_test(choosers_test FOLDERS sim/choosers LINK lastseat_choosers)
 lastseat_test(kernel_test FOLDERS sim/kernel sim/provider sim/redis sim/broker LINK lastseat_kernel lastseat_actors)
+lastseat_test(sql_test FOLDERS sim/sql LINK lastseat_sql)
 lastseat_test(traces_test FOLDERS traces traces/file traces/history traces/render LINK lastseat_traces)
 lastseat_test(scenarios_test FOLDERS sim/scenarios LINK lastseat_scenarios)
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "impl/ports/sql.hpp"
 
@@ -39,11 +40,30 @@ class AccessListener {
   virtual void accessed(std::uint64_t resource, bool written) = 0;
 };
 
+// Hears what a client would be shown beside the last result: notices, and each statement's rows.
+class ClientListener {
+ public:
+  virtual ~ClientListener() = default;
+  virtual void notice(SessionId session, std::string_view severity, std::string_view message) = 0;
+  // The cells come row after row, as PostgreSQL prints them, with NULL empty.
+  virtual void rows(SessionId session, std::span<const std::string> columns,
+                    std::span<const std::string> cells) = 0;
+};
+
+// The order of rows where SQL leaves it open.
+enum class RowOrder : std::uint8_t {
+  // By key, whatever the history. Writes to different rows then commute, as a search needs.
+  key,
+  // As PostgreSQL's small tables have it: an updated row moves to the end.
+  heap,
+};
+
 // PostgreSQL 15 in miniature: a plain object with no threads, sockets or clock of its own.
 // Statements interleave, stop at a lock and resume. Every call is deterministic.
 class Engine {
  public:
   Engine();
+  explicit Engine(RowOrder order);
   ~Engine();
 
   // Remembers the tables, committed rows and sequences. No transaction may be open.
@@ -53,12 +73,14 @@ class Engine {
 
   // The time that now(), clock_timestamp() and the time-outs see.
   void set_time(impl::Instant now);
+  impl::Instant time() const;
 
   SessionId connect(const SessionSettings& settings = {});
   // Abandons the session's waiting statement, if any, and rolls back its transaction.
   void disconnect(SessionId session);
 
   // Runs one statement, or gives nothing while it waits for a lock. Throws UnsupportedSql.
+  // Several statements in one text run as psql -c runs them, and give the last one's result.
   std::optional<impl::Result> execute(SessionId session, const impl::Sql& sql,
                                       std::span<const impl::Value> parameters = {});
 
@@ -73,6 +95,9 @@ class Engine {
   // 55P03) or the whole session (25P03), or nothing if the statement waits on.
   std::optional<impl::Result> expire(SessionId session);
 
+  // The sessions whose locks, or places in a queue, keep this one waiting.
+  std::vector<SessionId> blockers(SessionId session) const;
+
   bool in_transaction(SessionId session) const;
   // Whether the open transaction has locked or written any row.
   bool holds_row_locks(SessionId session) const;
@@ -84,6 +109,10 @@ class Engine {
 
   void listen(RowListener* listener);
   void listen(AccessListener* listener);
+  void listen(ClientListener* listener);
+
+  // From now on, calls throw UnsupportedSql once they have handled this many rows in all.
+  void limit_work(std::uint64_t rows);
 
  private:
   struct State;

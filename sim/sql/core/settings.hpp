@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "impl/ports/time.hpp"
+
+namespace lastseat::sim::sql {
+
+// What SET can change. A time-out of zero is off.
+struct Settings {
+  impl::Duration lock_timeout{};
+  impl::Duration statement_timeout{};
+  impl::Duration idle_timeout{};
+  impl::Duration deadlock_timeout = std::chrono::seconds(1);
+  bool repeatable_read = false;
+
+  // No value means the default, and no name all settings. Gives the value as SHOW would, and
+  // throws UnsupportedSql for any setting that might change an answer in ways not modelled.
+  std::string set(const std::string& name, const std::optional<std::string>& value,
+                  const Settings& defaults);
+};
+
+}  // namespace lastseat::sim::sql

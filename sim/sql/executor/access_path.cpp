@@ -1,0 +1,147 @@
+#include "sim/sql/executor/access_path.hpp"
+
+#include <algorithm>
+
+namespace lastseat::sim::sql {
+namespace {
+
+using dialect::Expr;
+using dialect::Function;
+
+Function mirrored(Function comparison) {
+  switch (comparison) {
+    case Function::less: return Function::greater;
+    case Function::less_or_equal: return Function::greater_or_equal;
+    case Function::greater: return Function::less;
+    case Function::greater_or_equal: return Function::less_or_equal;
+    default: return comparison;
+  }
+}
+
+class PathBuilder {
+ public:
+  PathBuilder(const Database& database, const PathRequest& request)
+      : request_(request),
+        table_(database.store(*request.source.table)),
+        conditions_(request.source.left_joined ? request.source.on : request.query.where),
+        heap_order_(database.heap_order) {}
+
+  AccessPath best() const {
+    AccessPath chosen{.table = &table_};
+    if (!heap_order_) chosen.index = table_.identity_index;
+    if (heap_order_ && table_.known_small) return chosen;
+    for (std::size_t index = 0; index < table_.definition().indexes.size(); ++index) {
+      const Expr* predicate = table_.definition().indexes[index].predicate;
+      if (predicate && !implies(conditions_, *predicate, request_.source.id)) continue;
+      AccessPath path = through(index);
+      if (path.merit > chosen.merit) chosen = std::move(path);
+    }
+    return chosen;
+  }
+
+ private:
+  bool is_key(const Expr& key, const Expr& other) const {
+    return same(key, other, request_.source.id);
+  }
+
+  bool is_known(const Expr& value) const {
+    return !has_volatile_call(value) &&
+           std::ranges::none_of(request_.unread,
+                                [&](std::size_t source) { return reads_source(value, source); });
+  }
+
+  // A known value that `key` must stand in this relation to.
+  const Expr* bound(const Expr& key, Function relation) const {
+    for (const Expr* condition : conditions_) {
+      const dialect::Exprs& sides = condition->arguments;
+      if (condition->calls(relation) && is_key(key, *sides[0]) && is_known(*sides[1]))
+        return sides[1];
+      if (condition->calls(mirrored(relation)) && is_key(key, *sides[1]) && is_known(*sides[0])) {
+        return sides[0];
+      }
+    }
+    return nullptr;
+  }
+
+  const Expr* listing(const Expr& key) const {
+    for (const Expr* condition : conditions_) {
+      const dialect::Exprs& parts = condition->arguments;
+      const bool listed = condition->kind == Expr::Kind::in_list &&
+                          std::all_of(parts.begin() + 1, parts.end(),
+                                      [&](auto* part) { return !part->waits && is_known(*part); });
+      const bool queried = condition->kind == Expr::Kind::in_query && parts.size() == 1 &&
+                           !condition->query->correlated;
+      if ((listed || queried) && is_key(key, *parts[0])) return condition;
+    }
+    return nullptr;
+  }
+
+  void add_range(AccessPath& path, const Expr& key) const {
+    const auto add = [&](Function strict, Function loose, bool& present, bool& excluded) {
+      const Expr* value = bound(key, strict);
+      excluded = value != nullptr;
+      if (!value) value = bound(key, loose);
+      present = value != nullptr;
+      if (value) path.keys.push_back(value);
+    };
+    add(Function::greater, Function::greater_or_equal, path.has_lower, path.excludes_lower);
+    add(Function::less, Function::less_or_equal, path.has_upper, path.excludes_upper);
+  }
+
+  bool gives_order(dialect::Exprs keys, AccessPath& path) const {
+    const dialect::Query& query = request_.query;
+    if (query.order.empty() || query.from.size() != 1 || query.combines_rows()) return false;
+    // Without a LIMIT PostgreSQL would sort, which leaves ties in another order.
+    if (heap_order_ && !query.limit) return false;
+    const dialect::Index* ties = heap_order_ ? nullptr : table_.definition().primary_key();
+    if (ties) keys.insert(keys.end(), ties->keys.begin(), ties->keys.end());
+    std::size_t next = path.equal;
+    for (const dialect::SortKey& wanted : query.order) {
+      const auto matches = [&](const Expr* key) { return is_key(*key, *wanted.value); };
+      if (std::ranges::any_of(std::span(keys).first(path.equal), matches)) continue;
+      if (next == path.equal) path.backward = wanted.descending;
+      if (next == keys.size() || !matches(keys[next++]) || wanted.descending != path.backward ||
+          wanted.nulls_first != path.backward) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  AccessPath through(std::size_t position) const {
+    const dialect::Index& index = table_.definition().indexes[position];
+    AccessPath path{.table = &table_, .index = position};
+    for (const Expr* key : index.keys) {
+      if (const Expr* value = bound(*key, Function::equal)) {
+        path.keys.push_back(value);
+        ++path.equal;
+        continue;
+      }
+      if (request_.allows_lists) path.among = listing(*key);
+      if (!path.among) add_range(path, *key);
+      break;
+    }
+    const bool limited = request_.query.limit != nullptr;
+    path.unique = index.unique && path.equal + (path.among ? 1 : 0) == index.keys.size();
+    path.ordered = gives_order(index.keys, path);
+    path.backward = path.backward && path.ordered;
+    path.by_root = heap_order_ && !limited && !(path.among && path.among->query);
+    path.merit = (path.unique ? 1000 : 0) + 10 * static_cast<int>(path.equal) +
+                 (path.among ? 8 : 0) + (path.keys.size() > path.equal ? 3 : 0) +
+                 (index.predicate ? 4 : 0) + (path.ordered ? (limited ? 9 : 1) : 0);
+    return path;
+  }
+
+  const PathRequest& request_;
+  TableStore& table_;
+  const dialect::Exprs& conditions_;
+  bool heap_order_;
+};
+
+}  // namespace
+
+AccessPath choose_path(const Database& database, const PathRequest& request) {
+  return PathBuilder(database, request).best();
+}
+
+}  // namespace lastseat::sim::sql

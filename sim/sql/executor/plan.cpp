@@ -1,0 +1,181 @@
+#include "sim/sql/executor/plan.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "impl/dialect/sqlite/translator.hpp"
+#include "sim/sql/executor/sqlite_host.hpp"
+
+namespace lastseat::sim::sql {
+namespace {
+
+using dialect::Query;
+using dialect::Source;
+
+// Writes one block for SQLite, with every source as a call of the virtual table. Only subqueries
+// that depend on the block's rows are written out; the others are the engine's to run, once.
+class BlockTranslator : public dialect::Translator {
+ public:
+  BlockTranslator(const Database& database, Plan& plan, const Query& query)
+      : database_(database), plan_(plan), query_(query), block_(plan.blocks[query.id]) {}
+
+  std::string text() {
+    if (query_.combines_rows()) return select(query_);
+    std::string rows;
+    for (const Source& source : query_.from)
+      rows += (rows.empty() ? "" : ", ") + alias(source.id) + ".rowid";
+    const std::string sources = from(query_).text;
+    return "SELECT " + rows + sources + where(query_);
+  }
+
+ private:
+  // Joins are nested loops. Each next source is the one with the best way in, given those before.
+  FromClause from(const Query& query) override {
+    std::vector<const Source*> remaining;
+    std::vector<std::size_t> unread;
+    for (const Source& source : query.from) {
+      remaining.push_back(&source);
+      unread.push_back(source.id);
+      own_sources_.insert(source.id);
+    }
+    FromClause clause;
+    while (!remaining.empty()) {
+      const Source* next = nullptr;
+      VirtualScan best;
+      for (const Source* source : remaining) {
+        if (source->left_joined && next) break;
+        VirtualScan scan{.path = {.merit = 5}, .query = source->query};
+        if (source->table) scan.path = choose_path(database_, {query, *source, unread});
+        if (!next || scan.path.merit > best.path.merit)
+          std::tie(next, best) = std::pair(source, scan);
+        if (source->left_joined) break;
+      }
+      std::erase(remaining, next);
+      std::erase(unread, next->id);
+      clause.ordered = best.path.ordered;
+      const bool inlined =
+          next->query && next->query->correlated && (&query != &query_ || query.combines_rows());
+      join(clause.text, *next, inlined ? "(" + subquery(*next->query) + ")" : rows_of(best),
+           " CROSS JOIN ");
+    }
+    return clause;
+  }
+
+  std::string rows_of(const VirtualScan& scan) {
+    if (scan.query && scan.query->waits) block_.inputs.push_back(scan.query);
+    plan_.scans.push_back(scan);
+    const std::string text = "engine_rows(" + std::to_string(plan_.scans.size() - 1);
+    return text + (scan.path.keys.empty() ? "" : ", " + list(scan.path.keys)) + ")";
+  }
+
+  std::string subquery(const Query& query) override {
+    if (query.correlated && query.waits) {
+      throw impl::UnsupportedSql("a correlated subquery that locks, in a join or aggregate,",
+                                 query.offset);
+    }
+    if (query.correlated) return select(query);
+    std::string columns = "c0";
+    for (std::size_t at = 1; at < query.types.size(); ++at) columns += ", c" + std::to_string(at);
+    return "SELECT " + columns + " FROM " + rows_of({.query = &query});
+  }
+
+  std::string reference(const dialect::Expr& expr) override {
+    if (expr.kind == dialect::Expr::Kind::column && own_sources_.contains(expr.source)) {
+      return alias(expr.source) + ".c" + std::to_string(expr.index);
+    }
+    // SQLite matches a grouped expression by its text, so equal values share a number.
+    const auto known =
+        std::ranges::find_if(block_.bindings, [&](auto* other) { return same(*other, expr); });
+    const auto position = known - block_.bindings.begin();
+    if (known == block_.bindings.end()) block_.bindings.push_back(&expr);
+    return "?" + std::to_string(position + 1);
+  }
+
+  std::string call(const dialect::Expr& expr) override {
+    if (may_wait(expr.function)) {
+      throw impl::UnsupportedSql("a function that waits, in a join's condition or an aggregate,",
+                                 expr.offset);
+    }
+    return Translator::call(expr);
+  }
+
+  const Database& database_;
+  Plan& plan_;
+  const Query& query_;
+  Block& block_;
+  std::set<std::size_t> own_sources_;
+};
+
+// PostgreSQL tests cheap conditions first, and among equals leaves equalities to the last.
+std::pair<int, bool> cost_of(const dialect::Expr* condition) {
+  int cost = 0;
+  contains(*condition, [&](const dialect::Expr& part) {
+    const bool free =
+        part.calls(dialect::Function::is_null) || part.calls(dialect::Function::logical_not);
+    if (part.kind == dialect::Expr::Kind::call && !free) ++cost;
+    if (part.query && part.query->correlated) cost += 1000;
+    return false;
+  });
+  return {cost, condition->calls(dialect::Function::equal)};
+}
+
+class Planner {
+ public:
+  Planner(const Database& database, SqliteHost& host, Plan& plan)
+      : database_(database), host_(host), plan_(plan) {}
+
+  void add(const Query& query) {
+    if (!planned_.insert(query.id).second) return;
+    Block& block = plan_.blocks[query.id];
+    const std::size_t earlier_scans = plan_.scans.size();
+    if (query.combines_rows() || query.from.size() > 1) {
+      block.sqlite = host_.prepare(BlockTranslator(database_, plan_, query).text(), query.offset);
+    } else if (!query.from.empty() && query.from[0].table) {
+      block.path = choose_path(database_, {query, query.from[0], {&query.from[0].id, 1}, true});
+    }
+    block.conditions = query.where;
+    std::ranges::sort(block.conditions, {}, [&](const dialect::Expr* condition) {
+      return std::pair(cost_of(condition), std::ranges::find(query.where, condition));
+    });
+    block.conditions_wait = std::ranges::any_of(query.where, &dialect::Expr::waits);
+    const std::size_t scans = plan_.scans.size();
+    for (std::size_t at = earlier_scans; at < scans; ++at) {
+      if (const Query* input = plan_.scans[at].query) add(*input);
+    }
+    // Testing a row again after a wait needs the subqueries of a join's conditions as well.
+    if (!query.combines_rows()) for_each_subquery(query, [&](const Query& inner) { add(inner); });
+  }
+
+ private:
+  const Database& database_;
+  SqliteHost& host_;
+  Plan& plan_;
+  std::set<std::size_t> planned_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Plan> make_plan(const Database& database, SqliteHost& host,
+                                      const dialect::Script& script, std::size_t index,
+                                      std::vector<dialect::Type> parameters) {
+  const auto plan = std::make_shared<Plan>();
+  plan->statement = script.bind(index, database.catalog, parameters);
+  plan->parameters = std::move(parameters);
+  const dialect::Statement& statement = plan->statement;
+  if (!statement.query) return plan;
+  plan->blocks.resize(statement.arena->queries.size());
+  Planner planner(database, host, *plan);
+  planner.add(*statement.query);
+  for (const Query* query : statement.writing_with) planner.add(*query);
+  const auto note_table = [&](const Source& source) {
+    if (source.table) plan->tables.push_back(&database.store(*source.table));
+  };
+  for (const Query& query : statement.arena->queries) {
+    std::ranges::for_each(query.from, note_table);
+    note_table(query.into);
+  }
+  return plan;
+}
+
+}  // namespace lastseat::sim::sql

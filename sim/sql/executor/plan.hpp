@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "impl/dialect/script.hpp"
+#include "sim/sql/executor/access_path.hpp"
+
+struct sqlite3_stmt;
+
+namespace lastseat::sim::sql {
+
+class SqliteHost;
+
+struct FinalizeStatement {
+  void operator()(sqlite3_stmt* statement) const;
+};
+
+// What a call of the virtual table stands for: a table's rows, or those of a query that the
+// engine runs itself.
+struct VirtualScan {
+  AccessPath path;
+  const dialect::Query* query = nullptr;
+};
+
+// How one query is run. SQLite computes one that combines rows, and matches the rows of a join.
+// Reading one source, and all that can lock or write, is the engine's own work.
+struct Block {
+  AccessPath path;            // For a lone table.
+  dialect::Exprs conditions;  // The WHERE, cheapest first.
+  bool conditions_wait = false;
+
+  std::unique_ptr<sqlite3_stmt, FinalizeStatement> sqlite;
+  dialect::Exprs bindings;  // What its ?1, ?2... stand for.
+  // These may wait, so they run first: no SQLite cursor stays open across a wait.
+  std::vector<const dialect::Query*> inputs;
+};
+
+// A statement bound to one catalogue and one list of parameter types.
+struct Plan {
+  dialect::Statement statement;
+  std::vector<dialect::Type> parameters;
+  std::vector<Block> blocks;  // By query id.
+  std::vector<VirtualScan> scans;
+  std::vector<TableStore*> tables;
+};
+
+// Throws as Script::bind does.
+std::shared_ptr<const Plan> make_plan(const Database& database, SqliteHost& host,
+                                      const dialect::Script& script, std::size_t index,
+                                      std::vector<dialect::Type> parameters);
+
+}  // namespace lastseat::sim::sql
