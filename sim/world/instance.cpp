@@ -10,7 +10,7 @@ constexpr Topic silent_death_topic(Nature::timing, "silent-death");
 
 }  // namespace
 
-Instance::Instance(const Surroundings& around, std::uint32_t number)
+Instance::Instance(const Surroundings& around, std::uint32_t number, Interposer* interposer)
     : Caller({Role::instance, number}),
       context_(around.context),
       network_(around.network),
@@ -21,7 +21,9 @@ Instance::Instance(const Surroundings& around, std::uint32_t number)
       broker_(context_, network_, *this),
       provider_(context_, network_, *this, around.provider, around.outside),
       mail_(context_, network_, *this),
-      ports_{runtime_, pool_, redis_, broker_, provider_, mail_, mail_} {
+      own_ports_{runtime_, pool_, redis_, broker_, provider_, mail_, mail_},
+      interposed_(interposer != nullptr ? interposer->wrap(own_ports_) : nullptr),
+      ports_(interposed_ ? *interposed_ : own_ports_) {
   process.on_exception = [this](const std::exception_ptr& exception) { report(exception); };
   if (context_.options.explorer != nullptr) {
     process.on_wake = [this] { context_.touch(health(), false); };

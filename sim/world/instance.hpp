@@ -8,6 +8,7 @@
 #include "sim/world/broker_port.hpp"
 #include "sim/world/connection_pool.hpp"
 #include "sim/world/instance_runtime.hpp"
+#include "sim/world/interposer.hpp"
 #include "sim/world/mail_port.hpp"
 #include "sim/world/provider_port.hpp"
 #include "sim/world/redis_port.hpp"
@@ -34,7 +35,7 @@ struct Surroundings {
 // One process of the service, which can crash and pause.
 class Instance : public Caller {
  public:
-  Instance(const Surroundings& around, std::uint32_t number);
+  Instance(const Surroundings& around, std::uint32_t number, Interposer* interposer);
 
   void start();
   bool is_up() const { return up_; }
@@ -62,7 +63,9 @@ class Instance : public Caller {
   BrokerPort broker_;
   ProviderPort provider_;
   MailPort mail_;
-  impl::Ports ports_;
+  impl::Ports own_ports_;
+  std::shared_ptr<impl::Ports> interposed_;
+  impl::Ports& ports_;
   bool up_ = true;
   std::map<std::uint64_t, std::shared_ptr<HttpCall>> serving_;
 };

@@ -16,11 +16,12 @@ class NothingByChance : public Chooser, public traces::EventSink {
   }
 };
 
-void migrate(sql::Engine& engine, const impl::Service& service) {
+void migrate(sql::Engine& engine, const impl::Service& service, Interposer* interposer) {
   const sql::SessionId session = engine.connect();
   for (const impl::Migration& migration : service.migrations()) {
     for (const impl::Sql& statement : migration.statements) {
-      const impl::Result result = engine.execute(session, statement).value();
+      const impl::Sql sent = interposer != nullptr ? interposer->migration(statement) : statement;
+      const impl::Result result = engine.execute(session, sent).value();
       if (result.failure) {
         throw impl::BadDesign("migration " + migration.name + ": " + result.failure->message);
       }
@@ -32,19 +33,22 @@ void migrate(sql::Engine& engine, const impl::Service& service) {
 }  // namespace
 
 struct Simulator::Parts {
-  explicit Parts(const Scenario& sale) : scenario(sale), service(sale.design) {}
+  Parts(const Scenario& sale, Interposer* between)
+      : scenario(sale), service(sale.design), interposer(between) {}
 
   Scenario scenario;
   impl::Service service;
+  Interposer* interposer;
   sql::Engine engine;
   redis::Store redis;
 };
 
 // The schema and the event are made once. Each run then starts from a copy of the stores.
-Simulator::Simulator(const Scenario& scenario) : parts_(std::make_unique<Parts>(scenario)) {
+Simulator::Simulator(const Scenario& scenario, Interposer* interposer)
+    : parts_(std::make_unique<Parts>(scenario, interposer)) {
   const Instant eve = sale_opening - 24h;
   parts_->engine.set_time(eve);
-  migrate(parts_->engine, parts_->service);
+  migrate(parts_->engine, parts_->service, interposer);
   NothingByChance dull;
   const RunOptions options;
   Context context(parts_->scenario, options, dull, dull, eve, {});
@@ -58,7 +62,7 @@ Simulator::~Simulator() = default;
 RunSummary Simulator::run(Chooser& chooser, traces::EventSink& sink, const RunOptions& options) {
   parts_->engine.restore();
   Context context(parts_->scenario, options, chooser, sink, sale_opening, parts_->redis);
-  World(context, parts_->service, parts_->engine).run();
+  World(context, parts_->service, parts_->engine, parts_->interposer).run();
   return context.summary;
 }
 

@@ -12,8 +12,9 @@
 
 namespace lastseat::sim {
 
-class Explorer;  // sim/world/explorer.hpp
-class Script;    // sim/actors/script.hpp
+class Explorer;    // sim/world/explorer.hpp
+class Interposer;  // sim/world/interposer.hpp
+class Script;      // sim/actors/script.hpp
 
 struct RunOptions {
   traces::TimeMode mode = traces::TimeMode::timed;
@@ -41,7 +42,7 @@ struct RunSummary {
 class Simulator {
  public:
   // Throws impl::BadDesign or impl::UnsupportedSql.
-  explicit Simulator(const Scenario& scenario);
+  explicit Simulator(const Scenario& scenario, Interposer* interposer = nullptr);
   ~Simulator();
 
   // Runs until `drained` or `stuck`, or until the sink says stop. Throws impl::UnsupportedSql.

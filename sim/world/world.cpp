@@ -33,7 +33,8 @@ struct World::BalancedCall : HttpCall {
   std::uint32_t sender;
 };
 
-World::World(Context& context, const impl::Service& service, sql::Engine& engine)
+World::World(Context& context, const impl::Service& service, sql::Engine& engine,
+             Interposer* interposer)
     : context_(context),
       service_(service),
       network_(context),
@@ -47,7 +48,7 @@ World::World(Context& context, const impl::Service& service, sql::Engine& engine
       crowd_(shop_, context.options.cast) {
   const Surroundings around{context, network_, service, database_, provider_, outside_.process};
   for (std::uint32_t number = 1; number <= context.scenario.cluster.instances; ++number) {
-    instances_.push_back(std::make_unique<Instance>(around, number));
+    instances_.push_back(std::make_unique<Instance>(around, number, interposer));
   }
 }
 

@@ -12,7 +12,8 @@ namespace lastseat::sim {
 // which buyers and the provider act.
 class World : public Stage, private Vantage {
  public:
-  World(Context& context, const impl::Service& service, sql::Engine& engine);
+  World(Context& context, const impl::Service& service, sql::Engine& engine,
+        Interposer* interposer = nullptr);
   ~World() override;
 
   // Creates the scenario's event through the service, as an organiser would.

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "sim/world/interposer.hpp"
+#include "tests/mutation/mutant.hpp"
+
+namespace lastseat::mutation {
+
+// Applies mutants to all that passes the ports, and notes what passes so that mutants can be made.
+class Mutator : public sim::Interposer {
+ public:
+  struct Use {
+    std::string text;
+    impl::Site site;
+    bool in_transaction = false;
+    bool follows_a_lock = false;  // Its transaction had already written or locked something.
+    bool has_changed_nothing = false;
+  };
+
+  explicit Mutator(Mutants mutants) : mutants_(std::move(mutants)) {}
+
+  impl::Sql migration(const impl::Sql& statement) override;
+  std::shared_ptr<impl::Ports> wrap(impl::Ports& real) override;
+
+  std::map<std::uint64_t, Use> statements;
+  std::map<impl::ProviderCall::Operation, impl::Site> keyed_calls;
+
+ private:
+  class Wrapped;
+
+  bool has(Mutant::Kind kind, std::uint64_t target) const;
+  impl::Sql rewrite(const impl::Sql& statement);
+
+  Mutants mutants_;
+  std::map<std::uint64_t, impl::Sql> rewritten_;
+};
+
+bool writes_or_locks(std::string_view sql);
+
+}  // namespace lastseat::mutation
