@@ -4,10 +4,12 @@
 #include "impl/flawed/confirm_any_payment.hpp"
 #include "impl/flawed/confirm_by_booking.hpp"
 #include "impl/flawed/deduplicate_by_event.hpp"
+#include "impl/flawed/forgetful_room.hpp"
 #include "impl/flawed/fresh_refund_key.hpp"
 #include "impl/flawed/fulfil_every_webhook.hpp"
 #include "impl/flawed/ignore_late_payment.hpp"
 #include "impl/flawed/instance_clock.hpp"
+#include "impl/flawed/leaky_room.hpp"
 #include "impl/flawed/map_decides.hpp"
 #include "impl/flawed/mark_then_publish.hpp"
 #include "impl/flawed/payment_in_transaction.hpp"
@@ -63,6 +65,9 @@ void add_flawed_parts(Registry& registry) {
   registry.flawed<IgnoreLatePayment>("ignore", "Nothing");
   registry.flawed<FreshRefundKey>("fresh", "A new one for each retry");
   registry.flawed<CancelInMemory>("in-memory", "From a list in one process");
+
+  registry.flawed<ForgetfulRoom>("per-session", "A place lasts as long as a session in memory");
+  registry.flawed<LeakyRoom>("checkout-only", "Admissions never lapse");
 }
 
 }  // namespace lastseat::impl

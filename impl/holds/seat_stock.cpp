@@ -99,4 +99,12 @@ Task<void> SeatStock::restock(Context, Transaction& tx, const Booking& booking, 
       seat, booking.user, booking.key);
 }
 
+Task<std::optional<Supply>> SeatStock::supply(Context, Transaction& tx, EventId event) const {
+  const Result counted = co_await tx.run(
+      "SELECT count(CASE WHEN status = 'AVAILABLE' OR hold_expires_at <= now() THEN 1 END), "
+      "count(*) FROM seats WHERE event_id = $1 AND status <> 'SOLD'",
+      event);
+  co_return Supply{counted.row().integer(0), counted.row().integer(1)};
+}
+
 }  // namespace lastseat::impl

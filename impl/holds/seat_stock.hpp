@@ -14,6 +14,8 @@ class SeatStock : public Stock {
   Task<void> give_back(Context context, Transaction& tx, const Booking& booking) const override;
   Task<void> restock(Context context, Transaction& tx, const Booking& booking,
                      SeatId seat) const override;
+  Task<std::optional<Supply>> supply(Context context, Transaction& tx,
+                                     EventId event) const override;
 };
 
 }  // namespace lastseat::impl

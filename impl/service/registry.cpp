@@ -46,6 +46,7 @@ Registry& Registry::instance() {
     Registry built_in;
     add_hold_parts(built_in);
     add_payment_parts(built_in);
+    add_crowd_parts(built_in);
     add_flawed_parts(built_in);
     return built_in;
   }();

@@ -13,6 +13,12 @@ namespace lastseat::impl {
 
 // Every transaction locks in this order: event, buyer, stock, booking, tickets.
 
+// How many seats or units can be held now, and how many more are held but not yet sold.
+struct Supply {
+  std::int64_t free = 0;
+  std::int64_t unsold = 0;  // The free ones included.
+};
+
 // What is for sale. Each change happens inside the transaction that then updates the booking, and
 // is rolled back with it if a rival got to the booking first.
 class Stock : public Part {
@@ -30,6 +36,11 @@ class Stock : public Part {
   // Puts one sold seat or unit on sale again.
   virtual Task<void> restock(Context context, Transaction& tx, const Booking& booking,
                              SeatId seat) const = 0;
+  // A glance that takes no lock, for the waiting room. With no answer it never says "sold out".
+  virtual Task<std::optional<Supply>> supply(Context /*context*/, Transaction& /*tx*/,
+                                             EventId /*event*/) const {
+    co_return std::nullopt;
+  }
 };
 
 // Stands in front of every request. Gates are asked in the order of their keys.
@@ -39,6 +50,8 @@ class Gate : public Part {
   virtual Task<std::optional<Response>> intercept(Context context,
                                                   const Request& request) const = 0;
   virtual bool is_waiting_room() const { return false; }
+  // Prepares for a new event, in the transaction that creates it.
+  virtual Task<void> open(Transaction& /*tx*/, const NewEvent& /*event*/) const { co_return; }
 };
 
 // Whose time deadlines are set and judged by.

@@ -114,6 +114,7 @@ Task<Response> answer(Context context, const Request&, const NewEvent& event) {
     if (!inserted && event.event != EventId{}) co_return reply(409, "event_exists");
   }
   co_await context.parts.stock.open(context, tx, made);
+  for (const Gate* gate : context.parts.gates) co_await gate->open(tx, made);
   co_await tx.commit();
   Response response = reply(201);
   response.event = made.event;

@@ -61,9 +61,11 @@ void Buyer::start(const Shop& shop, std::uint32_t identity, std::uint32_t number
 }
 
 template <class T>
-void Buyer::open_tab(Name name, std::uint64_t given, Task<T> task) {
+void Buyer::open_tab(Name name, std::uint64_t given, Task<T> task, Duration after) {
   ++open_tabs_;
-  stage_.spawn(name / "tab", given, run_tab(shared_from_this(), std::move(task)));
+  Task<void> tab = run_tab(shared_from_this(), std::move(task));
+  if (after > 0s) return stage_.spawn_after(after, name / "tab", given, std::move(tab));
+  stage_.spawn(name / "tab", given, std::move(tab));
 }
 
 template <class T>
@@ -94,11 +96,22 @@ Task<void> Buyer::visit() {
     co_return;
   }
   if (const Duration wait = arrival(); wait > 0s) co_await stage_.sleep(wait);
-  const Duration patience = 3 * shop_.scenario.sale.hold_for;
-  if (co_await shop_.wait_in_room(client_, name_ / "queue", patience) !=
-      Shop::Admission::admitted) {
-    co_return;
-  }
+  if (shop_.scenario.sale.room_size == 0) co_return co_await go_shopping();
+  // A crowd expects a long wait.
+  const Duration extra = shop_.scenario.buyers.rate != 0 ? 1h : 0h;
+  co_await queue(0, stage_.now() + 3 * shop_.scenario.sale.hold_for + extra);
+}
+
+// Each poll is a task of its own, so that a million people can wait without a coroutine stack each.
+Task<void> Buyer::queue(std::uint32_t poll, Instant give_up) {
+  const Shop::Turn turn = co_await shop_.poll_room(client_, name_ / "queue", poll, give_up);
+  if (turn.admission == Shop::Admission::admitted) co_await go_shopping();
+  if (turn.admission != Shop::Admission::waiting) co_return;
+  open_tab((name_ / "poll")[poll], traces::hash_of(give_up.time_since_epoch().count()),
+           queue(poll + 1, give_up), turn.wait);
+}
+
+Task<void> Buyer::go_shopping() {
   if (!shop_.counted() && detours(name_, browse_topic, 200)) {
     Request request{.body = impl::SeatMapRequest{shop_.event}};
     co_await client_.send(name_ / "map", std::move(request));
@@ -113,9 +126,15 @@ Task<void> Buyer::visit() {
 }
 
 Task<void> Buyer::order(Name name) {
+  // Those who have queued with a crowd do not waste their turn on a guess.
+  const Scenario& scenario = shop_.scenario;
+  const bool uses_map =
+      scenario.buyers.rate != 0 && scenario.sale.room_size != 0 && !shop_.counted();
   for (std::uint32_t tries = 0; tries < most_tries; ++tries) {
     const Name attempt = name[tries];
-    Response response = co_await hold(attempt);
+    std::uint32_t seen_free = 0;
+    if (uses_map) seen_free = co_await find_free_seat(attempt);
+    Response response = co_await hold(attempt, seen_free);
     if (response.status == 201 && response.booking) {
       co_await decide(attempt, std::move(*response.booking));
       co_return;
@@ -126,7 +145,14 @@ Task<void> Buyer::order(Name name) {
   }
 }
 
-Task<Response> Buyer::hold(Name name) {
+Task<std::uint32_t> Buyer::find_free_seat(Name name) {
+  Request request{.body = impl::SeatMapRequest{shop_.event}};
+  Response map = co_await client_.send(name / "map", std::move(request));
+  std::erase_if(map.seats, [](const impl::SeatView& seat) { return !seat.available; });
+  co_return map.seats.empty() ? 0 : seat_number(map.seats[name.hash % map.seats.size()].code);
+}
+
+Task<Response> Buyer::hold(Name name, std::uint32_t seen_free) {
   const Scenario& scenario = shop_.scenario;
   const std::uint32_t most = std::min(scenario.buyers.max_group, scenario.sale.seats);
   const std::uint32_t count =
@@ -135,6 +161,7 @@ Task<Response> Buyer::hold(Name name) {
   std::uint64_t place = places > 1 ? stage_.choose({name / "seat", seat_topic, places, 550}) : 0;
   // A crowd spreads over the house; a handful of buyers fight over the front row.
   if (scenario.buyers.rate != 0) place += name.hash % places;
+  if (seen_free != 0) place = std::min(seen_free, places) - 1;
   Request request = shop_.hold_request(name, 1 + static_cast<std::uint32_t>(place % places), count);
   std::vector<std::string>& codes = std::get<impl::HoldRequest>(request.body).seat_codes;
   if (codes.size() > 1 && stage_.choose({name / "backwards", group_topic, 2, 500}) != 0) {

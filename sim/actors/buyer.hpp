@@ -22,13 +22,17 @@ class Buyer : public std::enable_shared_from_this<Buyer> {
  private:
   // Runs `task` beside the buyer's other tabs. `given` is a hash of its arguments.
   template <class T>
-  void open_tab(Name name, std::uint64_t given, Task<T> task);
+  void open_tab(Name name, std::uint64_t given, Task<T> task, Duration after = {});
   template <class T>
   static Task<void> run_tab(std::shared_ptr<Buyer> buyer, Task<T> task);
 
   Task<void> visit();
+  Task<void> queue(std::uint32_t poll, Instant give_up);
+  Task<void> go_shopping();
   Task<void> order(Name name);
-  Task<impl::Response> hold(Name name);
+  Task<std::uint32_t> find_free_seat(Name name);
+  // `seen_free` is a seat that the map showed as free, or zero.
+  Task<impl::Response> hold(Name name, std::uint32_t seen_free);
   Task<void> decide(Name name, impl::BookingView booking);
   Task<void> check_out(Name name, impl::BookingView booking);
   Task<void> ask_for_refund(Name name, impl::BookingId booking);

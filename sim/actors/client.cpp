@@ -133,8 +133,11 @@ Task<impl::Response> Client::insist(Name name, impl::Request request, int attemp
   }
 }
 
-Duration Client::wait_after(const impl::Response& response, Duration otherwise) const {
-  if (actor_.role == traces::Role::bot) return 100ms;
+Duration Client::wait_after(const impl::Response& response, Duration otherwise,
+                            std::uint32_t repeats) const {
+  // A bot hammers for a while, then keeps a steady beat of its own.
+  constexpr std::uint32_t burst = 30;
+  if (actor_.role == traces::Role::bot) return repeats < burst ? Duration(100ms) : 15s;
   return response.retry_after.value_or(otherwise);
 }
 

@@ -31,7 +31,9 @@ class Client {
   Task<impl::Response> insist(Name name, impl::Request request, int attempts,
                               impl::BookingId about = {}) const;
 
-  Duration wait_after(const impl::Response& response, Duration otherwise) const;
+  // `repeats` is how often the request has been repeated already.
+  Duration wait_after(const impl::Response& response, Duration otherwise,
+                      std::uint32_t repeats = 0) const;
   void leave() const;
   Stage& stage() const { return stage_; }
 

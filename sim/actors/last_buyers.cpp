@@ -15,7 +15,7 @@ class LastBuyers {
     const std::uint32_t last_seat = shop_.scenario.sale.seats + (shop_.counted() ? 1 : 0);
     for (; next_seat_ <= last_seat; ++number_) {
       const Client client = client_of(number_);
-      const Name name = (Name() / "last buyer")[next_seat_];
+      const Name name = (Name() / "last buyer")[next_seat_][turned_away_at_];
       const Duration patience = shop_.scenario.sale.settle_for + shop_.scenario.sale.room_lease;
       const Shop::Admission admission = co_await shop_.wait_in_room(client, name, patience);
       if (admission == Shop::Admission::gave_up) co_return false;
@@ -59,7 +59,8 @@ class LastBuyers {
   Task<void> buy_one(const Client& client, std::uint32_t last_seat) {
     constexpr int patient_attempts = 10;
     while (next_seat_ <= last_seat) {
-      const Name name = (Name() / "last order")[next_seat_];
+      const std::uint32_t seat = next_seat_;
+      const Name name = (Name() / "last order")[seat][turned_away_at_];
       impl::Request request = shop_.hold_request(name, next_seat_++, 1);
       const impl::Response response =
           co_await client.insist(name, std::move(request), patient_attempts);
@@ -69,6 +70,11 @@ class LastBuyers {
         paid_.push_back({number_, response.booking->id});
         co_return;
       }
+      // An admission can lapse on the way along the row. The next buyer tries that seat again.
+      if (response.status == 403 && turned_away_at_ != seat) {
+        next_seat_ = turned_away_at_ = seat;
+        co_return;
+      }
       if (shop_.counted()) next_seat_ = last_seat + 1;
     }
   }
@@ -76,6 +82,7 @@ class LastBuyers {
   const Shop& shop_;
   std::uint32_t number_;
   std::uint32_t next_seat_ = 1;
+  std::uint32_t turned_away_at_ = 0;
   std::vector<Paid> paid_;
 };
 

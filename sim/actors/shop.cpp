@@ -29,16 +29,23 @@ impl::Request Shop::hold_request(Name order, std::uint32_t first, std::uint32_t 
   return {.idempotency_key = id_text("k_", order.hash), .body = std::move(hold)};
 }
 
+Task<Shop::Turn> Shop::poll_room(const Client& client, Name name, std::uint32_t poll,
+                                 Instant give_up) const {
+  impl::Request request{.body = impl::QueueRequest{event}};
+  const impl::Response response = co_await client.send(name[poll], std::move(request), poll);
+  if (response.status == 410) co_return Turn{Admission::sold_out};
+  if (response.queue && response.queue->admitted) co_return Turn{Admission::admitted};
+  if (stage.now() >= give_up) co_return Turn{Admission::gave_up};
+  co_return Turn{Admission::waiting, client.wait_after(response, 5s, poll)};
+}
+
 Task<Shop::Admission> Shop::wait_in_room(const Client& client, Name name, Duration patience) const {
   if (scenario.sale.room_size == 0) co_return Admission::admitted;
   const Instant give_up = stage.now() + patience;
   for (std::uint32_t poll = 0;; ++poll) {
-    impl::Request request{.body = impl::QueueRequest{event}};
-    const impl::Response response = co_await client.send(name[poll], std::move(request), poll);
-    if (response.status == 410) co_return Admission::sold_out;
-    if (response.queue && response.queue->admitted) co_return Admission::admitted;
-    if (stage.now() >= give_up) co_return Admission::gave_up;
-    co_await stage.sleep(client.wait_after(response, 5s));
+    const Turn turn = co_await poll_room(client, name, poll, give_up);
+    if (turn.admission != Admission::waiting) co_return turn.admission;
+    co_await stage.sleep(turn.wait);
   }
 }
 

@@ -25,7 +25,13 @@ struct Shop {
   // Asks for `count` adjacent seats from `first` on, or for that many units.
   impl::Request hold_request(Name order, std::uint32_t first, std::uint32_t count) const;
 
-  enum class Admission { admitted, sold_out, gave_up };
+  enum class Admission { admitted, sold_out, gave_up, waiting };
+  struct Turn {
+    Admission admission;
+    Duration wait{};  // Before the next poll.
+  };
+  // Asks the waiting room once. Polls are numbered from zero, and go to each instance in turn.
+  Task<Turn> poll_room(const Client& client, Name name, std::uint32_t poll, Instant give_up) const;
   // Polls the waiting room, if there is one, for up to `patience`.
   Task<Admission> wait_in_room(const Client& client, Name name, Duration patience) const;
   // Pays with `card`. If the service leaves the payment unconfirmed, as it must when `on_page`,

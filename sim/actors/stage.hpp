@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "impl/ports/task.hpp"
 #include "impl/service/api.hpp"
@@ -28,6 +29,10 @@ class Stage {
   virtual Task<void> sleep(Duration duration) = 0;
   // Starts a task once the caller next waits. `given` is a hash of the task's arguments.
   virtual void spawn(Name name, std::uint64_t given, Task<void> task) = 0;
+  // The same, after `delay`. A stage can make this cost far less memory than a sleeping task.
+  virtual void spawn_after(Duration delay, Name name, std::uint64_t given, Task<void> task) {
+    spawn(name, given, sleep_before(delay, std::move(task)));
+  }
 
   // Sends a request to the service. The status is 0 if no answer comes within `patience`.
   // `sender` numbers the buyer, for a load balancer that spreads them.
@@ -62,6 +67,12 @@ class Stage {
          std::uint32_t odds) {
     const auto offered = static_cast<std::uint32_t>(exhaustive() ? distinct : count);
     return options.at(offered > 1 ? choose({name, topic, offered, odds}) : 0);
+  }
+
+ private:
+  Task<void> sleep_before(Duration delay, Task<void> task) {
+    co_await sleep(delay);
+    co_await std::move(task);
   }
 };
 

@@ -61,6 +61,10 @@ Task<void> Instance::handle(std::shared_ptr<HttpCall> call) {
     context_.last_hold = context_.kernel.now();
     context_.note_deadline(response.booking->id, response.booking->expires_at);
   }
+  if (response.queue && !response.queue->admitted) {
+    const Duration ends = response.queue->lease_ends - context_.opening();
+    context_.last_lease = std::max(context_.last_lease, ends);
+  }
   if (response.status == 503 && response.error == impl::overloaded) {
     Event event{.kind = Kind::shed, .actor = actor, .task = call->task};
     context_.record(event);

@@ -126,7 +126,8 @@ Duration World::calm_from() const {
 Duration World::settled_from() const {
   const Scenario::Sale& sale = context_.scenario.sale;
   const Duration lapses = std::max(sale.hold_for, sale.room_size != 0 ? sale.room_lease : 0s);
-  return std::max(context_.troubled_until, context_.last_hold + lapses) + sale.settle_for;
+  return std::max({context_.troubled_until, context_.last_hold + lapses, context_.last_lease}) +
+         sale.settle_for;
 }
 
 void World::direct() {
@@ -158,6 +159,13 @@ Instant World::now() {
 
 void World::spawn(Name name, std::uint64_t given, Task<void> task) {
   context_.kernel.spawn(outside_.process, name, given, std::move(task));
+}
+
+void World::spawn_after(Duration delay, Name name, std::uint64_t given, Task<void> task) {
+  context_.kernel.agenda().add(name, given, delay,
+                               [this, name, given, later = std::move(task)]() mutable {
+                                 spawn(name, given, std::move(later));
+                               });
 }
 
 std::uint32_t World::choose(const Question& question) {

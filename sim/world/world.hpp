@@ -25,6 +25,7 @@ class World : public Stage, private Vantage {
   Instant now() override;
   Task<void> sleep(Duration duration) override { return context_.kernel.sleep(duration); }
   void spawn(Name name, std::uint64_t given, Task<void> task) override;
+  void spawn_after(Duration delay, Name name, std::uint64_t given, Task<void> task) override;
   Task<impl::Response> request(Name name, std::uint32_t sender, impl::Request request,
                                Duration patience) override;
   std::uint32_t choose(const Question& question) override;
