@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "model/facts.hpp"
+#include "properties/load_meter.hpp"
 #include "properties/monitor.hpp"
 #include "properties/registry.hpp"
 #include "properties/tally.hpp"
@@ -59,6 +60,7 @@ struct Judge::State {
   Stop stop;
   model::Names names;
   Tally tally;
+  LoadMeter load_meter;
   std::vector<traces::Failure> failures;
   std::deque<Case> cases;
   std::array<std::vector<Case*>, traces::kind_count> watchers;
@@ -95,6 +97,7 @@ void Judge::use_names(model::Names names) { state_->names = std::move(names); }
 void Judge::reset() {
   state_->facts.reset();
   state_->tally.reset();
+  state_->load_meter.reset();
   state_->failures.clear();
   for (Case& each : state_->cases) {
     each.monitor->reset();
@@ -107,6 +110,7 @@ bool Judge::observe(const traces::Event& event) {
   State& state = *state_;
   state.facts.observe(event);
   if (Tally::watched.contains(event.kind)) state.tally.observe(event, state.facts);
+  if (LoadMeter::watched.contains(event.kind)) state.load_meter.observe(event, state.facts);
   for (Case* each : state.watchers[static_cast<std::size_t>(event.kind)]) {
     if (!each->broken) each->monitor->observe(event, *each);
   }
@@ -117,6 +121,7 @@ const std::vector<traces::Failure>& Judge::failures() const { return state_->fai
 
 void Judge::add_coverage_to(Coverage& coverage) const {
   state_->tally.add_to(coverage, state_->facts);
+  state_->load_meter.add_to(coverage.load, state_->facts);
   for (const Case& each : state_->cases) {
     add_count(coverage.exercised, each.name, each.was_exercised ? 1 : 0);
   }

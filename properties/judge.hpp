@@ -10,6 +10,7 @@
 
 #include "model/kinds.hpp"
 #include "model/names.hpp"
+#include "properties/load.hpp"
 #include "traces/event.hpp"
 #include "traces/trace.hpp"
 
@@ -36,6 +37,7 @@ struct Coverage {
   std::map<int, std::uint64_t> hold_replies;
   // For each property, the runs in which it had something to judge.
   Counts exercised;
+  Load load;
 
   void add(const Coverage& other);
 };

@@ -35,6 +35,7 @@ void Coverage::add(const Coverage& other) {
   for (const auto& [name, count] : other.reached) reached[name] += count;
   for (const auto& [status, count] : other.hold_replies) hold_replies[status] += count;
   for (const auto& [name, count] : other.exercised) exercised[name] += count;
+  load.add(other.load);
 }
 
 void Tally::reset() {

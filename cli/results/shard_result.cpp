@@ -68,6 +68,29 @@ struct Members {
   }
 };
 
+properties::Histogram times_in(const Members& load, std::string_view key) {
+  constexpr std::uint64_t longest = std::uint64_t{1} << 53;
+  properties::Histogram times;
+  for (const auto& [time, count] : load.inner(key, load.at(key)).counts("counts")) {
+    times.add(traces::Time(parse_number(time, load.source, 0, longest)), count);
+  }
+  return times;
+}
+
+properties::Load load_in(const Members& load) {
+  return {.busy_seconds = load.count("busy_seconds"),
+          .requests = load.count("requests"),
+          .served = load.count("served"),
+          .shed = load.count("shed"),
+          .limited = load.count("rate_limited"),
+          .retries = load.count("retries"),
+          .buyers = load.count("buyers"),
+          .bots = load.count("bots"),
+          .bot_tickets = load.count("bot_tickets"),
+          .hold_latency = times_in(load, "hold_latency_us"),
+          .lock_waits = times_in(load, "lock_waits_us")};
+}
+
 properties::Totals totals_in(const Members& result) {
   properties::Totals totals;
   totals.runs = result.count("runs");
@@ -84,6 +107,7 @@ properties::Totals totals_in(const Members& result) {
   coverage.faults_fired = result.counts("faults_fired");
   coverage.reached = result.counts("reached");
   coverage.exercised = result.counts("exercised");
+  coverage.load = load_in(result.inner("load", result.at("load")));
   for (const auto& [status, count] : result.counts("hold_replies")) {
     coverage.hold_replies[static_cast<int>(parse_number(status, result.source, 0, 999))] = count;
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/results/formats.hpp"
+#include "cli/results/load_figures.hpp"
 #include "traces/input.hpp"
 #include "traces/text.hpp"
 
@@ -28,7 +29,7 @@ void describe_sweep(Report& report, const SweepSummary& summary) {
   // A few seeds' coverage would only bury the story.
   if (report.outcome.findings.empty() ||
       (summary.stopped != properties::Stopped::failure && totals.runs > 1)) {
-    report.notes += coverage_notes(totals.coverage) +
+    report.notes += coverage_notes(totals.coverage) + load_notes(totals.coverage) +
                     note("in all", {{traces::count_of(totals.coverage.tickets, "ticket"),
                                      traces::count_of(totals.statements, "SQL statement"),
                                      "digest " + traces::hex(totals.digest)}});
@@ -44,6 +45,7 @@ void describe_sweep(Report& report, const SweepSummary& summary) {
   details["stopped"] = stopped_names.at(static_cast<std::size_t>(summary.stopped));
   details["statements"] = totals.statements;
   add_coverage(details, totals.coverage);
+  details["load"] = json_of_load(totals.coverage);
   details["digest"] = traces::hex(totals.digest);
   details["buyers_pay"] = summary.buyers_pay;
   details["setup"] = summary.setup;
