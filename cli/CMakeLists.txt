@@ -5,9 +5,8 @@ lastseat_sources(lastseat_cli . frame parser results)
 target_link_libraries(lastseat_cli PUBLIC lastseat_search PRIVATE Boost::json fmt::fmt)
 target_link_libraries(lastseat_cli PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 
-if(NOT TARGET lastseat_sim)
-  return()
-endif()
 add_executable(lastseat)
 lastseat_sources(lastseat program)
 target_link_libraries(lastseat PRIVATE lastseat_cli)
+
+add_subdirectory(package)

@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/frame/options.hpp"
 #include "cli/results/shard_result.hpp"
+#include "properties/search/runner.hpp"
 #include "traces/input.hpp"
 #include "traces/text.hpp"
 
@@ -74,7 +75,9 @@ std::vector<properties::Finding> lowest_findings(const Shards& shards) {
   std::vector<properties::Finding> all;
   for (const auto& [index, shard] : shards)
     all.insert(all.end(), shard.findings.begin(), shard.findings.end());
-  std::ranges::stable_sort(all, {}, &properties::Finding::seed);
+  std::ranges::sort(all, {}, [](const properties::Finding& finding) {
+    return std::pair(finding.seed, properties::rank_of(finding.failure.property));
+  });
   std::vector<properties::Finding> lowest;
   for (properties::Finding& finding : all) {
     const auto same = std::ranges::find(lowest, finding.failure.property,

@@ -1,4 +1,4 @@
-#include <cstdlib>
+#include <algorithm>
 #include <random>
 
 #include <fmt/format.h>
@@ -84,6 +84,16 @@ properties::CaptureOptions capture_options_for(std::uint64_t seed,
       arguments, fmt::format("{} --seed {}", command_line("run", arguments, properties), seed));
 }
 
+// A flawed design may first fail in a lesser way than the one that it is known for.
+std::string expectation_note(const sim::Scenario& scenario, const properties::Outcome& outcome) {
+  std::vector<std::string> unbroken;
+  for (const std::string& property : scenario.expect) {
+    if (std::ranges::count(outcome.judged, property) == 0 || outcome.failure_of(property)) continue;
+    unbroken.push_back(fmt::format("{0} (try --property {0})", property));
+  }
+  return note("yet to break", unbroken);
+}
+
 ExitCode sweep_and_report(const sim::Scenario& scenario, const properties::SweepOptions& options,
                           Report report, const Arguments& arguments) {
   SweepSummary summary = summary_of(scenario, options, arguments);
@@ -94,17 +104,16 @@ ExitCode sweep_and_report(const sim::Scenario& scenario, const properties::Sweep
 
   const properties::SweepResult result = sweep_with_progress(scenario, options, summary.open_ended);
   report.outcome = properties::outcome_of(scenario, options, result, summary.open_ended);
-  bool left_a_thread = false;
   for (const properties::FailingSeed& failing : result.failures) {
     // With every property judged, this seed alone might tell of a graver one.
     const auto judged =
         options.keep_going ? std::vector{failing.failure.property} : options.properties;
     report.outcome.findings.push_back(properties::capture(
         scenario, options, failing, capture_options_for(failing.seed, judged, arguments)));
-    left_a_thread = left_a_thread || !failing.repeatable;
   }
   summary.totals = result.totals;
   summary.stopped = result.stopped;
+  if (!result.failures.empty()) report.notes += expectation_note(scenario, report.outcome);
   describe_sweep(report, summary);
   if (arguments.has("--save") && result.failures.empty() && !report.outcome.unfinished) {
     const std::uint64_t seed = options.seeds.first;
@@ -113,10 +122,7 @@ ExitCode sweep_and_report(const sim::Scenario& scenario, const properties::Sweep
     report.notes += note("saved", {{path.string()}});
     report.details["trace"] = traces::printable(path.string());
   }
-  const ExitCode code = deliver(report, arguments);
-  // A thread that still spins would trip over the destructors that run at exit.
-  if (left_a_thread) std::_Exit(static_cast<int>(code));
-  return code;
+  return deliver(report, arguments);
 }
 
 // With --from, when the trace itself fails: there is no fix to try variations on.

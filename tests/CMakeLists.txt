@@ -20,6 +20,15 @@ lastseat_test(kernel_test FOLDERS sim/kernel sim/provider sim/redis sim/broker L
 lastseat_test(sql_test FOLDERS sim/sql LINK lastseat_sql)
 lastseat_test(traces_test FOLDERS traces traces/file traces/history traces/render LINK lastseat_traces)
 lastseat_test(scenarios_test FOLDERS sim/scenarios LINK lastseat_scenarios)
+lastseat_test(search_test FOLDERS properties/search LINK lastseat_search)
+lastseat_test(cli_test FOLDERS cli LINK lastseat::gtest Boost::json)
+target_compile_definitions(cli_test PRIVATE LASTSEAT_PROGRAMS="$<TARGET_FILE_DIR:lastseat>")
+add_dependencies(cli_test lastseat)
+
+find_package(benchmark REQUIRED)
+add_executable(lastseat_bench)
+lastseat_sources(lastseat_bench bench)
+target_link_libraries(lastseat_bench PRIVATE lastseat_search fmt::fmt benchmark::benchmark_main)
 
 # Tests that need a server or a browser carry the label "live".
 if(LASTSEAT_LIVE)

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstdint>
 #include <ctime>
+#include <utility>
 
 #include <unistd.h>
 
@@ -13,6 +14,9 @@ namespace lastseat::cli {
 namespace {
 
 std::atomic<std::int64_t> first_interrupt_ms = 0;
+bool catching = false;
+struct sigaction earlier_on_sigint;
+struct sigaction earlier_on_sigterm;
 
 // `timeout` and job schedulers signal both a process and its group, so one request may come twice.
 void on_interrupt(int) {
@@ -28,10 +32,19 @@ void on_interrupt(int) {
 }  // namespace
 
 void catch_interrupts() {
+  if (std::exchange(catching, true)) return;
   struct sigaction action{};
   action.sa_handler = on_interrupt;
   action.sa_flags = SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  sigaction(SIGINT, &action, &earlier_on_sigint);
+  sigaction(SIGTERM, &action, &earlier_on_sigterm);
+}
+
+void release_interrupts() {
+  if (!std::exchange(catching, false)) return;
+  sigaction(SIGINT, &earlier_on_sigint, nullptr);
+  sigaction(SIGTERM, &earlier_on_sigterm, nullptr);
+  if (first_interrupt_ms.exchange(0) != 0) std::raise(SIGINT);
 }
 
 bool interrupted() { return first_interrupt_ms != 0; }

@@ -6,6 +6,9 @@ namespace lastseat::cli {
 // ends the process.
 void catch_interrupts();
 
+// Gives the signals back to whoever had them, with the interrupt if there was one.
+void release_interrupts();
+
 // Safe to call from any thread.
 bool interrupted();
 

@@ -12,8 +12,20 @@
 #include "traces/input.hpp"
 
 namespace lastseat::cli {
+namespace {
+
+thread_local std::string* taken_text = nullptr;
+
+}  // namespace
+
+PrintedText::PrintedText() { taken_text = &text_; }
+PrintedText::~PrintedText() { taken_text = nullptr; }
 
 void print(std::string_view text) {
+  if (taken_text) {
+    *taken_text += text;
+    return;
+  }
   const bool written =
       std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
   // A reader that has seen enough is no error.
@@ -24,7 +36,7 @@ void print(std::string_view text) {
 bool wants_colour() {
   const char* no_colour = std::getenv("NO_COLOR");
   const char* terminal = std::getenv("TERM");
-  return isatty(STDOUT_FILENO) != 0 && (!no_colour || *no_colour == '\0') &&
+  return !taken_text && isatty(STDOUT_FILENO) != 0 && (!no_colour || *no_colour == '\0') &&
          (!terminal || std::string_view(terminal) != "dumb");
 }
 

@@ -19,6 +19,8 @@ constexpr std::array fatal_signals = {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL};
 
 thread_local Lifeline* held_lifeline = nullptr;
 
+std::atomic<bool> lost_any = false;
+
 std::mutex handlers_mutex;
 int handler_users = 0;
 std::array<struct sigaction, fatal_signals.size()> earlier_handlers;
@@ -56,7 +58,10 @@ void Lifeline::hold(const std::function<void()>& work) {
 }
 
 std::optional<std::string> Lifeline::cause_of_loss(std::chrono::nanoseconds patience) {
-  if (const int signal = signal_) return fmt::format("the run crashed ({})", strsignal(signal));
+  if (const int signal = signal_) {
+    lost_any = true;
+    return fmt::format("the run crashed ({})", strsignal(signal));
+  }
 
   timespec clock{};
   if (!held_ || clock_gettime(clock_, &clock) != 0) return std::nullopt;
@@ -66,9 +71,12 @@ std::optional<std::string> Lifeline::cause_of_loss(std::chrono::nanoseconds pati
     used_when_seen_ = used;
   }
   if (used - used_when_seen_ < patience) return std::nullopt;
+  lost_any = true;
   return fmt::format("the run spins: nothing happened in {} of processor time",
                      traces::time_span(std::chrono::duration_cast<traces::Time>(patience)));
 }
+
+bool any_thread_lost() { return lost_any; }
 
 void Lifeline::on_fatal_signal(int signal) {
   if (!held_lifeline) {

@@ -36,6 +36,9 @@ class Lifeline {
   std::chrono::nanoseconds used_when_seen_{};
 };
 
+// Whether any Lifeline has ever reported a loss.
+bool any_thread_lost();
+
 // While one exists, fatal signals go to the raising thread's Lifeline, if it has one.
 class FatalSignals {
  public:

@@ -20,6 +20,12 @@ std::vector<std::string> unfired_faults(const traces::Trace& recording, const tr
   return unfired;
 }
 
+// A port sends these from a coroutine of its own, so the part that asked is not on the stack.
+bool is_made_by_a_part(const traces::Event& event) {
+  return event.call != 0 && event.text != "BEGIN" && event.text != "COMMIT" &&
+         event.text != "ROLLBACK";
+}
+
 }  // namespace
 
 Replay replay(const traces::Trace& recording, const sim::Scenario& scenario,
@@ -39,9 +45,9 @@ Replay replay(const traces::Trace& recording, const sim::Scenario& scenario,
                               .break_at_call = options.break_at_call,
                               .on_break = options.on_break},
                              not_failed_again);
-  result.failures = gravest_first(runner.judge().failures());
-  std::ranges::stable_partition(result.failures, [&](const traces::Failure& failure) {
-    return failure.property == recorded;
+  result.failures = runner.judge().failures();
+  std::ranges::sort(result.failures, {}, [&](const traces::Failure& failure) {
+    return std::pair(failure.property != recorded, rank_of(failure.property));
   });
   if (!result.failures.empty()) result.run.failure = result.failures.front();
   result.parting = find_parting(recording, result.run);
@@ -60,11 +66,11 @@ Replay replay(const traces::Trace& recording, const sim::Scenario& scenario,
 
 std::optional<std::size_t> call_behind(const traces::Trace& trace, std::size_t index) {
   const traces::Event& step = trace.events.at(index);
-  if (step.call != 0) return index;
+  if (is_made_by_a_part(step)) return index;
   std::optional<std::size_t> found;
   for (std::size_t i = 0; i < trace.events.size() && !(found && i > index); ++i) {
     const traces::Event& event = trace.events[i];
-    if (event.call != 0 && step.task != 0 && event.task == step.task) found = i;
+    if (is_made_by_a_part(event) && step.task != 0 && event.task == step.task) found = i;
   }
   return found;
 }

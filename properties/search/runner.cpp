@@ -66,8 +66,8 @@ std::size_t rank_of(std::string_view property) {
 }
 
 std::vector<traces::Failure> gravest_first(std::vector<traces::Failure> failures) {
-  std::ranges::stable_sort(
-      failures, {}, [](const traces::Failure& failure) { return rank_of(failure.property); });
+  std::ranges::sort(failures, {},
+                    [](const traces::Failure& failure) { return rank_of(failure.property); });
   return failures;
 }
 

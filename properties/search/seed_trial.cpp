@@ -67,12 +67,9 @@ std::optional<traces::Failure> SeedTrial::repeat(std::uint64_t seed,
   const std::optional<Parting> parting = find_parting(first, second);
   if (!parting) return std::nullopt;
 
-  const traces::Event& event = first.events[parting->step - 1];
   return traces::Failure{
       std::string(determinism_property),
-      fmt::format("two runs of one seed part at step {}{}: first \"{}\", then \"{}\"",
-                  parting->step,
-                  event.file.empty() ? "" : fmt::format(" ({}:{})", event.file, event.line),
+      fmt::format(R"(two runs of one seed part at step {}: first "{}", then "{}")", parting->step,
                   parting->expected, parting->actual)};
 }
 

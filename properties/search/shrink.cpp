@@ -151,8 +151,9 @@ class Shrinker {
     Script script{best_.mode, best_.cast};
     std::size_t seen = 0;
     for (const Choice& choice : best_.choices) {
-      if (choice.nature == nature && ++seen > start && seen <= start + length) continue;
-      script.choices.push_back(choice);
+      if (choice.nature == nature) ++seen;
+      const bool removed = choice.nature == nature && seen > start && seen <= start + length;
+      if (!removed) script.choices.push_back(choice);
     }
     return script;
   }

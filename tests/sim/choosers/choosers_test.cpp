@@ -36,11 +36,10 @@ int accidents(Chooser& chooser, const Topic& topic) {
 TEST(RandomChooser, AnswersDoNotDependOnTheOrderOfQuestions) {
   RandomChooser forwards(7);
   RandomChooser backwards(7);
-  std::vector<std::uint32_t> one;
-  std::vector<std::uint32_t> other;
-  for (int i = 0; i < 100; ++i) one.push_back(forwards.choose(question(order, i)));
-  for (int i = 99; i >= 0; --i) other.push_back(backwards.choose(question(order, i)));
-  std::ranges::reverse(other);
+  std::vector<std::uint32_t> one(100);
+  std::vector<std::uint32_t> other(100);
+  for (int i = 0; i < 100; ++i) one[i] = forwards.choose(question(order, i));
+  for (int i = 99; i >= 0; --i) other[i] = backwards.choose(question(order, i));
   EXPECT_EQ(one, other);
   EXPECT_THAT(std::set(one.begin(), one.end()), ElementsAre(0, 1, 2, 3));
 }

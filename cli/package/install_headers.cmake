@@ -1,0 +1,15 @@
+# Installs the public headers, which are the two named here and all that they include.
+set(pending cli/lastseat.hpp cli/gtest.hpp)
+set(installed)
+cmake_path(ABSOLUTE_PATH include_folder BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
+while(pending)
+  list(POP_FRONT pending header)
+  list(APPEND installed ${header})
+  cmake_path(GET header PARENT_PATH folder)
+  file(INSTALL "${source}/${header}" DESTINATION "${include_folder}/${folder}")
+
+  file(STRINGS "${source}/${header}" includes REGEX "^#include \"")
+  list(TRANSFORM includes REPLACE "^#include \"([^\"]+)\".*" "\\1")
+  list(APPEND pending ${includes})
+  list(REMOVE_ITEM pending ${installed})
+endwhile()

@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(shop CXX)
+find_package(lastseat REQUIRED)
+find_package(GTest REQUIRED)
+
+add_library(parts OBJECT parts.cpp)
+target_link_libraries(parts PUBLIC lastseat::lastseat)
+add_executable(shop main.cpp)
+target_link_libraries(shop PRIVATE parts)
+add_executable(shop_test shop_test.cpp)
+target_link_libraries(shop_test PRIVATE parts lastseat::gtest GTest::gtest_main)
+
+enable_testing()
+configure_file(shop.toml shop.toml COPYONLY)
+add_test(NAME shop_test COMMAND shop_test)

@@ -1,0 +1,61 @@
+#include <fstream>
+#include <string>
+
+#include <benchmark/benchmark.h>
+
+#include "properties/search/sweep.hpp"
+#include "sim/scenarios/load.hpp"
+
+namespace lastseat::properties {
+namespace {
+
+// The peak since it was last reset, in kilobytes.
+double peak_memory_kb() {
+  std::ifstream status("/proc/self/status");
+  double peak = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> peak;
+  }
+  return peak;
+}
+
+void reset_peak_memory() { std::ofstream("/proc/self/clear_refs") << "5"; }
+
+// A whole sweep of `default`: every fault, every property and the determinism sample.
+void sweep_default(benchmark::State& state) {
+  const sim::Scenario scenario = sim::load_scenario("default");
+  const SweepOptions options{.seeds = {1, static_cast<std::uint64_t>(state.range(0))},
+                             .jobs = static_cast<unsigned>(state.range(1))};
+  reset_peak_memory();
+  SweepResult result;
+  for ([[maybe_unused]] auto iteration : state) result = sweep(scenario, options);
+  if (!result.failures.empty()) return state.SkipWithError("the sweep found a failure");
+
+  const auto per_second = [](std::uint64_t count) {
+    return benchmark::Counter(static_cast<double>(count), benchmark::Counter::kIsRate);
+  };
+  state.counters["runs"] = per_second(result.totals.runs);
+  state.counters["statements"] = per_second(result.totals.statements);
+  state.counters["peak_kB"] = peak_memory_kb();
+}
+
+// Rates per CPU second, and memory against the number of seeds.
+BENCHMARK(sweep_default)
+    ->ArgNames({"seeds", "jobs"})
+    ->ArgsProduct({{2'000, 20'000}, {1}})
+    ->MeasureProcessCPUTime()
+    ->Iterations(1)
+    ->Unit(benchmark::kMillisecond);
+
+// Rates per second on the wall, against the number of threads.
+BENCHMARK(sweep_default)
+    ->Name("sweep_scaling")
+    ->ArgNames({"seeds", "jobs"})
+    ->ArgsProduct({{10'000}, {1, 2}})
+    ->MeasureProcessCPUTime()
+    ->UseRealTime()
+    ->Iterations(1)
+    ->Unit(benchmark::kMillisecond);
+
+}  // namespace
+}  // namespace lastseat::properties
