@@ -4,6 +4,7 @@ target_link_libraries(lastseat_ports PUBLIC Boost::headers Threads::Threads)
 
 add_library(lastseat_impl STATIC)
 lastseat_sources(lastseat_impl service holds payments crowd flawed)
+lastseat_sources(lastseat_impl counted flawed/counted)
 target_link_libraries(lastseat_impl PUBLIC lastseat_ports PRIVATE fmt::fmt)
 
 add_library(lastseat_dialect STATIC)

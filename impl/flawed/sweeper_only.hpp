@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "impl/holds/seat_rows.hpp"
 #include "impl/service/roles.hpp"
 
 namespace lastseat::impl {
@@ -29,7 +28,7 @@ class SweeperOnly : public Expiry {
     const Result claimed =
         co_await context.database.run("DELETE FROM scheduled_jobs WHERE name = 'sweep'");
     if (claimed.empty()) co_return;
-    co_await sweep(context);
+    co_await context.parts.stock.sweep(context);
     co_await context.database.run("INSERT INTO scheduled_jobs (name) VALUES ('sweep')");
   }
 };

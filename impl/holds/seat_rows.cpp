@@ -24,16 +24,4 @@ Task<void> mark_sold(Transaction& tx, const Booking& booking) {
   }
 }
 
-// A seat at a time, since one statement would lock them in no fixed order.
-Task<void> sweep(Context context) {
-  const Result expired = co_await context.database.run(
-      "SELECT id FROM seats WHERE status = 'HELD' AND hold_expires_at <= now() ORDER BY id");
-  for (const Row seat : expired.rows()) {
-    co_await context.database.run(
-        "UPDATE seats SET status = 'AVAILABLE', held_by = NULL, hold_key = NULL, "
-        "hold_expires_at = NULL WHERE id = $1 AND status = 'HELD' AND hold_expires_at <= now()",
-        seat.integer(0));
-  }
-}
-
 }  // namespace lastseat::impl

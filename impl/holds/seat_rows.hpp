@@ -18,7 +18,4 @@ Task<bool> mark_held(Transaction& tx, const Hold& hold, const Seat& seat);
 // Marks the seats as sold to the booking, whoever has them.
 Task<void> mark_sold(Transaction& tx, const Booking& booking);
 
-// Frees every seat whose hold has expired.
-Task<void> sweep(Context context);
-
 }  // namespace lastseat::impl

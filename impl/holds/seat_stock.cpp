@@ -107,4 +107,16 @@ Task<std::optional<Supply>> SeatStock::supply(Context, Transaction& tx, EventId 
   co_return Supply{counted.row().integer(0), counted.row().integer(1)};
 }
 
+// A seat at a time, since one statement would lock them in no fixed order.
+Task<void> SeatStock::sweep(Context context) const {
+  const Result expired = co_await context.database.run(
+      "SELECT id FROM seats WHERE status = 'HELD' AND hold_expires_at <= now() ORDER BY id");
+  for (const Row seat : expired.rows()) {
+    co_await context.database.run(
+        "UPDATE seats SET status = 'AVAILABLE', held_by = NULL, hold_key = NULL, "
+        "hold_expires_at = NULL WHERE id = $1 AND status = 'HELD' AND hold_expires_at <= now()",
+        seat.integer(0));
+  }
+}
+
 }  // namespace lastseat::impl

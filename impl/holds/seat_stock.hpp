@@ -16,6 +16,7 @@ class SeatStock : public Stock {
                      SeatId seat) const override;
   Task<std::optional<Supply>> supply(Context context, Transaction& tx,
                                      EventId event) const override;
+  Task<void> sweep(Context context) const override;
 };
 
 }  // namespace lastseat::impl

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "impl/holds/seat_rows.hpp"
 #include "impl/service/roles.hpp"
 
 namespace lastseat::impl {
@@ -10,7 +9,7 @@ class Sweeper : public Expiry {
  public:
   void start(Context context) const override {
     context.runtime.every("sweeper", context.parts.job_period,
-                          [context] { return sweep(context); });
+                          [context] { return context.parts.stock.sweep(context); });
   }
 };
 

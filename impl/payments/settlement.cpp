@@ -75,6 +75,7 @@ Task<bool> finish_sale(Context context, Transaction& tx, const Booking& booking)
   const std::vector<Ticket> tickets = co_await issue_tickets(context, tx, booking);
   if (tickets.empty()) co_return false;
   co_await tx.commit();
+  co_await context.parts.stock.hold_ended(context, booking);
   for (const Ticket& ticket : tickets) co_await quietly(mail_ticket(context, ticket));
   co_return true;
 }
@@ -89,6 +90,7 @@ Task<void> refund_booking(Context context, const Booking& booking) {
   if (closed.empty()) co_return;
   const OwedRefund refund = co_await owe_refund(context, tx, booking, booking.amount);
   co_await tx.commit();
+  co_await context.parts.stock.hold_ended(context, booking);
   context.runtime.count("late-payment-refunded");
   co_await quietly(pay_refund(context, refund));
 }

@@ -108,6 +108,10 @@ Response granted(const Hold& hold, BookingId booking) {
 
 Task<Response> repeated(Context context, const Hold& hold, BookingId earlier) {
   const Booking booking = co_await load_booking(context, earlier);
+  co_return co_await repeated(context, hold, booking);
+}
+
+Task<Response> repeated(Context context, const Hold& hold, const Booking& booking) {
   if (booking.event != hold.event || booking.asked != describe(hold.asked)) {
     co_return reply(422, "idempotency_key_reused");
   }
@@ -131,6 +135,7 @@ Task<bool> release(Context context, const Booking& booking) {
       booking.id);
   if (released.empty()) co_return false;
   co_await tx.commit();
+  co_await context.parts.stock.hold_ended(context, booking);
   co_return true;
 }
 

@@ -56,6 +56,7 @@ Task<Booked> record_booking(Transaction& tx, const Hold& hold);
 Response granted(const Hold& hold, BookingId booking);
 // The answer to a hold whose idempotency key already belongs to `earlier`.
 Task<Response> repeated(Context context, const Hold& hold, BookingId earlier);
+Task<Response> repeated(Context context, const Hold& hold, const Booking& booking);
 // The 409 for a lost race, unless the winner was another copy of the same request.
 Task<Response> lost(Context context, const Hold& hold);
 

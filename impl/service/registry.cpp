@@ -45,9 +45,11 @@ Registry& Registry::instance() {
   static Registry registry = [] {
     Registry built_in;
     add_hold_parts(built_in);
+    add_counted_parts(built_in);
     add_payment_parts(built_in);
     add_crowd_parts(built_in);
     add_flawed_parts(built_in);
+    add_flawed_counted_parts(built_in);
     return built_in;
   }();
   return registry;

@@ -51,8 +51,10 @@ class Registry {
 
 // Each folder of parts lists its own.
 void add_hold_parts(Registry& registry);
+void add_counted_parts(Registry& registry);
 void add_payment_parts(Registry& registry);
 void add_crowd_parts(Registry& registry);
 void add_flawed_parts(Registry& registry);
+void add_flawed_counted_parts(Registry& registry);
 
 }  // namespace lastseat::impl

@@ -41,6 +41,12 @@ class Stock : public Part {
                                              EventId /*event*/) const {
     co_return std::nullopt;
   }
+  // Frees what expired holds still have.
+  virtual Task<void> sweep(Context /*context*/) const { co_return; }
+  // Follows the commit that sold, released or refunded a booking, unless a crash comes first.
+  virtual Task<void> hold_ended(Context /*context*/, const Booking& /*booking*/) const {
+    co_return;
+  }
 };
 
 // Stands in front of every request. Gates are asked in the order of their keys.

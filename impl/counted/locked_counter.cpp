@@ -1,0 +1,60 @@
+#include "impl/counted/locked_counter.hpp"
+
+#include <optional>
+
+#include "impl/counted/counter_rows.hpp"
+
+namespace lastseat::impl {
+
+Task<Booked> LockedCounter::place(Context context, const Hold& hold) const {
+  std::optional<Transaction> tx = co_await begin_hold(context, hold);
+  if (!tx) co_return std::nullopt;
+  if (!co_await take(context, *tx, hold)) co_return std::nullopt;
+  co_return co_await commit_hold(*tx, hold);
+}
+
+Task<bool> LockedCounter::take(Context context, Transaction& tx, const Hold& hold) const {
+  std::int64_t available = co_await lock_counter(tx, hold.event);
+  if (available < hold.quantity) {
+    available = co_await reclaim(context, tx, hold.event, hold.reclaim_until);
+  }
+  if (available < hold.quantity) co_return false;
+  co_await take_from_counter(tx, hold.event, hold.quantity);
+  co_return true;
+}
+
+// A sale updates the same rows. This waits for one that is about to commit and then spares it, and
+// one that comes later finds its booking released.
+Task<std::int64_t> LockedCounter::reclaim(Context context, Transaction& tx, EventId event,
+                                          Instant until) const {
+  const Result expired = co_await tx.run(
+      "UPDATE bookings SET status = 'RELEASED' "
+      "WHERE event_id = $1 AND status = 'HELD' AND expires_at <= $2 RETURNING quantity",
+      event, until);
+  std::int64_t units = 0;
+  for (const Row booking : expired.rows()) units += booking.integer(0);
+  if (units > 0) context.runtime.count("expired-units-reclaimed");
+  co_return co_await add_to_counter(tx, event, units);
+}
+
+Task<void> LockedCounter::give_back(Context, Transaction& tx, const Booking& booking) const {
+  co_await lock_counter(tx, booking.event);
+  const Result released = co_await tx.run(
+      "UPDATE bookings SET status = 'RELEASED' WHERE id = $1 AND status = 'HELD'", booking.id);
+  if (!released.empty()) co_await add_to_counter(tx, booking.event, booking.quantity);
+}
+
+Task<void> LockedCounter::sweep(Context context) const {
+  const Result events = co_await context.database.run(
+      "SELECT event_id, now() FROM bookings WHERE status = 'HELD' AND expires_at <= now() "
+      "AND seat_id IS NULL GROUP BY event_id ORDER BY event_id");
+  for (const Row row : events.rows()) {
+    const EventId event{row.integer(0)};
+    Transaction tx = co_await context.database.begin();
+    co_await lock_counter(tx, event);
+    co_await reclaim(context, tx, event, row.instant(1));
+    co_await tx.commit();
+  }
+}
+
+}  // namespace lastseat::impl
