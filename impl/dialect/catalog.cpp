@@ -25,6 +25,11 @@ const Index* Table::primary_key() const {
   return found == indexes.end() ? nullptr : &*found;
 }
 
+SqlError Sequence::exhausted() const {
+  return {"2200H", "nextval: reached maximum value of sequence " + in_quotes(name) + " (" +
+                       std::to_string(last) + ")"};
+}
+
 const Table* Catalog::find_table(std::string_view name) const {
   for (const auto& table : tables) {
     if (table && table->name == name) return table.get();

@@ -71,6 +71,8 @@ struct Sequence {
   std::int64_t increment = 1;
   std::int64_t last = 0;
   std::optional<std::size_t> owner;
+
+  SqlError exhausted() const;
 };
 
 // A value: DDL makes a new catalogue, which shares the tables that it left alone.

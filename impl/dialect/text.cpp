@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "impl/ports/sql.hpp"
 
 namespace lastseat::impl::dialect {
@@ -42,6 +44,17 @@ std::string_view first_characters(std::string_view text, std::size_t count) {
   std::size_t end = 0;
   for (; count > 0 && end < text.size(); --count) end = next_character(text, end);
   return text.substr(0, end);
+}
+
+std::string identifier(std::string_view name) {
+  std::string text = "\"";
+  for (const char letter : name) text.append(letter == '"' ? 2 : 1, letter);
+  return text + '"';
+}
+
+std::string version_4_uuid(std::uint64_t high, std::uint64_t low) {
+  return fmt::format("{:08x}-{:04x}-4{:03x}-{:04x}-{:012x}", high >> 32, high >> 16 & 0xffff,
+                     high & 0xfff, 0x8000 | low >> 50, low & 0xffffffffffff);
 }
 
 bool is_utf8(std::string_view text) {

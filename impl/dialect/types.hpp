@@ -43,6 +43,11 @@ inline SqlError too_many_rows() {
   return {"21000", "more than one row returned by a subquery used as an expression"};
 }
 
+inline SqlError transaction_aborted() {
+  return {"25P02",
+          "current transaction is aborted, commands ignored until end of transaction block"};
+}
+
 // The same refusal, at a place that whoever threw it did not know.
 UnsupportedSql located(const UnsupportedSql& refusal, std::size_t offset);
 

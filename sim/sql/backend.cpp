@@ -102,8 +102,7 @@ void Backend::start_statement() {
   if (session_.block == Session::Block::none) begin_transaction(database_, session_);
   if (session_.block == Session::Block::failed && command != Command::commit &&
       command != Command::rollback && command != Command::rollback_to) {
-    throw dialect::SqlError(
-        "25P02", "current transaction is aborted, commands ignored until end of transaction block");
+    throw dialect::transaction_aborted();
   }
   const bool reads = command == Command::query || command == Command::define;
   if (reads && !session_.first_snapshot) session_.first_snapshot = database_.commits;

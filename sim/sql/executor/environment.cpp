@@ -1,8 +1,6 @@
 // The functions whose answers come from the database rather than from their arguments.
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "impl/dialect/text.hpp"
 #include "sim/sql/core/locks.hpp"
 #include "sim/sql/executor/execution.hpp"
@@ -94,11 +92,7 @@ Value Execution::draw_from(std::size_t id) {
   const dialect::Sequence& sequence = *database_.catalog.sequences[id];
   database_.accesses.used_counter(id);
   const auto draws = static_cast<std::int64_t>(database_.sequence_draws[id]);
-  if (draws > (sequence.last - sequence.start) / sequence.increment) {
-    throw dialect::SqlError("2200H",
-                            fmt::format("nextval: reached maximum value of sequence \"{}\" ({})",
-                                        sequence.name, sequence.last));
-  }
+  if (draws > (sequence.last - sequence.start) / sequence.increment) throw sequence.exhausted();
   ++database_.sequence_draws[id];
   return sequence.start + draws * sequence.increment;
 }
@@ -106,9 +100,7 @@ Value Execution::draw_from(std::size_t id) {
 Value Execution::make_uuid() {
   database_.accesses.used_counter(never);
   const std::uint64_t high = Digest(++database_.uuids_made).value();
-  const std::uint64_t low = Digest(high).value();
-  return fmt::format("{:08x}-{:04x}-4{:03x}-{:04x}-{:012x}", high >> 32, high >> 16 & 0xffff,
-                     high & 0xfff, 0x8000 | low >> 50, low & 0xffffffffffff);
+  return dialect::version_4_uuid(high, Digest(high).value());
 }
 
 }  // namespace lastseat::sim::sql

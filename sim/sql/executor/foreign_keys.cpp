@@ -2,17 +2,14 @@
 
 #include <algorithm>
 
+#include "impl/dialect/text.hpp"
+
 namespace lastseat::sim::sql {
 namespace {
 
 using Action = dialect::ForeignKey::Action;
 using Step = Reference::Step;
-
-std::string identifier(const std::string& name) {
-  std::string text = "\"";
-  for (const char letter : name) text.append(letter == '"' ? 2 : 1, letter);
-  return text + '"';
-}
+using dialect::identifier;
 
 // Such as `a = $1 AND b = $2`. Without a first parameter, the columns are set to NULL.
 std::string equations(const dialect::Table& table, const dialect::Positions& columns,

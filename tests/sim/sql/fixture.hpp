@@ -13,18 +13,20 @@ namespace lastseat::sim::sql {
 // Three seats, no bookings, and three sessions.
 class SeatsDatabase : public testing::Test {
  protected:
+  static constexpr std::string_view schema =
+      "CREATE TABLE seats (id bigserial PRIMARY KEY, code varchar(4) NOT NULL UNIQUE,"
+      "  status text NOT NULL DEFAULT 'free', version int NOT NULL DEFAULT 0 CHECK (version >= "
+      "0),"
+      "  held_until timestamptz);"
+      "CREATE INDEX ON seats (held_until) WHERE status = 'held';"
+      "CREATE TABLE bookings (id bigserial PRIMARY KEY, seat_id bigint REFERENCES seats,"
+      "  buyer text, sold boolean DEFAULT false);"
+      "CREATE UNIQUE INDEX one_sale ON bookings (seat_id) WHERE sold;"
+      "INSERT INTO seats (code) SELECT 'A' || n FROM generate_series(1, 3) n";
+
   SeatsDatabase() {
     reconnect();
-    run(a,
-        "CREATE TABLE seats (id bigserial PRIMARY KEY, code varchar(4) NOT NULL UNIQUE,"
-        "  status text NOT NULL DEFAULT 'free', version int NOT NULL DEFAULT 0 CHECK (version >= "
-        "0),"
-        "  held_until timestamptz);"
-        "CREATE INDEX ON seats (held_until) WHERE status = 'held';"
-        "CREATE TABLE bookings (id bigserial PRIMARY KEY, seat_id bigint REFERENCES seats,"
-        "  buyer text, sold boolean DEFAULT false);"
-        "CREATE UNIQUE INDEX one_sale ON bookings (seat_id) WHERE sold;"
-        "INSERT INTO seats (code) SELECT 'A' || n FROM generate_series(1, 3) n");
+    run(a, schema);
     engine.checkpoint();
   }
 
