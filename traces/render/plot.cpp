@@ -68,7 +68,7 @@ std::vector<std::size_t> plot_of(const Trace& trace, const Subjects& subjects) {
   for (std::size_t index = ranks.size(); index-- > 0;) {
     if (ranks[index] != Rank::none) plot.push_back(index);
   }
-  std::ranges::stable_sort(plot, {}, [&](std::size_t index) { return ranks[index]; });
+  std::ranges::sort(plot, {}, [&](std::size_t index) { return std::pair(ranks[index], ~index); });
   plot.resize(std::min(plot.size(), most_story_steps));
   std::ranges::sort(plot);
   return plot;
