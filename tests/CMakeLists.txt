@@ -20,6 +20,7 @@ lastseat_test(kernel_test FOLDERS sim/kernel sim/provider sim/redis sim/broker L
 lastseat_test(sql_test FOLDERS impl/dialect sim/sql LINK lastseat_sql)
 lastseat_test(traces_test FOLDERS traces traces/file traces/history traces/render LINK lastseat_traces)
 lastseat_test(scenarios_test FOLDERS sim/scenarios LINK lastseat_scenarios)
+lastseat_test(reports_test FOLDERS properties/audit properties/review LINK lastseat_search)
 lastseat_test(search_test FOLDERS properties/search LINK lastseat_search)
 lastseat_test(cli_test FOLDERS cli LINK lastseat::gtest Boost::json)
 target_compile_definitions(cli_test PRIVATE LASTSEAT_PROGRAMS="$<TARGET_FILE_DIR:lastseat>")

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "traces/sql_text.hpp"
 #include "traces/text.hpp"
 
 namespace lastseat::sim {
 namespace {
 
 constexpr std::size_t most_rows_noted = 4;
+constexpr std::size_t longest_label = 32;
 
 }  // namespace
 
@@ -40,14 +42,34 @@ std::shared_ptr<const traces::Detail> StatementNotes::describe(
     detail.note = result.failure->message;
     detail.changes.clear();
   }
-  const std::size_t shown = std::min(result.cells.size(), most_rows_noted * result.column_count);
-  for (std::size_t cell = 0; cell < shown; ++cell) {
-    if (cell > 0) detail.note += cell % result.column_count == 0 ? "; " : ", ";
-    detail.note += text_of(result.cells[cell]);
+  const std::size_t rows = result.column_count == 0 ? 0 : result.cells.size() / result.column_count;
+  const std::vector<std::string> labels = traces::column_labels(statement.sql.text());
+  for (std::size_t row = 0; row < std::min(rows, most_rows_noted); ++row) {
+    const auto cells =
+        std::span(result.cells).subspan(row * result.column_count, result.column_count);
+    detail.note += (row == 0 ? "" : "; ") + row_text(labels, cells);
   }
-  if (shown < result.cells.size()) detail.note += "; ...";
+  if (rows > most_rows_noted) detail.note += "; ...";
   if (detail.note.empty() && detail.parameters.empty() && detail.changes.empty()) return nullptr;
   return std::make_shared<traces::Detail>(std::move(detail));
+}
+
+// A story has room for only the first few values, so a status leads.
+std::string StatementNotes::row_text(std::span<const std::string> labels,
+                                     std::span<const impl::Value> cells) const {
+  std::vector<std::string> values;
+  std::size_t statuses = 0;
+  for (std::size_t column = 0; column < cells.size(); ++column) {
+    const std::string value = text_of(cells[column]);
+    const bool labelled = labels.size() == cells.size() && labels[column].size() <= longest_label;
+    const std::size_t place =
+        traces::salience_of(value) == traces::Salience::status ? statuses++ : values.size();
+    values.insert(values.begin() + static_cast<std::ptrdiff_t>(place),
+                  labelled ? labels[column] + " " + value : value);
+  }
+  std::string text;
+  for (const std::string& value : values) text += (text.empty() ? "" : ", ") + value;
+  return text;
 }
 
 std::string StatementNotes::text_of(const impl::Value& value) const {

@@ -26,6 +26,8 @@ class StatementNotes : public sql::RowListener {
                                                  const impl::Result& result);
 
  private:
+  std::string row_text(std::span<const std::string> labels,
+                       std::span<const impl::Value> cells) const;
   std::string text_of(const impl::Value& value) const;
 
   impl::Instant opening_;

@@ -42,6 +42,9 @@ Heading heading_of(const Trace& trace, std::string_view path) {
   }
   if (!path.empty())
     heading.commands.emplace_back("replay", "lastseat replay " + printable(shell_word(path)));
+  if (!path.empty())
+    heading.commands.emplace_back("all steps",
+                                  "lastseat show --verbose " + printable(shell_word(path)));
   if (!trace.reproduce.empty())
     heading.commands.emplace_back("find again", printable(trace.reproduce));
   return heading;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "traces/render/statements.hpp"
+#include "traces/sql_text.hpp"
 #include "traces/text.hpp"
 
 namespace lastseat::traces {
@@ -24,7 +24,7 @@ std::vector<Holdings::Change> Holdings::row_locks_after(const Event& event) {
     for (const RowChange& change : event.detail->changes)
       rows.insert(change.table + " " + change.row);
   }
-  if (event.kind == Kind::statement && locks_rows(event.text) && event.quantity > 0)
+  if (event.kind == Kind::statement && gist_of(event.text).locks && event.quantity > 0)
     rows.insert("rows of " + table);
   std::string text = holder(event);
   if (!rows.empty() || event.kind != Kind::lock_wait) {

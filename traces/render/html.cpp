@@ -14,6 +14,7 @@
 #include "traces/render/lanes.hpp"
 #include "traces/render/plot.hpp"
 #include "traces/render/statements.hpp"
+#include "traces/sql_text.hpp"
 #include "traces/text.hpp"
 
 // The page's script draws what is prepared here; page/trace.js gives the data's types.
@@ -50,6 +51,7 @@ json::object step_data(const Event& event, const Narrator& narrator, const Lanes
   if (event.kind == Kind::statement || event.kind == Kind::lock_wait) {
     step["sql"] = printable(on_one_line(event.text));
     step["parameters"] = printable(parameters_of(event));
+    if (event.detail && !event.detail->note.empty()) step["result"] = printable(event.detail->note);
   }
   if (event.detail && !event.detail->changes.empty()) step["rows"] = changed_rows(*event.detail);
   json::array changes;

@@ -6,6 +6,7 @@
 
 #include "traces/names.hpp"
 #include "traces/render/statements.hpp"
+#include "traces/sql_text.hpp"
 #include "traces/text.hpp"
 
 namespace lastseat::traces {
@@ -26,7 +27,6 @@ std::string buyer_of(const Subject& subject) {
   return subject.booking != 0 ? fmt::format("booking {}", subject.booking) : "a buyer";
 }
 
-// "payment_intent.payment_failed" is "payment failed".
 std::string webhook_gist(std::string_view type) {
   if (type == "payment_intent.succeeded") return "paid";
   if (type == "payment_intent.payment_failed") return "declined";
@@ -84,7 +84,7 @@ std::string Narrator::request(const Event& event) const {
 
 std::string Narrator::answer(const Event& event) const {
   const std::string wanted = stock(subjects_.of(event));
-  if (event.status == 0) return request(event) + ", and gives up waiting for an answer";
+  if (event.status == 0) return "gets no answer, and gives up waiting";
   if (event.route == Route::hold && event.status == 409)
     return fmt::format("is refused {} ({})", wanted, status_text(event));
   if (event.route == Route::pay && event.status == 402) return "is told that the card was declined";
@@ -137,6 +137,23 @@ std::string Narrator::payment_news(const Event& event) const {
                          event.status == 0 ? "no answer" : std::to_string(event.status), buyer,
                          webhook_gist(event.text));
   }
+}
+
+std::string Narrator::fault(const Event& event) const {
+  const Subject subject = subjects_.of(event);
+  // A crash or a pause strikes the whole instance, whichever request it was serving.
+  const bool personal =
+      subject.buyer != 0 && event.fault != Fault::crash && event.fault != Fault::pause;
+  std::vector<std::string> particulars;
+  if (personal) particulars.push_back(buyer_of(subject));
+  if (event.detail && !event.detail->note.empty()) {
+    particulars.push_back(event.detail->note);
+  } else if (event.actor.role == Role::provider && event.time >= Time{} &&
+             event.deadline > event.time) {
+    particulars.push_back(time_span(event.deadline - event.time));
+  }
+  const std::string text = fmt::format("FAULT {}: {}", name_of(event.fault), event.text);
+  return particulars.empty() ? text : fmt::format("{} ({})", text, fmt::join(particulars, ", "));
 }
 
 std::string Narrator::work(const Event& event) const {
@@ -199,8 +216,7 @@ std::string Narrator::what(const Event& event) const {
     case Kind::last_call: return "every deadline has passed; fresh buyers come for what is left";
     case Kind::drained: return "the sale is over, and nothing more will happen";
     case Kind::stuck: return printable(fmt::format("the sale cannot finish: {}", event.text));
-    case Kind::fault:
-      return printable(fmt::format("FAULT {}: {}", name_of(event.fault), note_or_text(event)));
+    case Kind::fault: return printable(fault(event));
     case Kind::restarted: return "restarts, with empty memory";
     case Kind::counted: return printable(fmt::format("notes: {}", event.text));
     default: return printable(behalf(event) + (behalf(event).empty() ? "" : ", ") + work(event));

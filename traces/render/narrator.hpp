@@ -27,6 +27,7 @@ class Narrator {
   std::string request(const Event& event) const;
   std::string answer(const Event& event) const;
   std::string payment_news(const Event& event) const;
+  std::string fault(const Event& event) const;
   std::string work(const Event& event) const;
 
   Terms terms_;

@@ -9,7 +9,7 @@
 namespace lastseat::traces {
 
 // With its heading and closing commands, a story of this many steps fits a terminal of 25 lines.
-inline constexpr std::size_t most_story_steps = 16;
+inline constexpr std::size_t most_story_steps = 14;
 
 // The indices, in order, of the few events that best explain the trace's failure.
 std::vector<std::size_t> plot_of(const Trace& trace, const Subjects& subjects);

@@ -9,18 +9,13 @@
 // well.
 namespace lastseat::traces {
 
-// "sets seats A1: status HELD -> SOLD"
+// "updates seats A1: status HELD -> SOLD", with only the most telling values.
 std::string tell_statement(const Event& event);
-
-// Whether it has a locking clause, such as FOR UPDATE.
-bool locks_rows(std::string_view sql);
-
-std::string on_one_line(std::string_view sql);
 
 // "$1 = 5, $2 = A1", or nothing.
 std::string parameters_of(const Event& event);
 
-// The SQL, its parameters, and each changed row in full.
+// The SQL, its parameters, and the rows that it read or changed, in full.
 std::vector<std::string> statement_particulars(const Event& event);
 
 }  // namespace lastseat::traces

@@ -14,7 +14,7 @@
 namespace lastseat::traces {
 namespace {
 
-constexpr std::size_t widest_what = 84;
+constexpr std::size_t widest_what = 88;
 
 // ANSI's select-graphic-rendition codes.
 constexpr std::string_view plain_ink;

@@ -1,7 +1,5 @@
 #include "traces/render/subjects.hpp"
 
-#include <algorithm>
-#include <cctype>
 #include <optional>
 
 namespace lastseat::traces {
@@ -26,6 +24,9 @@ std::optional<std::pair<Kind, std::uint64_t>> telling_of(const Event& event) {
   if (event.kind == Kind::ticket_issued || event.kind == Kind::ticket_voided) {
     return std::pair(event.kind, static_cast<std::uint64_t>(event.ticket));
   }
+  if (event.kind == Kind::answered && event.route == Route::hold && event.status == 201) {
+    return std::pair(event.kind, static_cast<std::uint64_t>(event.booking));
+  }
   const bool keyed = event.kind == Kind::webhook_sent || event.kind == Kind::delivered ||
                      (event.kind == Kind::asked && event.route == Route::hold);
   if (keyed && event.key != 0) return std::pair(event.kind, event.key);
@@ -45,6 +46,22 @@ Subjects::Subjects(std::span<const Event> events) {
     if (event.booking != 0) fill_in(bookings_[event.booking], subject);
     if (event.payment != 0) payments_.emplace(event.payment, payments_.size() + 1);
     if (const auto telling = telling_of(event)) first_tellings_.emplace(*telling, &event);
+  }
+  follow_keys(events);
+}
+
+// A hold that got no answer is about the booking that its retry was told of, and a delivery is
+// about whatever its publisher was.
+void Subjects::follow_keys(std::span<const Event> events) {
+  std::map<std::uint64_t, Subject> by_key;
+  for (const Event& event : events) {
+    const bool tells =
+        event.kind == Kind::published || (event.route == Route::hold && event.booking != 0);
+    if (tells && event.key != 0) fill_in(by_key[event.key], of(event));
+  }
+  for (const auto& [task, request] : requests_) {
+    if (const auto found = by_key.find(request->key); found != by_key.end())
+      fill_in(tasks_[task], found->second);
   }
 }
 
@@ -70,26 +87,6 @@ std::size_t Subjects::payment_number(std::uint64_t payment) const {
 bool Subjects::repeats(const Event& event) const {
   const auto telling = telling_of(event);
   return telling && first_tellings_.at(*telling) != &event;
-}
-
-SqlGist gist_of(std::string_view sql) {
-  const auto in_word = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '_';
-  };
-  SqlGist gist;
-  std::string previous;
-  for (const auto* at = std::ranges::find_if(sql, in_word); at != sql.end();
-       at = std::find_if(at, sql.end(), in_word)) {
-    std::string word(at, std::find_if_not(at, sql.end(), in_word));
-    at += word.size();
-    const bool names_table = previous == "FROM" || previous == "INTO" || previous == "UPDATE";
-    previous = word;
-    for (char& letter : previous)
-      letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-    if (gist.verb.empty()) gist.verb = previous;
-    if (names_table && previous != "SELECT") return {gist.verb, word};
-  }
-  return gist;
 }
 
 }  // namespace lastseat::traces

@@ -4,8 +4,6 @@
 #include <cstdint>
 #include <map>
 #include <span>
-#include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -39,19 +37,13 @@ class Subjects {
   bool repeats(const Event& event) const;
 
  private:
+  void follow_keys(std::span<const Event> events);
+
   std::map<std::uint64_t, const Event*> requests_;
   std::map<std::uint64_t, Subject> tasks_;
   std::map<std::int64_t, Subject> bookings_;
   std::map<std::uint64_t, std::size_t> payments_;
   std::map<std::pair<Kind, std::uint64_t>, const Event*> first_tellings_;
 };
-
-// A statement's first word, and the first table that it names.
-struct SqlGist {
-  std::string verb;
-  std::string table;
-};
-
-SqlGist gist_of(std::string_view sql);
 
 }  // namespace lastseat::traces

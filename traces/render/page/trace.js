@@ -10,6 +10,7 @@
  * @property {string} [code]
  * @property {string} [sql]
  * @property {string} [parameters]
+ * @property {string} [result]
  * @property {{title: string, cells: string[][]}[]} [rows] A cell is its column, before and after.
  * @property {[panel: string, key: string, text: string][]} [changes] Empty text removes a line.
  */
@@ -131,6 +132,7 @@ function drawDetail() {
   ];
   if (step.code) parts.push(element("h3", "", "source"), element("code", "", step.code));
   if (step.sql) parts.push(element("pre", "", `${step.sql}\n${step.parameters}`.trim()));
+  if (step.result) parts.push(element("h3", "", "result"), element("p", "", step.result));
   if (step.rows) parts.push(element("h3", "", "changed rows"), ...step.rows.map(drawChangedRow));
   parts.push(drawPanel("locks", "None is held."), drawPanel("money", "None has moved."));
   byId("detail").replaceChildren(...parts);

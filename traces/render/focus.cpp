@@ -1,0 +1,40 @@
+#include "traces/render/focus.hpp"
+
+namespace lastseat::traces {
+
+std::span<const RowChange> changes_of(const Event& event) {
+  return event.detail ? std::span(event.detail->changes) : std::span<const RowChange>();
+}
+
+Focus::Focus(const Trace& trace, const Subjects& subjects) : subjects_(subjects) {
+  if (!trace.failure) return;
+  for (const std::size_t index : trace.failure->evidence) {
+    const Event& event = trace.events.at(index);
+    if (const std::int64_t booking = subjects.of(event).booking; booking != 0)
+      bookings_.insert(booking);
+    if (event.task != 0) accused_.insert(event.task);
+  }
+  if (!is_narrow()) return;
+
+  std::set<RowName> rows;
+  std::set<std::uint64_t> meddlers;
+  for (const Event& event : trace.events) {
+    // What the last buyers do with a seat is seldom the cause of what came before.
+    if (event.kind == Kind::last_call) break;
+    const bool covered = covers(event);
+    for (const RowChange& change : changes_of(event)) {
+      if (covered) rows.emplace(change.table, change.row);
+      if (rows.contains({change.table, change.row})) meddlers.insert(event.task);
+    }
+    if (covered && event.kind == Kind::provider_called) meddlers.insert(event.task);
+  }
+  meddlers.erase(0);
+  meddlers_ = std::move(meddlers);
+}
+
+bool Focus::covers(const Event& event) const {
+  return !is_narrow() || accuses(event) || meddlers_.contains(event.task) ||
+         bookings_.contains(subjects_.of(event).booking);
+}
+
+}  // namespace lastseat::traces

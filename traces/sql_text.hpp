@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Just enough reading of SQL to describe a statement to a person. No verdict depends on it.
+namespace lastseat::traces {
+
+struct SqlGist {
+  std::string verb;    // The first word, in capitals.
+  std::string table;   // The first that it names, outside brackets if there is one.
+  bool locks = false;  // It has a clause such as FOR UPDATE.
+};
+
+SqlGist gist_of(std::string_view sql);
+
+// What to call each column of a SELECT or a RETURNING: its name, or else its expression.
+std::vector<std::string> column_labels(std::string_view sql);
+
+std::string on_one_line(std::string_view sql);
+
+// For showing the most telling of a row's values first: a status such as HELD, then other text and
+// times, then numbers, then NULL, then generated tokens.
+enum class Salience { status, text, number, null, token };
+
+Salience salience_of(std::string_view value);
+
+}  // namespace lastseat::traces
