@@ -11,3 +11,4 @@ add_library(lastseat_dialect STATIC)
 lastseat_sources(lastseat_dialect dialect dialect/binder dialect/sqlite)
 target_link_libraries(lastseat_dialect PUBLIC lastseat_ports
   PRIVATE fmt::fmt Boost::json SQLite::SQLite3 ${LASTSEAT_PG_QUERY})
+add_subdirectory(live)

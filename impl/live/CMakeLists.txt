@@ -1,0 +1,30 @@
+find_package(OpenSSL REQUIRED)
+
+# HTTP and the wire formats, which `lastseat provider` and `lastseat drive` use too.
+add_library(lastseat_wire STATIC)
+lastseat_sources(lastseat_wire net wire)
+target_link_libraries(lastseat_wire PUBLIC lastseat_ports PRIVATE Boost::json fmt::fmt OpenSSL::SSL)
+
+find_package(PkgConfig)
+if(PkgConfig_FOUND)
+  pkg_check_modules(LASTSEAT_CLIENTS QUIET IMPORTED_TARGET GLOBAL libpq hiredis librabbitmq)
+endif()
+if(NOT LASTSEAT_CLIENTS_FOUND)
+  message(STATUS "lastseat-server will not be built: it needs pkg-config, libpq, hiredis and rabbitmq-c")
+  return()
+endif()
+
+add_library(lastseat_adapters STATIC)
+lastseat_sources(lastseat_adapters adapters)
+target_link_libraries(lastseat_adapters PUBLIC lastseat_wire
+  PRIVATE lastseat_dialect PkgConfig::LASTSEAT_CLIENTS Boost::json fmt::fmt OpenSSL::SSL)
+
+add_library(lastseat_server STATIC)
+lastseat_sources(lastseat_server server)
+target_link_libraries(lastseat_server PUBLIC lastseat_adapters lastseat_impl PRIVATE fmt::fmt)
+
+find_package(CLI11 REQUIRED)
+add_executable(lastseat-server)
+lastseat_sources(lastseat-server program)
+target_compile_definitions(lastseat-server PRIVATE LASTSEAT_SERVER_VERSION="${PROJECT_VERSION}")
+target_link_libraries(lastseat-server PRIVATE lastseat_server CLI11::CLI11)

@@ -1,0 +1,59 @@
+#include "impl/live/adapters/stripe_client.hpp"
+
+#include <utility>
+#include <vector>
+
+#include "impl/live/wire/bad_message.hpp"
+#include "impl/live/wire/stripe.hpp"
+
+namespace lastseat::impl::live {
+
+namespace {
+
+constexpr Duration provider_patience = std::chrono::seconds(10);
+
+}  // namespace
+
+StripeClient::StripeClient(EventLoop& loop, const Url& url, std::string api_key,
+                           std::string currency)
+    : client_(loop, url), api_key_(std::move(api_key)), currency_(std::move(currency)) {
+  outage_.up();  // No call is made at start-up, so the first failure must be logged.
+}
+
+Task<ProviderReply> StripeClient::call(ProviderCall call, Site /*site*/) {
+  std::vector<Refund> refunds;
+  while (true) {
+    HttpRequest request = encode_call(call, currency_, refunds.empty() ? "" : refunds.back().id);
+    request.headers.add("Authorization", "Bearer " + api_key_);
+    const HttpResponse response = co_await client_.send(std::move(request), provider_patience);
+    ReplyPage page;
+    try {
+      page = decode_reply(call.operation, response);
+    } catch (const BadMessage& unreadable) {
+      // The call may have taken effect, which is what silence means too.
+      outage_.down(std::string("its answer makes no sense: ") + unreadable.what());
+      co_return ProviderReply();
+    }
+    log_trouble(response);
+    if (!page.reply.ok()) co_return page.reply;
+    refunds.insert(refunds.end(), page.reply.refunds.begin(), page.reply.refunds.end());
+    if (page.has_more) continue;
+    page.reply.refunds = std::move(refunds);
+    co_return page.reply;
+  }
+}
+
+// Never the provider's own words, which can quote the key.
+void StripeClient::log_trouble(const HttpResponse& response) {
+  if (response.status == 0) {
+    outage_.down(response.body);
+  } else if (response.status == 401 || response.status == 403) {
+    outage_.down("it refuses the API key");
+  } else if (response.status >= 500) {
+    outage_.down("it answers " + std::to_string(response.status));
+  } else {
+    outage_.up();
+  }
+}
+
+}  // namespace lastseat::impl::live

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "impl/live/adapters/outage.hpp"
+#include "impl/live/net/http_client.hpp"
+#include "impl/ports/ports.hpp"
+
+namespace lastseat::impl::live {
+
+// Stripe's API, or anything that speaks it.
+class StripeClient final : public Provider {
+ public:
+  StripeClient(EventLoop& loop, const Url& url, std::string api_key, std::string currency);
+
+  Task<ProviderReply> call(ProviderCall call, Site site) override;
+
+ private:
+  void log_trouble(const HttpResponse& response);
+
+  HttpClient client_;
+  std::string api_key_;
+  std::string currency_;
+  OutageLog outage_{"the payment provider"};
+};
+
+}  // namespace lastseat::impl::live

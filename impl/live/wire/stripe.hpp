@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "impl/live/net/http_message.hpp"
+#include "impl/ports/payments.hpp"
+
+// Stripe's API as a shop sees it.
+namespace lastseat::impl::live {
+
+std::string_view stripe_name(PaymentStatus status);
+std::string_view stripe_name(RefundStatus status);
+std::string_view stripe_name(Webhook::Type type);
+// Throws BadMessage for a status that Stripe does not have.
+PaymentStatus payment_status_named(std::string_view name);
+
+// Without the Authorization header. A list of refunds starts after the refund `after`, if given.
+HttpRequest encode_call(const ProviderCall& call, std::string_view currency,
+                        std::string_view after = {});
+
+struct ReplyPage {
+  ProviderReply reply;
+  bool has_more = false;
+};
+
+// Throws BadMessage for a 200 that is not what the call should give.
+ReplyPage decode_reply(ProviderCall::Operation operation, const HttpResponse& response);
+
+// Gives nothing for an event of another type, or about something that names no booking: one
+// account may sell other things too. Throws BadMessage.
+std::optional<Webhook> decode_webhook(std::string_view body);
+
+}  // namespace lastseat::impl::live
