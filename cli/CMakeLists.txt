@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 add_library(lastseat_cli STATIC)
 lastseat_sources(lastseat_cli . frame parser results)
 target_link_libraries(lastseat_cli PUBLIC lastseat_search PRIVATE Boost::json fmt::fmt)
+target_link_libraries(lastseat_cli PRIVATE lastseat_live)
 target_link_libraries(lastseat_cli PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 
 add_executable(lastseat)

@@ -147,6 +147,14 @@ const Payment* Ledger::find(const std::string& payment) const {
   return found == accounts_.end() ? nullptr : &found->second.payment;
 }
 
+std::vector<impl::Refund> Ledger::refunds() const {
+  std::vector<impl::Refund> all;
+  for (const auto& [id, account] : accounts_) {
+    all.insert(all.end(), account.refunds.begin(), account.refunds.end());
+  }
+  return all;
+}
+
 std::uint64_t Ledger::state_hash() const {
   std::uint64_t hash = 0;
   for (const auto& [id, account] : accounts_) {

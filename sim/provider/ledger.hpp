@@ -37,6 +37,8 @@ class Ledger {
   const impl::Refund& fail(const impl::Refund& refund);
 
   const impl::Payment* find(const std::string& payment) const;
+  // Payment by payment.
+  std::vector<impl::Refund> refunds() const;
   std::uint64_t state_hash() const;
 
  private:

@@ -136,7 +136,8 @@ std::pair<ProviderReply, bool> PaymentProvider::perform(Name name, const Provide
     const impl::Refund& refund = effect.reply.refunds.front();
     const impl::Payment& refunded = *ledger_.find(refund.payment);
     overtaken = announce(name, *effect.news, refunded, refund);
-    if (stage_.fault_at(name / "refund", Fault::provider_error, 1, 100) != 0) {
+    if (settings_.refunds_may_fail &&
+        stage_.fault_at(name / "refund", Fault::provider_error, 1, 100) != 0) {
       constexpr std::array<Duration, 3> delays = {refund_fails_within - 1s, 1s, 1min};
       const Duration delay = stage_.pick(name / "fails", refund_failure_topic, delays, 1, 600);
       record_provider_fault(stage_, Fault::provider_error, "the refund will fail later", refunded,

@@ -19,6 +19,7 @@ class PaymentProvider {
   struct Settings {
     Duration hold_for = std::chrono::minutes(10);  // Where late payments aim.
     std::uint32_t calls_per_second = 0;            // Zero for no limit.
+    bool refunds_may_fail = true;
   };
 
   // A refund that is going to fail does so within this long.

@@ -1,0 +1,121 @@
+// Seats, holds and tickets, kept in memory. Nothing here awaits between a check and its write.
+import { callProvider, ProviderError } from "./provider.mjs";
+
+/** @typedef {import("./provider.mjs").Intent} Intent */
+/** @typedef {{price: number, holdForMs: number, seats: Map<string, Booking | undefined>}} Sale */
+
+/**
+ * @typedef {object} Booking
+ * @property {number} id
+ * @property {string} user
+ * @property {Sale} sale
+ * @property {string} seat
+ * @property {number} expiresAt
+ * @property {number[]} tickets
+ * @property {boolean} [released]
+ * @property {Promise<Intent>} [payment]
+ * @property {boolean} [paid]
+ * @property {"owed" | "sent"} [refund]
+ */
+
+/** @type {Sale[]} */
+export const sales = [];
+/** @type {Booking[]} */
+export const bookings = [];
+/** @type {Set<Booking>} Those whose payment may still take money, or whose refund is owed. */
+const unfinished = new Set();
+let lastTicket = 0;
+
+/** @param {Booking} booking */
+export function statusOf(booking) {
+  if (booking.tickets.length > 0) return "sold";
+  if (booking.refund) return "refunded";
+  return booking.released || booking.expiresAt <= Date.now() ? "released" : "held";
+}
+
+/** @param {Booking | undefined} booking */
+export function hasItsSeat(booking) {
+  return booking !== undefined && ["held", "sold"].includes(statusOf(booking));
+}
+
+/**
+ * @param {string} user
+ * @param {Sale} sale
+ * @param {string} seat
+ * @returns {Booking | undefined} Nothing if the seat is taken.
+ */
+export function hold(user, sale, seat) {
+  if (hasItsSeat(sale.seats.get(seat))) return undefined;
+  const expiresAt = Date.now() + sale.holdForMs;
+  const booking = { id: bookings.length + 1, user, sale, seat, expiresAt, tickets: [] };
+  bookings.push(booking);
+  sale.seats.set(seat, booking);
+  return booking;
+}
+
+/**
+ * Every click on Pay shares one PaymentIntent.
+ * @param {Booking} booking
+ */
+export async function startPayment(booking) {
+  booking.payment ??= callProvider("/v1/payment_intents", {
+    amount: String(booking.sale.price),
+    currency: "usd",
+    "metadata[booking_id]": String(booking.id),
+  });
+  unfinished.add(booking);
+  try {
+    return await booking.payment;
+  } catch (error) {
+    booking.payment = undefined;
+    throw error;
+  }
+}
+
+/**
+ * Gives a paid booking its ticket, or if its hold is over, its money back.
+ * @param {Booking} booking
+ */
+export function fulfil(booking) {
+  booking.paid = true;
+  if (hasItsSeat(booking)) booking.tickets.push(++lastTicket);
+  else booking.refund ??= "owed";
+}
+
+/**
+ * Asks the provider what became of the payment, since a webhook may be late or lost.
+ * @param {Booking} booking
+ */
+export async function checkPayment(booking) {
+  if (!booking.payment || booking.paid) return;
+  const path = `/v1/payment_intents/${(await booking.payment).id}`;
+  const { status } = await callProvider(path);
+  if (status === "succeeded" && !booking.paid) fulfil(booking);
+  if (status === "canceled") unfinished.delete(booking);
+  if (status === "requires_payment_method" && !hasItsSeat(booking))
+    await callProvider(`${path}/cancel`, {});
+}
+
+/**
+ * A refund of all that is left cannot be paid twice, so it is safe to repeat.
+ * @param {Booking} booking
+ */
+async function sendRefund(booking) {
+  if (booking.refund !== "owed" || !booking.payment) return;
+  try {
+    await callProvider("/v1/refunds", { payment_intent: (await booking.payment).id });
+  } catch (error) {
+    if (!(error instanceof ProviderError && error.code === "charge_already_refunded")) throw error;
+  }
+  booking.refund = "sent";
+}
+
+/** One round of finishing what is unfinished. Whatever fails waits for the next. */
+export async function reconcile() {
+  const rounds = [...unfinished].map(async (booking) => {
+    if (statusOf(booking) !== "held") await checkPayment(booking);
+    await sendRefund(booking);
+    if (!booking.payment || (booking.paid && booking.refund !== "owed")) unfinished.delete(booking);
+  });
+  await Promise.allSettled(rounds);
+}
