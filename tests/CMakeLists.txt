@@ -45,3 +45,4 @@ lastseat_test(world_test FOLDERS sim/world properties/check LINK lastseat_search
 add_executable(lastseat_mutate)
 lastseat_sources(lastseat_mutate mutation)
 target_link_libraries(lastseat_mutate PRIVATE lastseat_search fmt::fmt)
+add_subdirectory(live)

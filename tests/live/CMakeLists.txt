@@ -1,0 +1,29 @@
+if(NOT TARGET lastseat-server)
+  return()
+endif()
+
+lastseat_test(server_test FOLDERS ../impl/live LINK lastseat_server lastseat_actors)
+
+add_executable(contract_test)
+lastseat_sources(contract_test ../impl/contract)
+target_link_libraries(contract_test PRIVATE lastseat_adapters lastseat_sim lastseat_choosers GTest::gmock_main)
+gtest_discover_tests(contract_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+  TEST_FILTER -*/real PROPERTIES TIMEOUT 900)
+
+if(NOT LASTSEAT_LIVE)
+  return()
+endif()
+
+# live_test(NAME SERVERS command...) runs the command beside throwaway servers of its own.
+function(live_test name servers)
+  add_test(NAME live.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/servers with "${servers}" ${ARGN}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(live.${name} PROPERTIES LABELS live TIMEOUT 900
+    ENVIRONMENT LASTSEAT_BUILD=${PROJECT_BINARY_DIR})
+endfunction()
+
+live_test(ports "postgres redis rabbitmq" $<TARGET_FILE:contract_test> --gtest_filter=*/real)
+live_test(contention "postgres redis" node contention.test.mjs)
+live_test(server "postgres redis" node server.test.mjs)
+live_test(provider "" node provider.test.mjs)
+live_test(drive "postgres redis rabbitmq" node drive.test.mjs)
