@@ -28,6 +28,10 @@ constexpr Topic page_topic(Nature::detour, "pay-at-provider");
 constexpr Topic return_topic(Nature::detour, "return");
 constexpr Topic hesitation_topic(Nature::timing, "hesitation");
 
+// In an exhaustive search, how long a buyer takes to act on the answer to a hold. Without it every
+// step of a rival's request would be tried against every step of the payment.
+constexpr Duration second_thoughts = 1s;
+
 constexpr int attempts = 3;
 constexpr std::uint32_t most_tries = 3;
 
@@ -83,11 +87,15 @@ bool Buyer::detours(Name name, const Topic& topic, std::uint32_t odds) {
 
 Duration Buyer::arrival() {
   if (shop_.scenario.buyers.rate != 0) return {};
-  // With the first rush, just after its holds lapse, or as they do.
+  // Somebody is first, and buyers are alike, so a search need not try every one in that part.
+  if (stage_.exhaustive() && identity_ == 1) return {};
+  // With the first rush, just after its holds lapse, as it pays, or as its holds lapse.
   const Duration hold_for = shop_.scenario.sale.hold_for;
-  const std::array<Duration, 8> moments = {
-      0s, hold_for + 1s, 3ms, 30ms, hold_for, hold_for + 1s + 3ms, hold_for / 2, 2 * hold_for + 2s};
-  return stage_.pick(name_ / "arrival", arrival_topic, moments, 2, 550);
+  const Duration paying = stage_.exhaustive() ? second_thoughts : 10ms;
+  const std::array<Duration, 9> moments = {
+      0s,           hold_for + 1s,    paying, 3ms, 30ms, hold_for, hold_for + 1s + 3ms,
+      hold_for / 2, 2 * hold_for + 2s};
+  return stage_.pick(name_ / "arrival", arrival_topic, moments, 3, 550);
 }
 
 Task<void> Buyer::visit() {
@@ -136,11 +144,13 @@ Task<void> Buyer::order(Name name) {
     if (uses_map) seen_free = co_await find_free_seat(attempt);
     Response response = co_await hold(attempt, seen_free);
     if (response.status == 201 && response.booking) {
+      if (stage_.exhaustive()) co_await stage_.sleep(second_thoughts);
       co_await decide(attempt, std::move(*response.booking));
       co_return;
     }
     if (response.status != 409 || !detours(attempt, try_again_topic, 300)) co_return;
-    const std::array<Duration, 3> waits = {human(200ms), shop_.scenario.sale.hold_for, 10s};
+    const std::array<Duration, 3> waits = {stage_.exhaustive() ? second_thoughts : 200ms,
+                                           shop_.scenario.sale.hold_for, 10s};
     co_await stage_.sleep(stage_.pick(attempt / "wait", hesitation_topic, waits, 1, 600));
   }
 }

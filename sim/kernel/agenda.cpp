@@ -21,7 +21,6 @@ Agenda::Handle Agenda::add(Name name, std::uint64_t content, Duration delay, Act
   entry.name = name;
   entry.content = content;
   entry.due = now_ + std::max(delay, Duration::zero());
-  entry.passed_over = 0;
   entry.action = std::move(action);
   const Handle handle{slot, entry.generation};
   if (untimed() && entry.due == now_) {
@@ -54,8 +53,9 @@ Action Agenda::take() {
   if (!untimed()) return vacate(pop_waiting().slot);
   std::uint32_t option = 0;
   if (enabled_.size() > 1) {
-    Entry& usual = entries_[enabled_slot(0)];
-    const Name name = (usual.name / "order")[usual.passed_over++];
+    const Name usual = enabled(0);
+    const Name name = (usual / "order")[std::ranges::count(offered_first_, usual)];
+    offered_first_.push_back(usual);
     option = chooser_.choose({name, order_topic, static_cast<std::uint32_t>(enabled_.size()), 500});
   }
   const std::uint32_t slot = enabled_slot(option);

@@ -51,7 +51,6 @@ class Agenda {
     std::uint64_t content = 0;
     Duration due{};
     std::uint32_t generation = 1;
-    std::uint32_t passed_over = 0;
     Action action;  // Empty once taken or cancelled.
   };
   struct Waiting {
@@ -82,6 +81,7 @@ class Agenda {
   std::vector<std::uint32_t> vacant_;
   std::vector<Waiting> waiting_;  // A heap. Cancelled entries stay until they reach its top.
   std::vector<std::uint32_t> enabled_;
+  std::vector<Name> offered_first_;  // Each question of order is named after its dull answer.
 };
 
 }  // namespace lastseat::sim

@@ -52,7 +52,7 @@ void InstanceRuntime::spawn(impl::Label name, Task<void> task) {
   kernel.spawn(owner_.process, child, kernel.knowledge(), std::move(task));
 }
 
-// Rounds fall on a fixed grid and are named by their place on it, whatever crashes came before.
+// Rounds fall on a fixed grid and are named by their time on it, whatever crashes came before.
 void InstanceRuntime::every(impl::Label name, Duration period, std::function<Task<void>()> round) {
   if (period <= 0s) throw std::invalid_argument("a job's period must be positive");
   const Name job = (Name() / "job")[owner_.actor.number][name.hash];
@@ -71,15 +71,15 @@ void InstanceRuntime::every(impl::Label name, Duration period, std::function<Tas
 void InstanceRuntime::schedule(const std::shared_ptr<Job>& job) {
   const Duration now = context_.kernel.now();
   const std::int64_t index = (now + job->period - job->phase) / job->period;
-  const Name name = job->name[index];
-  job->next = context_.kernel.agenda().add(
-      name, 0, job->phase + job->period * index - now, [this, job, name] {
-        context_.touch(job->name.hash, true);
-        context_.touch(owner_.health(), false);
-        if (!std::exchange(job->running, true))
-          context_.kernel.spawn(owner_.process, name, 0, run_round(job));
-        schedule(job);
-      });
+  const Duration due = job->phase + job->period * index;
+  const Name name = job->name[due.count()];
+  job->next = context_.kernel.agenda().add(name, 0, due - now, [this, job, name] {
+    context_.touch(job->name.hash, true);
+    context_.touch(owner_.health(), false);
+    if (!std::exchange(job->running, true))
+      context_.kernel.spawn(owner_.process, name, 0, run_round(job));
+    schedule(job);
+  });
 }
 
 Task<void> InstanceRuntime::run_round(std::shared_ptr<Job> job) {
