@@ -12,6 +12,8 @@ Branch::Branch(Place place, const Budget& bounds, std::vector<std::uint64_t> ena
       asleep_(std::move(asleep)),
       only_(std::move(only)) {
   std::ranges::reverse(events_);
+  if (std::ranges::any_of(asleep_, [&](const Move* move) { return stands_for_all(*move); }))
+    events_.clear();
   plan_from(std::nullopt);
 }
 
@@ -25,8 +27,15 @@ SleepSet Branch::tried(const Move& move, bool reduce) {
     }
   }
   if (reduce) asleep_.push_back(&move);
+  if (stands_for_all(move)) events_.clear();
   plan_from(only_ ? std::nullopt : move.successor(place_.spent, bounds_));
   return still_asleep;
+}
+
+bool Branch::stands_for_all(const Move& move) const {
+  // A move whose answers are all zero has its event as its key.
+  return place_.undisturbed && move.keeps_to_itself && move.key == move.event &&
+         !move.successor(place_.spent, bounds_);
 }
 
 void Branch::plan_from(std::optional<Move::Plan> candidate) {

@@ -22,6 +22,9 @@ class Branch {
     std::shared_ptr<const Path> path;
     std::uint64_t state = 0;
     Budget spent;
+    // No fault or timer can come between a task and its own resources. A step that keeps to itself
+    // then commutes with all that can follow, and is the only one that need be tried.
+    bool undisturbed = false;
   };
 
   // Tries every move of the `enabled` events that is not asleep, or else `only` those given.
@@ -36,6 +39,7 @@ class Branch {
   SleepSet tried(const Move& move, bool reduce);
 
  private:
+  bool stands_for_all(const Move& move) const;
   void plan_from(std::optional<Move::Plan> candidate);
 
   Place place_;

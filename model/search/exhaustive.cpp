@@ -7,8 +7,10 @@
 
 namespace lastseat::model::exhaustive {
 
-SearchResult search(const sim::Scenario& scenario, const std::vector<Referee*>& referees,
-                    const SearchOptions& options) {
+namespace {
+
+SearchResult search_once(const sim::Scenario& scenario, const std::vector<Referee*>& referees,
+                         const SearchOptions& options) {
   Frontier frontier(options);
   std::deque<Walker> walkers;
   for (Referee* const referee : referees) walkers.emplace_back(scenario, *referee, frontier);
@@ -37,6 +39,19 @@ SearchResult search(const sim::Scenario& scenario, const std::vector<Referee*>& 
     }
   }
   return frontier.take_result();
+}
+
+}  // namespace
+
+SearchResult search(const sim::Scenario& scenario, const std::vector<Referee*>& referees,
+                    const SearchOptions& options) {
+  SearchResult result = search_once(scenario, referees, options);
+  if (result.end != SearchResult::End::pool_ran_short) return result;
+  // Borrowing a connection does not commute after all. Taking steps early only ever borrows more,
+  // so the full reduction cannot miss that.
+  SearchOptions cautious = options;
+  cautious.reduction = Reduction::sleep_sets;
+  return search_once(scenario, referees, cautious);
 }
 
 }  // namespace lastseat::model::exhaustive

@@ -36,10 +36,16 @@ struct SearchCounts {
   std::uint64_t states = 0;
 };
 
+enum class Reduction {
+  none,
+  sleep_sets,  // Reaches every state, but not by every order of steps that commute.
+  full,        // Also takes a step that touches nothing shared at once, and skips its rivals.
+};
+
 struct SearchOptions {
   Budget bounds;
-  bool reduce = true;  // Skip orders of steps that commute.
-  bool merge = true;   // Stop at a state that has been seen.
+  Reduction reduction = Reduction::full;
+  bool merge = true;  // Stop at a state that has been seen.
   bool keep_going = false;
   std::uint64_t memory_bytes = std::numeric_limits<std::uint64_t>::max();
   // Called on the caller's thread, about ten times a second. Returns false to stop the search.
@@ -52,7 +58,7 @@ struct Counterexample {
 };
 
 struct SearchResult {
-  enum class End { complete, failure, stopped, out_of_memory, not_deterministic };
+  enum class End { complete, failure, stopped, out_of_memory, not_deterministic, pool_ran_short };
 
   End end = End::complete;
   SearchCounts counts;

@@ -64,6 +64,7 @@ struct Move {
   std::uint64_t event = 0;
   std::vector<Answer> answers;
   Footprint footprint;
+  bool keeps_to_itself = true;  // It touched only resources of its own.
 };
 
 }  // namespace lastseat::model::exhaustive

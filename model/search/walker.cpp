@@ -1,5 +1,7 @@
 #include "model/search/walker.hpp"
 
+#include <algorithm>
+
 #include "traces/hash.hpp"
 
 namespace lastseat::model::exhaustive {
@@ -61,6 +63,7 @@ bool Walker::before_step(const sim::Vantage& world) {
   move_.event = branch_->plan()->event;
   move_.answers.clear();
   move_.footprint.clear();
+  move_.keeps_to_itself = true;
   return true;
 }
 
@@ -79,7 +82,7 @@ std::pair<Branch::Place, SleepSet> Walker::end_move() {
   const Branch::Place& from = branch_->place();
   Branch::Place to{.path = std::make_shared<Path>(Path{from.path, &move}),
                    .spent = move.spent_after(from.spent)};
-  SleepSet asleep = branch_->tried(move, frontier_.options.reduce);
+  SleepSet asleep = branch_->tried(move, frontier_.options.reduction != Reduction::none);
   if (branch_->plan()) frontier_.add(std::move(branch_));
   return {std::move(to), std::move(asleep)};
 }
@@ -92,6 +95,15 @@ bool Walker::enter(const sim::Vantage& world, Branch::Place place, SleepSet asle
   std::vector<std::uint64_t> enabled(world.agenda().enabled_count());
   for (std::size_t option = 0; option < enabled.size(); ++option) {
     enabled[option] = world.agenda().enabled(option).hash;
+  }
+  const SearchOptions& options = frontier_.options;
+  place.undisturbed = options.reduction == Reduction::full && enabled.size() > 1 &&
+                      place.spent.faults == options.bounds.faults &&
+                      !world.agenda().timer_is_ringing();
+  if (place.undisturbed) {
+    const auto likely = std::ranges::find_if(
+        enabled, [&](std::uint64_t event) { return private_events_.contains(event); });
+    if (likely != enabled.end()) std::iter_swap(enabled.begin(), likely);
   }
   branch_ = std::make_unique<Branch>(std::move(place), frontier_.options.bounds, std::move(enabled),
                                      std::move(asleep), std::move(only));
@@ -106,12 +118,15 @@ std::uint64_t Walker::state_hash(const sim::Vantage& world, const Budget& spent)
 const Move& Walker::keep_move() {
   move_.key = branch_->plan()->key();
   move_.footprint.seal();
-  move_.identity = traces::mix(move_.key, move_.footprint.hash());
+  move_.identity = traces::hash_of(move_.key, move_.footprint.hash(), move_.keeps_to_itself);
   for (const Move::Answer& answer : move_.answers) {
     move_.identity = traces::hash_of(move_.identity, answer.options, answer.nature);
   }
   const Move*& kept = moves_by_identity_[move_.identity];
-  if (kept == nullptr) kept = &moves_.emplace_back(move_);
+  if (kept == nullptr) {
+    kept = &moves_.emplace_back(move_);
+    if (move_.keeps_to_itself) private_events_.insert(move_.event);
+  }
   return *kept;
 }
 
@@ -138,7 +153,17 @@ std::uint32_t Walker::answer_to(const sim::Question& question) {
 }
 
 void Walker::touched(std::uint64_t resource, bool written) {
+  touched_own(resource, written);
+  move_.keeps_to_itself = false;
+}
+
+void Walker::touched_own(std::uint64_t resource, bool written) {
   if (moving_) move_.footprint.add(resource, written);
+}
+
+void Walker::pool_ran_short() {
+  if (frontier_.options.reduction == Reduction::full)
+    frontier_.stop(SearchResult::End::pool_ran_short);
 }
 
 bool Walker::observe(const traces::Event& event) {

@@ -4,6 +4,8 @@
 #include <memory>
 #include <vector>
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include "model/search/frontier.hpp"
 #include "model/search/outcome.hpp"
 #include "sim/world/explorer.hpp"
@@ -31,6 +33,8 @@ class Walker final : private sim::Chooser, private sim::Explorer, private traces
   std::uint32_t choose(const sim::Question& question) override;
   bool before_step(const sim::Vantage& world) override;
   void touched(std::uint64_t resource, bool written) override;
+  void touched_own(std::uint64_t resource, bool written) override;
+  void pool_ran_short() override;
   bool observe(const traces::Event& event) override;
 
   bool replaying() const { return !to_replay_.empty() || replayed_ != nullptr; }
@@ -52,6 +56,8 @@ class Walker final : private sim::Chooser, private sim::Explorer, private traces
   // Sleep sets and paths point at these, on any thread, until the search ends.
   std::deque<Move> moves_;
   boost::unordered_flat_map<std::uint64_t, const Move*> moves_by_identity_;
+  // Events that have kept to themselves before, and so are worth trying first.
+  boost::unordered_flat_set<std::uint64_t> private_events_;
 
   std::vector<const Move*> to_replay_;  // The next one last.
   const Move* replayed_ = nullptr;

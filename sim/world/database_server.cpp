@@ -40,12 +40,13 @@ DatabaseServer::~DatabaseServer() {
 }
 
 void DatabaseServer::accessed(std::uint64_t resource, bool written) {
-  context_.touch(resource, written);
+  // BEGIN takes no snapshot and no lock.
+  if (!beginning_) context_.touch(resource, written);
 }
 
 void DatabaseServer::receive(SqlCall& call) {
   Connection& connection = *call.connection;
-  context_.touch(resource_of(connection), true);
+  context_.touch_own(resource_of(connection), true);
   if (connection.closed) {
     finish(connection, call,
            {.failure = impl::SqlFailure{std::string(impl::sqlstate::idle_in_transaction_timeout),
@@ -60,8 +61,12 @@ void DatabaseServer::receive(SqlCall& call) {
   }
   ++context_.summary.statements;
   engine_.set_time(context_.now());
-  carry_on(call.connection, call,
-           engine_.execute(*connection.session, call.statement.sql, call.statement.parameters));
+  constexpr std::uint64_t begin = impl::text_hash("BEGIN");
+  beginning_ = call.statement.sql.hash() == begin;
+  std::optional<impl::Result> result =
+      engine_.execute(*connection.session, call.statement.sql, call.statement.parameters);
+  beginning_ = false;
+  carry_on(call.connection, call, std::move(result));
 }
 
 void DatabaseServer::carry_on(const std::shared_ptr<Connection>& connection, SqlCall& call,
@@ -148,7 +153,7 @@ void DatabaseServer::wake_waiters() {
     context_.kernel.send(connection->waiting->name / "resume", 0, wake_up_time, [this, connection] {
       context_.touch(resource_of(*connection), true);
       const std::shared_ptr<SqlCall> call = std::move(connection->waiting);
-      context_.touch(call->caller->health(), false);
+      context_.touch_own(call->caller->health(), false);
       engine_.set_time(context_.now());
       carry_on(connection, *call, engine_.resume(*connection->session));
     });

@@ -75,6 +75,7 @@ class DatabaseServer : private sql::AccessListener {
   StatementNotes notes_;
   std::vector<std::shared_ptr<Connection>> by_session_;
   std::vector<Duration> core_free_at_;
+  bool beginning_ = false;
 };
 
 }  // namespace lastseat::sim

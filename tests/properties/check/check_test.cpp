@@ -82,14 +82,15 @@ class BoundedWalk : public sim::Chooser, public traces::EventSink {
   exhaustive::Budget spent_;
 };
 
-class Reduction : public testing::TestWithParam<SmallSale> {};
+class ReducedSearch : public testing::TestWithParam<SmallSale> {};
 
-TEST_P(Reduction, LosesNoStateOutcomeOrViolation) {
+TEST_P(ReducedSearch, LosesNoStateOutcomeOrViolation) {
   const SearchResult reduced = explore(GetParam(), {}, 2);
-  const SearchResult whole = explore(GetParam(), {.reduce = false});
+  const SearchResult whole = explore(GetParam(), {.reduction = exhaustive::Reduction::none});
+  const SearchResult sleepy = explore(GetParam(), {.reduction = exhaustive::Reduction::sleep_sets});
   ASSERT_EQ(reduced.end, SearchResult::End::complete);
   ASSERT_EQ(whole.end, SearchResult::End::complete);
-  EXPECT_EQ(reduced.counts.states, whole.counts.states);
+  EXPECT_EQ(sleepy.counts.states, whole.counts.states);
   EXPECT_EQ(reduced.outcomes, whole.outcomes);
   EXPECT_EQ(broken_in(reduced), broken_in(whole));
 
@@ -105,7 +106,7 @@ TEST_P(Reduction, LosesNoStateOutcomeOrViolation) {
 }
 
 INSTANTIATE_TEST_SUITE_P(
-    SmallSales, Reduction,
+    SmallSales, ReducedSearch,
     testing::Values(SmallSale{"default", "none", 2, {0, 1}}, SmallSale{"default", "all", 1, {1, 0}},
                     SmallSale{"redis", "redis-loss", 2, {1, 0}},
                     SmallSale{"synchronized", "none", 2, {0, 0}},
