@@ -90,7 +90,8 @@ void Network::reach(const std::shared_ptr<Call>& call) {
   const Duration partitioned =
       caller.partitioned_until[index_of(call->peer)] - context_.kernel.now();
   if (partitioned > 0s) {
-    hold_up(call, partitioned);
+    // Each connection retransmits on its own timer, so they do not all get through at one moment.
+    hold_up(call, partitioned + 1us * static_cast<int>(1 + call->name.hash % 5000));
     return;
   }
   const bool is_orphan = call->incarnation != caller.incarnation;
