@@ -18,7 +18,7 @@ lastseat_sources(lastseat_kernel kernel redis broker)
 target_link_libraries(lastseat_kernel PUBLIC lastseat_ports)
 
 add_library(lastseat_sql STATIC)
-lastseat_sources(lastseat_sql sql sql/core sql/executor)
+lastseat_sources(lastseat_sql sql sql/core sql/executor sql/isolation)
 target_link_libraries(lastseat_sql PUBLIC lastseat_dialect PRIVATE fmt::fmt SQLite::SQLite3)
 
 add_library(lastseat_sim STATIC)

@@ -105,6 +105,9 @@ void Backend::start_statement() {
     throw dialect::transaction_aborted();
   }
   const bool reads = command == Command::query || command == Command::define;
+  if (reads && database_.schema_changer && database_.schema_changer != &session_) {
+    throw impl::UnsupportedSql("a query while another transaction is changing the schema", 0);
+  }
   if (reads && !session_.first_snapshot) session_.first_snapshot = database_.commits;
   session_.statement_deadline.reset();
   if (session_.settings.statement_timeout.count() > 0) {
@@ -136,10 +139,11 @@ Task<Done> Backend::run_plan() {
 
 void Backend::finish_statement() {
   task_ = Task<Done>();
-  if (database_.client_listener && result_.column_count > 0) show_rows();
+  if (database_.client_listener) show_rows();
 }
 
 void Backend::show_rows() {
+  if (result_.column_count == 0) return database_.client_listener->finished(session_.id, {}, {});
   const dialect::Query& query = *plan_->statement.query;
   std::vector<std::string> cells;
   for (const Value& value : result_.cells) {
@@ -147,7 +151,7 @@ void Backend::show_rows() {
     check_printable(query.targets[column], value, server_.days_mentioned);
     cells.push_back(format_value(value, query.types[column]));
   }
-  database_.client_listener->rows(session_.id, query.names, cells);
+  database_.client_listener->finished(session_.id, query.names, cells);
 }
 
 void Backend::abandon() {
@@ -178,6 +182,11 @@ impl::Result Backend::fail(const std::exception_ptr& error) {
     fail(dialect::SqlError("XX000", "internal error"));
     throw;
   }
+}
+
+impl::Result Backend::cancel() {
+  if (!session_.busy) throw std::logic_error("the session has nothing to cancel");
+  return fail({"57014", "canceling statement due to user request"});
 }
 
 void Backend::end_turn() {

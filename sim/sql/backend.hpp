@@ -40,6 +40,7 @@ class Backend {
   std::optional<impl::Result> resume();
   std::optional<impl::Instant> deadline() const;
   std::optional<impl::Result> expire();
+  impl::Result cancel();
 
  private:
   std::optional<impl::Result> proceed();

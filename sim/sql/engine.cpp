@@ -90,6 +90,8 @@ std::optional<impl::Result> Engine::expire(SessionId session) {
   return state_->backend(session).expire();
 }
 
+impl::Result Engine::cancel(SessionId session) { return state_->backend(session).cancel(); }
+
 std::vector<SessionId> Engine::blockers(SessionId session) const {
   std::vector<SessionId> ids;
   for (const Session* blocker : blockers_of(state_->backend(session).session()))

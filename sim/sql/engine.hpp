@@ -45,9 +45,9 @@ class ClientListener {
  public:
   virtual ~ClientListener() = default;
   virtual void notice(SessionId session, std::string_view severity, std::string_view message) = 0;
-  // The cells come row after row, as PostgreSQL prints them, with NULL empty.
-  virtual void rows(SessionId session, std::span<const std::string> columns,
-                    std::span<const std::string> cells) = 0;
+  // A statement has succeeded. Any cells come row after row, as PostgreSQL prints them.
+  virtual void finished(SessionId session, std::span<const std::string> columns,
+                        std::span<const std::string> cells) = 0;
 };
 
 // The order of rows where SQL leaves it open.
@@ -94,6 +94,9 @@ class Engine {
   // Acts on a deadline that has come. Gives the failure that ends a waiting statement (40P01,
   // 55P03) or the whole session (25P03), or nothing if the statement waits on.
   std::optional<impl::Result> expire(SessionId session);
+
+  // Ends a waiting statement, as a client's cancel request does (57014).
+  impl::Result cancel(SessionId session);
 
   // The sessions whose locks, or places in a queue, keep this one waiting.
   std::vector<SessionId> blockers(SessionId session) const;

@@ -25,7 +25,8 @@ struct Database {
   std::vector<std::unique_ptr<TableStore>> tables;  // By id, with gaps.
   std::vector<std::uint64_t> sequence_draws;        // Likewise.
   std::uint64_t uuids_made = 0;
-  std::uint64_t schema_changes = 0;  // Since the checkpoint.
+  std::uint64_t schema_changes = 0;         // Since the checkpoint.
+  const Session* schema_changer = nullptr;  // Until its transaction ends.
   // DDL is not undone, so nothing can be answered once its transaction has failed.
   bool schema_in_doubt = false;
 

@@ -78,7 +78,6 @@ struct Session {
   std::optional<std::uint64_t> first_snapshot;
   bool locked_rows = false;
   bool used_tables = false;
-  bool changed_schema = false;
 
   bool busy = false;          // A statement has started and not finished.
   impl::Instant last_active;  // When that statement started, or else when the last one ended.

@@ -34,7 +34,7 @@ void undo_last_write(Database& database, Session& session) {
 }
 
 void undo_level(Database& database, Session& session, const Level& level) {
-  if (session.changed_schema) database.schema_in_doubt = true;
+  if (database.schema_changer == &session) database.schema_in_doubt = true;
   while (session.writes.size() > level.writes_before) undo_last_write(database, session);
   session.settings = level.settings_before;
   session.lasting = level.lasting_before;
@@ -56,7 +56,8 @@ void end_transaction(Database& database, Session& session) {
   session.footprint.clear();
   session.block = Session::Block::none;
   session.first_snapshot.reset();
-  session.locked_rows = session.used_tables = session.changed_schema = false;
+  session.locked_rows = session.used_tables = false;
+  if (database.schema_changer == &session) database.schema_changer = nullptr;
 }
 
 std::optional<std::uint64_t> oldest_snapshot(const Session& session) {

@@ -13,7 +13,7 @@ void Execution::change_schema() {
                                  0);
     }
   }
-  session_.changed_schema = session_.used_tables = true;
+  database_.schema_changer = &session_;
   ++database_.schema_changes;
   database_.accesses.used_schema(true);
   const dialect::Catalog before = std::exchange(database_.catalog, *plan_.statement.catalog);

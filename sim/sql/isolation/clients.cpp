@@ -1,0 +1,117 @@
+#include "sim/sql/isolation/clients.hpp"
+
+#include <algorithm>
+
+#include "sim/sql/isolation/table.hpp"
+
+namespace lastseat::sim::sql::isolation {
+namespace {
+
+// Any date would do that is later than the "long ago" of people's specs.
+constexpr impl::Instant first_instant = std::chrono::sys_days(std::chrono::year(2026) / 1 / 1);
+constexpr impl::Duration round_trip{100};
+
+}  // namespace
+
+Clients::Clients(std::size_t count, std::uint64_t max_rows) : clients_(count) {
+  engine_.listen(this);
+  engine_.limit_work(max_rows);
+  engine_.set_time(first_instant);
+  restore();
+}
+
+void Clients::restore() {
+  engine_.restore();
+  for (Client& client : clients_) {
+    engine_.connect();
+    client = {};
+  }
+}
+
+void Clients::reconnect(std::size_t client) {
+  engine_.disconnect(id(client));
+  engine_.connect();
+  clients_[client] = {};
+  run_woken();
+}
+
+void Clients::send(std::size_t client, const SqlBlock& sql) {
+  pass(round_trip);
+  if (clients_[client].ended) {
+    throw SpecError(sql.line,
+                    "this session was ended by idle_in_transaction_session_timeout, and "
+                    "using it again is not supported");
+  }
+  clients_[client] = {.sql = &sql};
+  attempt(client, [&] { return engine_.execute(id(client), impl::Sql::from_text(sql.text)); });
+  run_woken();
+}
+
+void Clients::cancel(std::size_t client) {
+  attempt(client, [&] { return engine_.cancel(id(client)); });
+  run_woken();
+}
+
+void Clients::pass(impl::Duration time) {
+  const impl::Instant end = now() + time;
+  while (pass_to_deadline(end)) continue;
+  engine_.set_time(std::max(end, now()));
+}
+
+bool Clients::pass_to_deadline(impl::Instant limit) {
+  std::optional<std::size_t> first;
+  for (std::size_t client = 0; client < clients_.size(); ++client) {
+    const std::optional<impl::Instant> due = engine_.deadline(id(client));
+    if (!due || *due > limit || (first && *due == limit)) continue;
+    first = client;
+    limit = *due;
+  }
+  if (!first) return false;
+  engine_.set_time(std::max(limit, now()));
+  if (clients_[*first].reply.result) {
+    clients_[*first].ended = engine_.expire(id(*first)).has_value();
+  } else {
+    attempt(*first, [&] { return engine_.expire(id(*first)); });
+  }
+  run_woken();
+  return true;
+}
+
+void Clients::attempt(std::size_t client,
+                      const std::function<std::optional<impl::Result>()>& call) {
+  try {
+    clients_[client].reply.result = call();
+  } catch (const impl::UnsupportedSql& refusal) {
+    const SqlBlock& sql = *clients_[client].sql;
+    const auto lines =
+        std::ranges::count(std::string_view(sql.text).substr(0, refusal.offset()), '\n');
+    throw SpecError(sql.line + static_cast<std::size_t>(lines), refusal.what());
+  }
+}
+
+void Clients::run_woken() {
+  std::vector<SessionId> woken;
+  for (;;) {
+    while (const std::optional<SessionId> session = engine_.take_woken()) woken.push_back(*session);
+    if (woken.empty()) return;
+    const SessionId next = woken[race_ && woken.size() > 1 ? race_(woken.size()) : 0];
+    std::erase(woken, next);
+    attempt(static_cast<std::size_t>(next), [&] { return engine_.resume(next); });
+  }
+}
+
+void Clients::notice(SessionId session, std::string_view severity, std::string_view message) {
+  reply(static_cast<std::size_t>(session))
+      .messages.push_back({Reply::Message::Kind::notice,
+                           std::string(severity) + ":  " + std::string(message) + "\n"});
+}
+
+void Clients::finished(SessionId session, std::span<const std::string> columns,
+                       std::span<const std::string> cells) {
+  using Kind = Reply::Message::Kind;
+  reply(static_cast<std::size_t>(session))
+      .messages.push_back({columns.empty() ? Kind::done : Kind::rows,
+                           columns.empty() ? "" : print_table(columns, cells)});
+}
+
+}  // namespace lastseat::sim::sql::isolation

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "sim/sql/isolation/spec.hpp"
+
+// Runs a whole spec. Both functions throw SpecError.
+namespace lastseat::sim::sql::isolation {
+
+struct Limits {
+  std::uint64_t schedules = 100'000;
+  std::uint64_t rows = 10'000'000;  // Read or written, over all schedules.
+};
+
+struct Transcript {
+  std::string output;    // What isolationtester 15 prints.
+  std::string warnings;  // And what it writes to standard error.
+};
+
+Transcript run_spec(const Spec& spec, const Limits& limits = {});
+
+// A mistake in the query of `check_never`, as opposed to one in the spec.
+class QueryError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct NeverResult {
+  std::uint64_t schedules = 0;
+  std::uint64_t violations = 0;
+  bool complete = true;
+  // Of the first schedule after which the query returned a row.
+  std::vector<std::string> steps;
+  std::string transcript;
+  std::string rows;
+  // What might make a pass hollow: each error that a step met, with its SQLSTATE, and the
+  // sessions whose work was never committed.
+  std::map<std::string, std::string> errors;
+  std::set<std::string> unfinished_sessions;
+};
+
+// Runs `query` after each schedule, from a fresh setup, and after each order in which sessions
+// that wake together could go on. It gives up once `stopped` says so.
+NeverResult check_never(const Spec& spec, const std::string& query, const Limits& limits = {},
+                        const std::function<bool()>& stopped = {});
+
+}  // namespace lastseat::sim::sql::isolation
