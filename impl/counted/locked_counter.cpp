@@ -9,7 +9,8 @@ namespace lastseat::impl {
 Task<Booked> LockedCounter::place(Context context, const Hold& hold) const {
   std::optional<Transaction> tx = co_await begin_hold(context, hold);
   if (!tx) co_return std::nullopt;
-  if (!co_await take(context, *tx, hold)) co_return std::nullopt;
+  const bool taken = co_await take(context, *tx, hold);
+  if (!taken) co_return std::nullopt;
   co_return co_await commit_hold(*tx, hold);
 }
 

@@ -13,7 +13,8 @@ class DeduplicateByEvent : public FulfilEveryWebhook {
   std::vector<Migration> migrations() const override { return {handled_events_table()}; }
 
   Task<void> paid(Context context, const Webhook& webhook) const override {
-    if (!co_await mark_handled(context.database, webhook.id)) co_return;
+    const bool first = co_await mark_handled(context.database, webhook.id);
+    if (!first) co_return;
     co_await FulfilEveryWebhook::paid(context, webhook);
   }
 };

@@ -14,7 +14,8 @@ class MarkThenPublish : public TicketQueue {
   std::vector<Migration> migrations() const override { return {handled_events_table()}; }
 
   Task<void> paid(Context context, const Webhook& webhook) const override {
-    if (!co_await mark_handled(context.database, webhook.payment.id)) co_return;
+    const bool first = co_await mark_handled(context.database, webhook.payment.id);
+    if (!first) co_return;
     co_await publish(context, message_for(webhook.payment));
   }
 };

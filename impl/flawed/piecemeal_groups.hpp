@@ -16,7 +16,8 @@ class PiecemealGroups : public Groups {
     for (const Seat& seat : hold.seats) {
       std::optional<Transaction> tx = co_await begin_hold(context, hold);
       if (!tx) break;
-      if (!co_await context.parts.hold.take(context, *tx, hold, seat)) break;
+      const bool taken = co_await context.parts.hold.take(context, *tx, hold, seat);
+      if (!taken) break;
       co_await tx->commit();
       got.seats.push_back(seat);
     }

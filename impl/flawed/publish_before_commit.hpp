@@ -15,7 +15,8 @@ class PublishBeforeCommit : public TicketQueue {
 
   Task<void> paid(Context context, const Webhook& webhook) const override {
     Transaction tx = co_await context.database.begin();
-    if (!co_await mark_handled(tx, webhook.payment.id)) co_return;
+    const bool first = co_await mark_handled(tx, webhook.payment.id);
+    if (!first) co_return;
     co_await publish(context, message_for(webhook.payment));
     co_await tx.commit();
   }

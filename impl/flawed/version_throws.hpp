@@ -13,7 +13,8 @@ class VersionThrows : public VersionHold {
 
   Task<bool> take(Context context, Transaction& tx, const Hold& hold,
                   const Seat& seat) const override {
-    if (co_await VersionHold::take(context, tx, hold, seat)) co_return true;
+    const bool taken = co_await VersionHold::take(context, tx, hold, seat);
+    if (taken) co_return true;
     throw SqlError({std::string(sqlstate::serialization_failure), "the seat has a newer version"});
   }
 };

@@ -14,7 +14,8 @@ class OrderedGroups : public Groups {
     std::optional<Transaction> tx = co_await begin_hold(context, hold);
     if (!tx) co_return std::nullopt;
     for (const Seat& seat : hold.seats) {
-      if (!co_await context.parts.hold.take(context, *tx, hold, seat)) co_return std::nullopt;
+      const bool taken = co_await context.parts.hold.take(context, *tx, hold, seat);
+      if (!taken) co_return std::nullopt;
     }
     const Booked booking = co_await record_booking(*tx, hold);
     if (booking) co_await tx->commit();

@@ -22,7 +22,8 @@ class RedisHold : public AtomicHold {
     const std::string token = context.runtime.token();
     std::size_t locked = 0;
     for (const Seat& seat : hold.seats) {
-      if (!co_await lock(context.redis, lock_name(seat), token)) break;
+      const bool claimed = co_await lock(context.redis, lock_name(seat), token);
+      if (!claimed) break;
       ++locked;
     }
     Booked booking;

@@ -20,7 +20,8 @@ class ReclaimLatePayment : public LatePayment {
   }
 
   Task<void> handle(Context context, const Booking& booking) const override {
-    if (co_await reclaim(context, booking)) {
+    const bool sold = co_await reclaim(context, booking);
+    if (sold) {
       context.runtime.count("late-payment-honoured");
     } else {
       co_await refund_booking(context, booking);

@@ -16,7 +16,8 @@ Task<bool> sell_held(Context context, const Booking& booking) {
   if (!booking.held()) co_return false;
   std::optional<Transaction> tx = co_await begin_sale(context, booking);
   if (!tx) co_return false;
-  if (!co_await context.parts.stock.sell(context, *tx, booking)) co_return false;
+  const bool sold = co_await context.parts.stock.sell(context, *tx, booking);
+  if (!sold) co_return false;
   co_return co_await finish_sale(context, *tx, booking);
 }
 
@@ -62,7 +63,8 @@ Task<std::optional<Transaction>> begin_sale(Context context, const Booking& book
     // The hold may have expired by now, and the buyer have used their allowance again.
     const Allowance wanted{booking.event, booking.user, booking.key, booking.quantity,
                            booking.limit};
-    if (!co_await context.parts.limit.allows(tx, wanted)) co_return std::nullopt;
+    const bool allowed = co_await context.parts.limit.allows(tx, wanted);
+    if (!allowed) co_return std::nullopt;
   }
   co_return std::move(tx);
 }

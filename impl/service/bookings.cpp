@@ -75,7 +75,8 @@ Task<std::optional<Transaction>> begin_hold(Context context, const Hold& hold) {
   Transaction tx = co_await context.database.begin();
   if (hold.limit > 0) {
     const Allowance wanted{hold.event, hold.user, hold.key, hold.quantity, hold.limit};
-    if (!co_await context.parts.limit.allows(tx, wanted)) co_return std::nullopt;
+    const bool allowed = co_await context.parts.limit.allows(tx, wanted);
+    if (!allowed) co_return std::nullopt;
   }
   co_return std::move(tx);
 }

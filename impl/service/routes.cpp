@@ -31,7 +31,8 @@ Task<Response> answer_owner(Context context, const Booking& booking, const Booki
 
 Task<Response> answer_owner(Context context, const Booking& booking, const ReleaseRequest&) {
   Booking after = booking;
-  if (co_await release(context, booking)) {
+  const bool released = co_await release(context, booking);
+  if (released) {
     after.status = "RELEASED";
   } else if (!booking.settled()) {
     after = co_await load_booking(context, booking.id);
@@ -127,7 +128,8 @@ Task<Response> answer(Context context, const Request&, const CancelEventRequest&
 }
 
 Task<Response> answer(Context context, const Request&, const RefundTicketRequest& asked) {
-  if (!co_await start_voiding(context, asked.ticket)) co_return reply(404, "no_such_ticket");
+  const bool known = co_await start_voiding(context, asked.ticket);
+  if (!known) co_return reply(404, "no_such_ticket");
   const bool finished = co_await quietly(follow_up_ticket(context, asked.ticket));
   co_return reply(finished ? 200 : 202);
 }
