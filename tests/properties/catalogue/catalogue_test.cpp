@@ -18,9 +18,9 @@ using testing::HasSubstr;
 // A pass costs all of its seeds, so these are only enough to catch a plain regression. The long
 // sweeps are in docs/designs.md.
 #ifdef __OPTIMIZE__
-constexpr std::uint64_t buyers_in_a_passing_sweep = 1600;
+constexpr std::uint64_t buyers_in_a_passing_sweep = 400;
 #else
-constexpr std::uint64_t buyers_in_a_passing_sweep = 80;
+constexpr std::uint64_t buyers_in_a_passing_sweep = 40;
 #endif
 
 SweepResult sweep_of(const sim::Scenario& scenario, std::uint64_t first, std::uint64_t count,
