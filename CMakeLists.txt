@@ -31,6 +31,11 @@ find_package(tomlplusplus REQUIRED)
 find_library(LASTSEAT_PG_QUERY pg_query REQUIRED)
 find_path(LASTSEAT_XXHASH xxhash.h REQUIRED)
 
+# A quarter of a sweep's instructions go to glibc's allocator, so optimised programs use mimalloc
+# where it is installed. Sanitizers bring their own, and a library's user chooses theirs.
+find_library(LASTSEAT_MIMALLOC mimalloc)
+set(lastseat_allocator $<$<AND:$<CONFIG:Release>,$<BOOL:${LASTSEAT_MIMALLOC}>>:${LASTSEAT_MIMALLOC}>)
+
 # Gives `target` the project's flags and the .cpp files directly inside each folder named.
 # Parsing Asio, GoogleTest or Boost.JSON costs more than our own code, so a folder is one
 # translation unit, and file-local names must be unique within their folder.

@@ -30,7 +30,8 @@ add_dependencies(cli_test lastseat)
 find_package(benchmark REQUIRED)
 add_executable(lastseat_bench)
 lastseat_sources(lastseat_bench bench)
-target_link_libraries(lastseat_bench PRIVATE lastseat_search fmt::fmt benchmark::benchmark_main)
+target_link_libraries(lastseat_bench PRIVATE lastseat_search fmt::fmt benchmark::benchmark_main
+  ${lastseat_allocator})
 
 # Tests that need a server or a browser carry the label "live".
 if(LASTSEAT_LIVE)
@@ -45,5 +46,5 @@ lastseat_test(world_test FOLDERS sim/world properties/check LINK lastseat_search
 
 add_executable(lastseat_mutate)
 lastseat_sources(lastseat_mutate mutation)
-target_link_libraries(lastseat_mutate PRIVATE lastseat_search fmt::fmt)
+target_link_libraries(lastseat_mutate PRIVATE lastseat_search fmt::fmt ${lastseat_allocator})
 add_subdirectory(live)
