@@ -2,7 +2,7 @@ if(NOT TARGET lastseat-server)
   return()
 endif()
 
-lastseat_test(server_test FOLDERS ../impl/live LINK lastseat_server lastseat_actors)
+lastseat_test(server_test FOLDERS ../impl/live LINK lastseat_server lastseat_actors SQLite::SQLite3)
 
 add_executable(contract_test)
 lastseat_sources(contract_test ../impl/contract)

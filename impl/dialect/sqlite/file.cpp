@@ -63,7 +63,7 @@ class SqliteFile::Connection {
         }) {
     sqlite3_busy_timeout(handle(), static_cast<int>(patience.count() / 1000));
     try {
-      set_up();
+      set_up(patience);
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(path + ": " + error.what());
     }
@@ -115,12 +115,24 @@ class SqliteFile::Connection {
     explicit Text(std::string_view text) : script(text) {}
   };
 
-  void set_up() {
+  // The switch upgrades a read lock, so SQLite fails it at once if another process is writing.
+  void start_log(Duration patience) {
+    constexpr std::chrono::milliseconds pause(10);
+    for (;; patience -= pause) {
+      const int status = sqlite3_exec(handle(), "PRAGMA journal_mode = WAL", {}, {}, {});
+      if (status == SQLITE_OK) return;
+      if (status != SQLITE_BUSY || patience < pause) raise();
+      sqlite3_sleep(pause.count());
+    }
+  }
+
+  void set_up(Duration patience) {
     const std::int64_t format =
         internal("PRAGMA user_version", {}, {Type::bigint}).row().integer(0);
     if (format > file_format)
       throw std::runtime_error("the file is from a newer version of lastseat");
-    script("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON");
+    start_log(patience);
+    script("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
     if (format == 0) {
       script(fmt::format(
           "BEGIN IMMEDIATE;"
