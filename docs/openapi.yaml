@@ -218,6 +218,7 @@ paths:
       summary: Stop the sale, void every ticket and refund everyone
       security: [{ admin: [] }]
       responses: &refunding
+        "200": { description: Done. }
         "202": { description: Recorded; the refunds follow. }
         "401": { $ref: "#/components/responses/BadToken" }
         "403": { $ref: "#/components/responses/AdminOff" }

@@ -149,9 +149,9 @@ Task<HttpResponse> StripeApi::list_refunds(const StripeForm& form) {
   form.allow_only({"payment_intent", "limit", "starting_after"});
   if (!form.has("payment_intent")) {
     std::vector<impl::Refund> all = provider_.ledger().refunds();
-    for (const impl::Refund& refund : all) objects_.created(refund.id);
-    std::ranges::stable_sort(all, std::greater(),
-                             [&](const impl::Refund& each) { return objects_.created(each.id); });
+    std::ranges::sort(all, std::greater(), [&](const impl::Refund& each) {
+      return std::pair(objects_.created(each.id), each.id);
+    });
     co_return page_of(std::move(all), form);
   }
   ProviderCall call{.operation = Operation::list_refunds,

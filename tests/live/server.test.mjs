@@ -101,7 +101,7 @@ test(
     );
     await bookingBecomes(server, 2, "sold");
 
-    assert.equal((await server.call("POST /api/admin/tickets/2/refund", asAdmin)).status, 202);
+    assert.equal((await server.call("POST /api/admin/tickets/2/refund", asAdmin)).status, 200);
     await bookingBecomes(server, 2, "refunded");
     const notices = () => readFileSync(join(rig.folder, "lastseat-notices.jsonl"), "utf8");
     await eventually(

@@ -35,7 +35,9 @@ Task<void> repeat(Label name, Duration period, std::function<Task<void>()> round
 
 }  // namespace
 
-std::string LiveRuntime::token() { return random_hex(16); }
+LiveRuntime::LiveRuntime(EventLoop& loop) : loop_(loop), token_prefix_(random_hex(12) + "-") {}
+
+std::string LiveRuntime::token() { return token_prefix_ + std::to_string(++tokens_); }
 
 void LiveRuntime::spawn(Label name, Task<void> task) {
   loop_.spawn(contain(name, std::move(task)));

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -17,7 +18,7 @@ Task<bool> succeeds(Label name, Task<void> task);
 
 class LiveRuntime final : public Runtime {
  public:
-  explicit LiveRuntime(EventLoop& loop) : loop_(loop) {}
+  explicit LiveRuntime(EventLoop& loop);
 
   Instant now() override { return wall_clock(); }
   Task<void> sleep(Duration duration) override { return sleep_for(duration); }
@@ -38,6 +39,8 @@ class LiveRuntime final : public Runtime {
   void unlock(LocalKey key) noexcept override;
 
   EventLoop& loop_;
+  std::string token_prefix_;
+  std::uint64_t tokens_ = 0;
   std::map<Key, Gate> mutexes_;  // Only those that are held.
   std::map<Key, std::int64_t> memory_;
   std::map<std::string_view, std::uint64_t> counts_;

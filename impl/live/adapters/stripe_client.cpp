@@ -35,6 +35,9 @@ Task<ProviderReply> StripeClient::call(ProviderCall call, Site /*site*/) {
       co_return ProviderReply();
     }
     log_trouble(response);
+    if (call.operation == ProviderCall::Operation::create_payment && response.status == 400) {
+      log_line("error: the provider refuses to create a payment: " + page.reply.error);
+    }
     if (!page.reply.ok()) co_return page.reply;
     refunds.insert(refunds.end(), page.reply.refunds.begin(), page.reply.refunds.end());
     if (page.has_more) continue;

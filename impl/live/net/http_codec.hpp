@@ -39,6 +39,7 @@ class HttpParser : public boost::beast::http::parser<IsRequest, boost::beast::ht
 
   HttpHeaders headers() const {
     HttpHeaders all;
+    all.reserve(8);
     for (const auto& field : this->get()) all.add(field.name_string(), field.value());
     return all;
   }

@@ -1,3 +1,6 @@
+#include <fstream>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -139,6 +142,24 @@ TEST(ApiCodec, AnUnreadableSuccessIsAnErrorButAnUnreadableRefusalIsNot) {
   const Request hold{.body = HoldRequest{}};
   EXPECT_THROW(decode_response(hold, {201, {}, R"({"bookingId":1})"}), BadMessage);
   EXPECT_EQ(decode_response(hold, {502, {}, "<html>"}).status, 502);
+}
+
+TEST(ApiCodec, TheOpenApiFileDescribesEveryKindOfRequest) {
+  std::ifstream file("docs/openapi.yaml");
+  std::set<std::size_t> kinds;
+  std::string path;
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with("  /")) path = line.substr(2, line.size() - 3);
+    if (const auto id = path.find("{id}"); id != std::string::npos) path.replace(id, 4, "1");
+    const std::map<std::string, std::string> methods{
+        {"    get:", "GET"}, {"    post:", "POST"}, {"    delete:", "DELETE"}};
+    if (!methods.contains(line) || path == health_path || path == webhook_path) continue;
+    const HttpRequest request{
+        methods.at(line), path, {{"X-User-Id", "ann"}}, R"({"eventId":1,"seatCodes":["A1"]})"};
+    kinds.insert(decode_request(request).body.index());
+  }
+  EXPECT_EQ(kinds.size(), std::variant_size_v<decltype(Request::body)> - 1)
+      << "all but the webhook";
 }
 
 TEST(StripeWire, AUsersTextStaysWithinItsParameter) {
