@@ -122,7 +122,8 @@ std::string_view Lockstep::answer_about(std::uint32_t slot, const Event& answer,
   if (answer.status == 429) return {};
   if (answer.route == Route::release) {
     attempt({Step::release, slot});
-    if (life.phase == Phase::sold) return answer.status == 409 ? "" : "409";
+    const bool ever_sold = life.phase == Phase::sold || !facts.order()->tickets.empty();
+    if (ever_sold) return answer.status == 409 ? "" : "409";
     return succeeded(answer) ? "" : "200";
   }
   if (answer.route == Route::pay) {

@@ -43,7 +43,7 @@ class FairQueue final : public Monitor {
     for (const auto& [buyer, visitor] : visitors_) {
       const bool waiting = visitor.placed_event != no_event && facts.now() < visitor.lease_ends;
       sum +=
-          hash_of(1, buyer, visitor.leaving, visitor.was_admitted,
+          hash_of(1, buyer, visitor.leaving, visitor.in_doubt, visitor.was_admitted,
                   visitor.first_asked_event != no_event, waiting ? visitor.lease_ends.count() : 0,
                   waiting && overtaken(visitor), waiting && visitor.overtaken_when_asked,
                   visitor.open_requests, visitor.open_requests > 0 ? visitor.asked_at.count() : 0);
@@ -67,6 +67,7 @@ class FairQueue final : public Monitor {
     Time lease_ends{};
     std::uint32_t open_requests = 0;
     bool overtaken_when_asked = false;
+    bool in_doubt = false;
     bool was_admitted = false;
     bool leaving = false;
   };
@@ -80,6 +81,11 @@ class FairQueue final : public Monitor {
 
   bool overtaken(const Visitor& visitor) const {
     return visitor.placed_event < latest_admitted_.first_asked_event;
+  }
+
+  // A request whose answer was not seen may have admitted them, and then that lease is what lapses.
+  static void allow_for_unseen_admission(Visitor& visitor, const Facts& facts) {
+    visitor.lease_ends = std::min(visitor.lease_ends, visitor.asked_at + facts.terms().room_lease);
   }
 
   void on_asked(const Event& event, const Facts& facts) {
@@ -97,6 +103,8 @@ class FairQueue final : public Monitor {
     if (found == visitors_.end() || found->second.open_requests == 0) return;
     Visitor& visitor = found->second;
     --visitor.open_requests;
+    visitor.in_doubt |= model::in_doubt(event);
+    if (model::in_doubt(event)) allow_for_unseen_admission(visitor, facts);
     if (event.standing == Standing::admitted) return admit(event, visitor, hearing);
     // Someone who has been in may be at the back again by right.
     if (event.standing != Standing::waiting || visitor.was_admitted) return;
@@ -111,8 +119,8 @@ class FairQueue final : public Monitor {
                       hearing.names.buyer(event.buyer)),
           {visitor.placed_event, latest_admitted_.first_asked_event, latest_admitted_.event});
     }
-    // They may be admitted unawares, and then that lease is the one that lapses.
-    visitor.lease_ends = std::min(event.deadline, visitor.asked_at + facts.terms().room_lease);
+    visitor.lease_ends = event.deadline;
+    if (visitor.in_doubt || visitor.open_requests > 0) allow_for_unseen_admission(visitor, facts);
   }
 
   void admit(const Event& event, Visitor& visitor, Hearing& hearing) {

@@ -116,6 +116,21 @@ TEST_F(FairQueue, VisitorsWhoAskedTogetherMayGoInEitherOrder) {
   EXPECT_EQ(verdict(), "");
 }
 
+TEST_F(FairQueue, APlaceLastsAsLongAsItsAnswerSaysUnlessAnAdmissionWasMissed) {
+  Event patient = ask_to_enter(1);
+  patient.deadline = 30min;
+  answer(patient, 200, Standing::waiting);
+  History missed = *this;
+  missed.answer(missed.ask({.route = Route::queue, .buyer = 1}), 0);
+  for (History* history : {static_cast<History*>(this), &missed}) {
+    history->wait(20min);
+    history->answer(history->ask({.route = Route::queue, .buyer = 2}), 200, Standing::admitted);
+    history->answer(history->ask({.route = Route::queue, .buyer = 1}), 200, Standing::waiting);
+  }
+  EXPECT_THAT(verdict(), HasSubstr("was kept waiting"));
+  EXPECT_EQ(missed.verdict("fair-queue"), "");
+}
+
 TEST_F(FairQueue, ALapsedLeaseLosesThePlace) {
   visit(1, Standing::waiting);
   wait(5min);
