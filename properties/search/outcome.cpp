@@ -88,7 +88,12 @@ std::string doubt_about(const Coverage& coverage, std::span<const std::string> j
 
 Outcome outcome_of(const sim::Scenario& scenario, const SweepOptions& options,
                    const SweepResult& result, bool open_ended) {
-  Outcome outcome{.judged = properties_judged(options.properties),
+  // A crash is reported whatever was being judged.
+  std::vector<std::string> judged = options.properties;
+  for (const FailingSeed& failing : result.failures) {
+    if (!judged.empty()) judged.push_back(failing.failure.property);
+  }
+  Outcome outcome{.judged = properties_judged(judged),
                   .coverage = result.totals.coverage,
                   .doubt = why_unfinished(options, result, open_ended)};
   outcome.unfinished = !outcome.doubt.empty();

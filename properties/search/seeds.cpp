@@ -7,7 +7,7 @@ namespace lastseat::properties {
 
 SeededRun seeded_run(const sim::Scenario& scenario, std::uint64_t seed,
                      const std::optional<Script>& around) {
-  if (!around) return {std::make_unique<sim::RandomChooser>(seed)};
+  if (!around) return {std::make_unique<sim::RandomChooser>(seed, scenario.faults.enabled)};
 
   // A fix that suits the shrunk cast may still fail in a crowd.
   const bool in_a_crowd = traces::hash_of(6, seed) % 4 == 0;

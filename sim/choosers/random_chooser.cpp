@@ -2,47 +2,71 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
+#include <vector>
 
 namespace lastseat::sim {
 namespace {
 
-// Many bugs need no fault or one, and other faults only get in their way.
-constexpr std::array<std::uint32_t, 8> fault_shares = {0, 2, 2, 4, 4, 8, 8, 16};
+// How many kinds of fault a seed has. Most bugs need none or one, and others only get in the way.
+constexpr std::array<std::size_t, 8> kinds_of_fault = {0, 1, 1, 2,
+                                                       2, 3, 5, traces::fault_names.size()};
 
 // How a seed scales a topic's odds, in quarters.
 using Strengths = std::array<std::uint32_t, 8>;
-constexpr Strengths fault_strengths = {1, 2, 4, 4, 4, 8, 8, 16};
-constexpr Strengths ordinary_strengths = {0, 0, 1, 4, 4, 4, 4, 12};
+constexpr Strengths fault_strengths = {2, 4, 4, 8, 8, 16, 32, 64};
+constexpr Strengths ordinary_strengths = {0, 0, 2, 4, 4, 4, 8, 20};
 
 // Turning a topic up stops here, or the dull outcome would never come and nothing would get done.
-constexpr std::uint32_t highest_raised_odds = 750;
+constexpr std::uint32_t highest_raised_fault_odds = 600;
+constexpr std::uint32_t highest_raised_odds = 800;
+
+// Some bugs need the same accident twice, which even draws seldom give.
+constexpr std::uint64_t favourite_one_in = 4;
 
 }  // namespace
 
-RandomChooser::RandomChooser(std::uint64_t seed)
-    : answers_(traces::hash_of(1, seed)),
-      swarm_(traces::hash_of(2, seed)),
-      fault_share_(fault_shares[traces::hash_of(3, seed) % fault_shares.size()]) {}
+RandomChooser::RandomChooser(std::uint64_t seed, Faults enabled)
+    : answers_(traces::hash_of(1, seed)), swarm_(traces::hash_of(2, seed)) {
+  std::vector<std::uint64_t> lots = {std::numeric_limits<std::uint64_t>::max()};
+  for (std::size_t fault = 0; fault < enabled.size(); ++fault) {
+    if (enabled[fault]) lots.push_back(lot_of(impl::text_hash(traces::fault_names[fault])));
+  }
+  std::ranges::sort(lots);
+  const std::size_t kinds = kinds_of_fault[traces::hash_of(3, seed) % kinds_of_fault.size()];
+  first_lot_off_ = lots[std::min(kinds, lots.size() - 1)];
+}
 
 std::uint32_t RandomChooser::choose(const Question& question) {
   return draw(question, odds_of(question));
 }
 
 std::uint32_t RandomChooser::draw(const Question& question, std::uint32_t odds) const {
+  if (question.options < 2 || odds == 0) return 0;
   const std::uint64_t bits = traces::mix(answers_, question.name.hash);
-  if (question.options < 2 || static_cast<std::uint32_t>(bits) % 1000 >= odds) return 0;
-  return 1 + static_cast<std::uint32_t>(bits >> 32) % (question.options - 1);
+  if (static_cast<std::uint32_t>(bits) % 1000 >= odds) return 0;
+  const std::uint64_t taste = traces::mix(lot_of(question.topic.hash), 0);
+  const bool has_favourite =
+      question.topic.nature != Nature::order && taste % favourite_one_in == 0;
+  return 1 +
+         static_cast<std::uint32_t>((has_favourite ? taste : bits) >> 32) % (question.options - 1);
+}
+
+std::uint64_t RandomChooser::lot_of(std::uint64_t topic) const {
+  return traces::mix(swarm_, topic);
 }
 
 std::uint32_t RandomChooser::odds_of(const Question& question) const {
   const Nature nature = question.topic.nature;
   if (nature == Nature::order) return 1000 - 1000 / std::max(question.options, 1U);
 
-  const std::uint64_t bits = traces::mix(swarm_, question.topic.hash);
-  if (nature == Nature::fault && (bits >> 32) % 16 >= fault_share_) return 0;
-  const Strengths& strengths = nature == Nature::fault ? fault_strengths : ordinary_strengths;
-  const std::uint32_t scaled = (question.odds * strengths[bits % strengths.size()] + 3) / 4;
-  return std::min(scaled, std::max(question.odds, highest_raised_odds));
+  const std::uint64_t lot = lot_of(question.topic.hash);
+  const bool is_fault = nature == Nature::fault;
+  if (is_fault && lot >= first_lot_off_) return 0;
+  const Strengths& strengths = is_fault ? fault_strengths : ordinary_strengths;
+  const std::uint32_t scaled = (question.odds * strengths[lot % strengths.size()] + 3) / 4;
+  const std::uint32_t highest = is_fault ? highest_raised_fault_odds : highest_raised_odds;
+  return std::min(scaled, std::max(question.odds, highest));
 }
 
 }  // namespace lastseat::sim

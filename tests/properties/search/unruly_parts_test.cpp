@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "impl/holds/atomic_hold.hpp"
-#include "properties/search/sweep.hpp"
+#include "properties/search/outcome.hpp"
 #include "tests/properties/search/scenarios.hpp"
 
 namespace lastseat::properties {
@@ -85,8 +85,10 @@ TEST(UnrulyParts, UnsupportedSqlIsAnErrorAndNotAVerdict) {
 
 TEST(UnrulyParts, WhenOneAbortsTheSweepStillNamesTheLowestSeed) {
   const std::uint64_t seed = first_seed_with_a_loser();
-  const SweepResult result =
-      sweep(scenario_holding_with<SoreLoser<abort_now>>("aborts"), {.jobs = 3});
+  const sim::Scenario scenario = scenario_holding_with<SoreLoser<abort_now>>("aborts");
+  const SweepOptions options{.properties = {"money-once"}, .jobs = 3};
+  const SweepResult result = sweep(scenario, options);
+  EXPECT_THAT(outcome_of(scenario, options, result).judged, testing::Contains("no-service-error"));
   ASSERT_EQ(result.failures.size(), 1);
   EXPECT_EQ(result.failures[0].seed, seed);
   EXPECT_EQ(result.failures[0].failure.property, "no-service-error");
