@@ -61,33 +61,64 @@ Finding capture_run(const sim::Scenario& scenario, const SeededRun& run, Finding
         "deterministic)";
     return finding;
   }
+  const auto buyers_before = finding.trace ? finding.trace->buyers_before_shrinking
+                                           : static_cast<std::uint32_t>(whole.cast.size());
+  const auto faults_before =
+      finding.trace ? finding.trace->faults_before_shrinking : fault_count(whole);
   keep(std::move(whole));
 
   const Script script = shrink(scenario, script_of(*finding.trace), property, options.shrinking);
   sim::ReplayChooser chooser(script.choices);
   traces::Trace shrunk = runner.record(chooser, {.mode = script.mode, .cast = script.cast});
-  shrunk.buyers_before_shrinking = static_cast<std::uint32_t>(finding.trace->cast.size());
-  shrunk.faults_before_shrinking = fault_count(*finding.trace);
+  shrunk.buyers_before_shrinking = buyers_before;
+  shrunk.faults_before_shrinking = faults_before;
   if (shrunk.failure) keep(std::move(shrunk));
   return finding;
+}
+
+SeededRun scripted_run(const Script& script) {
+  return {std::make_unique<sim::ReplayChooser>(script.choices),
+          {.mode = script.mode, .cast = script.cast}};
+}
+
+// Chance may have spared the victim: a seat held twice is sold twice once nobody walks away. If the
+// shrunk run goes on to break a graver property, that is the story to tell.
+Finding at_its_gravest(const sim::Scenario& scenario, const SweepOptions& sweep, Finding finding,
+                       const CaptureOptions& options) {
+  const Script script = script_of(*finding.trace);
+  const SeededRun run = scripted_run(script);
+  Runner runner(scenario, sweep.properties, Judge::Stop::at_the_end);
+  runner.run(*run.chooser, run.options);
+  const std::vector<traces::Failure> failures = gravest_first(runner.judge().failures());
+  if (failures.empty() || rank_of(failures.front().property) >= rank_of(finding.failure.property)) {
+    return finding;
+  }
+  Finding graver = finding;
+  graver.also.insert(graver.also.begin(), finding.failure);
+  graver.failure = failures.front();
+  graver = capture_run(scenario, scripted_run(script), std::move(graver), sweep.around, options);
+  if (graver.path == finding.path && !finding.path.empty()) return finding;
+  std::error_code ignored;
+  std::filesystem::remove(finding.path, ignored);
+  return graver;
 }
 
 }  // namespace
 
 Finding capture(const sim::Scenario& scenario, const Script& script, const traces::Failure& failure,
                 const CaptureOptions& options) {
-  const SeededRun run{std::make_unique<sim::ReplayChooser>(script.choices),
-                      {.mode = script.mode, .cast = script.cast}};
-  return capture_run(scenario, run, {.failure = failure, .reproduce = options.reproduce}, {},
-                     options);
+  return capture_run(scenario, scripted_run(script),
+                     {.failure = failure, .reproduce = options.reproduce}, {}, options);
 }
 
 Finding capture(const sim::Scenario& scenario, const SweepOptions& sweep,
                 const FailingSeed& failing, const CaptureOptions& options) {
   Finding finding{failing.failure, failing.also, failing.seed, options.reproduce};
   if (!failing.repeatable) return finding;
-  return capture_run(scenario, seeded_run(scenario, failing.seed, sweep.around), std::move(finding),
-                     sweep.around, options);
+  finding = capture_run(scenario, seeded_run(scenario, failing.seed, sweep.around),
+                        std::move(finding), sweep.around, options);
+  if (sweep.keep_going || !finding.trace) return finding;
+  return at_its_gravest(scenario, sweep, std::move(finding), options);
 }
 
 std::filesystem::path save_passing(const sim::Scenario& scenario, const SweepOptions& sweep,

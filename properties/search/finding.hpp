@@ -35,7 +35,8 @@ struct CaptureOptions {
 Finding capture(const sim::Scenario& scenario, const Script& script, const traces::Failure& failure,
                 const CaptureOptions& options);
 
-// The same, for what a sweep with these options found.
+// The same, for what a sweep with these options found. Unless the sweep kept going, the finding is
+// of the gravest judged property that the shrunk run breaks.
 Finding capture(const sim::Scenario& scenario, const SweepOptions& sweep,
                 const FailingSeed& failing, const CaptureOptions& options);
 

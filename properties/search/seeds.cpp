@@ -12,7 +12,7 @@ SeededRun seeded_run(const sim::Scenario& scenario, std::uint64_t seed,
   // A fix that suits the shrunk cast may still fail in a crowd.
   const bool in_a_crowd = traces::hash_of(6, seed) % 4 == 0;
   return {std::make_unique<sim::VariationChooser>(around->choices, sim::Variation::for_seed(seed),
-                                                  seed),
+                                                  seed, scenario.faults.enabled),
           {.mode = around->mode,
            .cast = in_a_crowd ? whole_cast(scenario.buyers.count) : around->cast}};
 }

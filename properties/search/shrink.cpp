@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <set>
+#include <span>
 #include <tuple>
 #include <utility>
 
@@ -24,7 +26,13 @@ constexpr std::array<sim::Variation, 4> retimings = {{
     {.timing = 1000, .plan = 1000, .detour = 500},
     {.timing = 500, .plan = 500, .detour = 500, .dropped_faults = 700, .like_faults = true},
 }};
-constexpr std::uint64_t attempts_per_retiming = 200;
+constexpr std::array<sim::Variation, 4> fresh_starts = {{
+    {.timing = 300, .plan = 1000, .like_faults = true, .other_faults = true},
+    {.timing = 1000, .plan = 500, .detour = 500, .like_faults = true, .other_faults = true},
+    {.timing = 1000, .plan = 1000, .detour = 1000, .dropped_faults = 1000, .like_faults = true},
+    {.timing = 1000, .plan = 1000, .detour = 1000, .dropped_faults = 1000, .other_faults = true},
+}};
+constexpr std::uint64_t attempts_per_variation = 50;
 
 auto size_of(const Script& script) {
   std::uint64_t sum = 0;
@@ -40,6 +48,7 @@ class Shrinker {
            const ShrinkOptions& options)
       : options_(options),
         runner_(scenario, {&property, 1}, Judge::Stop::at_first_failure),
+        faults_enabled_(scenario.faults.enabled),
         best_(std::move(script)) {}
 
   Script run() {
@@ -49,8 +58,8 @@ class Shrinker {
     best_ = std::move(*first);
     do {
       simplify();
-    } while (retime_without_a_buyer() || retime_without(Nature::fault) ||
-             retime_without(Nature::detour));
+    } while (delete_a_buyer_and_a_topic() || retime_without_a_buyer() ||
+             retime_without(Nature::fault) || retime_without(Nature::detour));
     return best_;
   }
 
@@ -109,30 +118,52 @@ class Shrinker {
     }
   }
 
+  // A bystander may only be pushing rivals onto another seat, which they could do without if they
+  // all chose dully.
+  bool delete_a_buyer_and_a_topic() {
+    std::set<std::string> topics;
+    for (const Choice& choice : best_.choices) topics.insert(choice.topic);
+    for (std::size_t i = 0; i < best_.cast.size() && best_.cast.size() > 1 && !spent_; ++i) {
+      for (const std::string& topic : topics) {
+        Script candidate = without_buyers(i, 1);
+        std::erase_if(candidate.choices,
+                      [&](const Choice& choice) { return choice.topic == topic; });
+        if (accept(candidate)) return true;
+      }
+    }
+    return false;
+  }
+
   bool retime_without_a_buyer() {
     const std::size_t count = best_.cast.size();
-    return count > 1 && retime(
-                            count, [&](std::size_t i) { return without_buyers(i, 1); },
-                            count_choices(best_.choices, Nature::fault));
+    const auto without_one = [&](std::size_t i) { return without_buyers(i, 1); };
+    const std::uint32_t faults = count_choices(best_.choices, Nature::fault);
+    if (count > 1 && retime(retimings, count, without_one, faults)) return true;
+    // Few bugs need three buyers, so it is worth looking further afield, and trading one for a
+    // fault.
+    return count > 2 && retime(fresh_starts, count, without_one, faults + 1);
   }
 
   bool retime_without(Nature nature) {
     const std::uint32_t faults = count_choices(best_.choices, Nature::fault);
     const std::uint32_t count = count_choices(best_.choices, nature);
-    return count > 0 && retime(
-                            count, [&](std::size_t i) { return without_choices(nature, i, 1); },
-                            nature == Nature::fault ? faults - 1 : faults);
+    const auto without_one = [&](std::size_t i) { return without_choices(nature, i, 1); };
+    return count > 0 &&
+           retime(retimings, count, without_one, nature == Nature::fault ? faults - 1 : faults);
   }
 
   // Takes the candidates in turn, so that an easy one is found before much is spent on the rest.
-  bool retime(std::size_t candidates, const auto& candidate_at, std::uint32_t max_faults) {
-    for (std::uint64_t attempt = 0; attempt < attempts_per_retiming; ++attempt) {
-      sim::Variation variation = retimings[attempt % retimings.size()];
+  bool retime(std::span<const sim::Variation> variations, std::size_t candidates,
+              const auto& candidate_at, std::uint32_t max_faults) {
+    for (std::uint64_t attempt = 0; attempt < attempts_per_variation * variations.size();
+         ++attempt) {
+      sim::Variation variation = variations[attempt % variations.size()];
       variation.max_faults = max_faults;
       for (std::size_t i = 0; i < candidates; ++i) {
         if (spent_) return false;
         const Script candidate = candidate_at(i);
-        sim::VariationChooser chooser(candidate.choices, variation, ++retiming_seed_);
+        sim::VariationChooser chooser(candidate.choices, variation, ++retiming_seed_,
+                                      faults_enabled_);
         if (accept(candidate.cast, chooser)) return true;
       }
     }
@@ -183,6 +214,7 @@ class Shrinker {
 
   const ShrinkOptions& options_;
   Runner runner_;
+  sim::FaultSet faults_enabled_;
   Script best_;
   std::uint64_t work_ = 0;
   std::uint64_t retiming_seed_ = 0;

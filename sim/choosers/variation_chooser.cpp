@@ -18,9 +18,10 @@ Variation Variation::for_seed(std::uint64_t seed) {
 }
 
 VariationChooser::VariationChooser(std::span<const traces::Choice> choices,
-                                   const Variation& variation, std::uint64_t seed)
+                                   const Variation& variation, std::uint64_t seed,
+                                   RandomChooser::Faults enabled)
     : recorded_(choices),
-      random_(seed),
+      random_(seed, enabled),
       variation_(variation),
       straying_(traces::hash_of(5, seed)) {
   for (const traces::Choice& choice : choices) {

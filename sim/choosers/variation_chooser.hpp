@@ -28,7 +28,8 @@ struct Variation {
 class VariationChooser final : public Chooser {
  public:
   VariationChooser(std::span<const traces::Choice> choices, const Variation& variation,
-                   std::uint64_t seed);
+                   std::uint64_t seed,
+                   RandomChooser::Faults enabled = RandomChooser::Faults().set());
 
   std::uint32_t choose(const Question& question) override;
 

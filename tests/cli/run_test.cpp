@@ -42,6 +42,13 @@ TEST_F(RunCommand, AFailureComesWithCommandsThatRepeatIt) {
   EXPECT_THAT(replayed.out, HasSubstr(text_at(failure, "/message")));
 }
 
+TEST_F(RunCommand, TheStoryIsOfTheGravestThingThatTheShrunkRunDoes) {
+  const auto result = lastseat("run late-payment-confirms --json").json();
+  EXPECT_EQ(text_at(result, "/failures/0/property"), "no-double-sale");
+  EXPECT_EQ(text_at(result, "/properties/refines-model"), "violated");
+  EXPECT_EQ(shell("ls lastseat-out/*.trace").out, text_at(result, "/failures/0/trace") + "\n");
+}
+
 TEST_F(RunCommand, VariantsOfAScenarioDoNotOverwriteEachOthersTraces) {
   for (const std::string price : {"5000", "5001", "5002"}) {
     lastseat("run --seed 3 --save --set sale.price=" + price);

@@ -28,7 +28,7 @@ struct Bench {
         judge(terms_of(scenario), {}, properties::Judge::Stop::at_first_failure) {}
 
   std::uint64_t run(std::uint64_t seed) {
-    sim::RandomChooser chooser(seed);
+    sim::RandomChooser chooser(seed, scenario.faults.enabled);
     judge.reset();
     return simulator.run(chooser, judge).digest;
   }
