@@ -3,28 +3,17 @@
 #include <algorithm>
 #include <variant>
 
+#include "impl/crowd/room_memory.hpp"
 #include "impl/service/replies.hpp"
 
 namespace lastseat::impl {
 
 namespace {
 
-constexpr Duration longest_wait = std::chrono::minutes(30);
+constexpr Duration longest_wait = std::chrono::hours(1);
 
-LocalKey sold_out_since(EventId event) { return {"sold-out", number(event)}; }
-LocalKey back_of_line(EventId event) { return {"back-of-line", number(event)}; }
-
-// Once it is all over, the rest of the crowd is sent home without troubling the database.
-bool was_just_sold_out(Runtime& runtime, EventId event) {
-  const std::optional<std::int64_t> since = runtime.recall(sold_out_since(event));
-  if (!since) return false;
-  if (abs(runtime.now() - Instant(Duration(*since))) < round_gap) return true;
-  runtime.remember(sold_out_since(event), std::nullopt);
-  return false;
-}
-
-Response sold_out(Runtime& runtime, EventId event) {
-  runtime.remember(sold_out_since(event), runtime.now().time_since_epoch().count());
+Response sold_out(RoomMemory memory) {
+  memory.note_sold_out();
   return reply(410, "sold_out");
 }
 
@@ -46,15 +35,15 @@ Room room_from(EventId event, const Row& row) {
           .now = row.instant(5)};
 }
 
-// A buyer has one place, however many tabs they open. No row comes back if another tab got it.
-Task<Result> join_line(Database& database, const Room& room, const std::string& user,
-                       Duration wait) {
+// A buyer has one place, however many tabs they open. No row comes back if they have it.
+Task<Result> join_line(Database& database, EventId event, const std::string& user,
+                       const Offer& offer) {
   return database.run(
-      "INSERT INTO places (event_id, user_id, lease_ends) VALUES ($1, $2, $3) "
-      "ON CONFLICT (event_id, user_id) DO UPDATE SET place = excluded.place, state = 'WAITING', "
+      "INSERT INTO places (event_id, user_id, lease_ends) VALUES ($1, $2, now() + $3) "
+      "ON CONFLICT (user_id, event_id) DO UPDATE SET place = excluded.place, state = 'WAITING', "
       "lease_ends = excluded.lease_ends WHERE places.lease_ends <= now() "
       "RETURNING place, state, lease_ends",
-      room.event, user, room.now + wait + room.lease);
+      event, user, offer.wait + offer.lease);
 }
 
 // An admission's lease starts when the visitor hears of it, and asking again does not extend it.
@@ -75,6 +64,11 @@ Response tell_place(const Row& place, Duration wait) {
   response.queue = QueueView{place.integer(0), place.text(1) == "INSIDE", place.instant(2)};
   if (!response.queue->admitted) response.retry_after = wait;
   return response;
+}
+
+Response place_newcomer(RoomMemory memory, const Row& place, const Offer& offer) {
+  memory.note_back(place.integer(0));
+  return tell_place(place, offer.wait);
 }
 
 // The retry of a hold that was granted must get its booking, even once the admission is over.
@@ -107,7 +101,7 @@ std::vector<Migration> WaitingRoom::migrations() const {
        // WAITING, CALLED (admitted, but not yet told so) or INSIDE.
        "CREATE TABLE places (user_id text NOT NULL, event_id bigint NOT NULL, place bigserial, "
        "state text NOT NULL DEFAULT 'WAITING', lease_ends timestamptz NOT NULL, "
-       "PRIMARY KEY (event_id, user_id))",
+       "PRIMARY KEY (user_id, event_id))",
        "CREATE INDEX places_in_line ON places (event_id, place)"}};
   return {room};
 }
@@ -121,7 +115,13 @@ Task<void> WaitingRoom::open(Transaction& tx, const NewEvent& event) const {
 Task<std::optional<Response>> WaitingRoom::intercept(Context context,
                                                      const Request& request) const {
   if (const auto* queue = std::get_if<QueueRequest>(&request.body)) {
-    if (was_just_sold_out(context.runtime, queue->event)) co_return reply(410, "sold_out");
+    const RoomMemory memory(context.runtime, queue->event);
+    if (memory.just_sold_out()) co_return reply(410, "sold_out");
+    if (const std::optional<Offer> offer = memory.offer_in_rush()) {
+      const Result joined =
+          co_await join_line(context.database, queue->event, request.user, *offer);
+      if (!joined.empty()) co_return place_newcomer(memory, joined.row(), *offer);
+    }
     co_return co_await visit(context, queue->event, request.user);
   }
   if (const auto* hold = std::get_if<HoldRequest>(&request.body)) {
@@ -144,26 +144,27 @@ Task<void> WaitingRoom::drop_lapsed(Transaction& tx, EventId event, std::int64_t
 // Goes round again only if the visitor's row changed between two statements.
 Task<std::optional<Response>> WaitingRoom::visit(Context context, EventId event,
                                                  const std::string& user) const {
-  Runtime& runtime = context.runtime;
+  const RoomMemory memory(context.runtime, event);
   while (true) {
     const Result found = co_await look_at_room(context.database, event, user);
     if (found.empty()) co_return std::nullopt;
     Room room = room_from(event, found.row());
-    if (room.sold_out && !room.round_due) co_return sold_out(runtime, event);
+    if (room.sold_out && !room.round_due) co_return sold_out(memory);
     room.sold_out = false;
 
     std::int64_t place = found.row().is_null(6) ? 0 : found.row().integer(6);
     if (place == 0) {
       // A newcomer's place is not known yet, but it will be near the last that was handed out here.
-      const Duration wait = wait_for(room, runtime.recall(back_of_line(event)).value_or(0));
-      const Result joined = co_await join_line(context.database, room, user, wait);
+      const Offer offer{wait_for(room, memory.back()), room.lease};
+      if (offer.wait > poll_) memory.note_rush(offer);
+      const Result joined = co_await join_line(context.database, event, user, offer);
       if (joined.empty()) continue;
+      Response placed = place_newcomer(memory, joined.row(), offer);
+      if (!room.round_due) co_return placed;
       place = joined.row().integer(0);
-      runtime.remember(back_of_line(event), place);
-      if (!room.round_due) co_return tell_place(joined.row(), wait);
     }
     if (room.round_due) co_await admit_next(context, *this, room);
-    if (room.sold_out) co_return sold_out(runtime, event);
+    if (room.sold_out) co_return sold_out(memory);
 
     const Duration wait = wait_for(room, place);
     const Result renewed = co_await renew_place(context.database, room, user, wait);

@@ -13,6 +13,8 @@ namespace {
 // The first seeds are always run twice, so `--seed S` finds again what a sweep found.
 constexpr std::uint64_t first_sampled = 4;
 constexpr std::uint64_t sample_one_in = 100;
+// Past this many events, two runs are compared by their digests alone.
+constexpr std::size_t most_events_kept = 100'000;
 
 }  // namespace
 
@@ -37,7 +39,8 @@ std::optional<SeedResult> SeedTrial::run(std::uint64_t index) {
   runner_.judge().add_coverage_to(result.totals.coverage);
   if (sampled) {
     ++result.totals.coverage.exercised[std::string(determinism_property)];
-    if (auto failure = repeat(seed, std::move(events))) result.failures.push_back(*failure);
+    if (auto failure = repeat(seed, summary, std::move(events)))
+      result.failures.push_back(*failure);
   }
   if (cancelled_) return std::nullopt;
   result.failures = gravest_first(std::move(result.failures));
@@ -54,18 +57,22 @@ sim::RunSummary SeedTrial::run_once(std::uint64_t seed, std::vector<traces::Even
   const SeededRun seeded = seeded_run(scenario_, seed, options_.around);
   return runner_.run(*seeded.chooser, seeded.options, [this, events](const traces::Event& event) {
     pulse_.store(pulse_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
-    if (events) events->push_back(event);
+    if (events && events->size() < most_events_kept) events->push_back(event);
     return !cancelled_.load(std::memory_order_relaxed);
   });
 }
 
-std::optional<traces::Failure> SeedTrial::repeat(std::uint64_t seed,
+std::optional<traces::Failure> SeedTrial::repeat(std::uint64_t seed, const sim::RunSummary& summary,
                                                  std::vector<traces::Event> events) {
   const traces::Trace first{.terms = terms_of(scenario_), .events = std::move(events)};
   traces::Trace second{.terms = first.terms};
-  run_once(seed, &second.events);
+  if (run_once(seed, &second.events).digest == summary.digest) return std::nullopt;
   const std::optional<Parting> parting = find_parting(first, second);
-  if (!parting) return std::nullopt;
+  if (!parting) {
+    return traces::Failure{
+        std::string(determinism_property),
+        fmt::format("two runs of one seed part after step {}", first.events.size())};
+  }
 
   return traces::Failure{
       std::string(determinism_property),

@@ -28,7 +28,8 @@ class SeedTrial {
  private:
   bool is_sampled(std::uint64_t index) const;
   sim::RunSummary run_once(std::uint64_t seed, std::vector<traces::Event>* events);
-  std::optional<traces::Failure> repeat(std::uint64_t seed, std::vector<traces::Event> events);
+  std::optional<traces::Failure> repeat(std::uint64_t seed, const sim::RunSummary& summary,
+                                        std::vector<traces::Event> events);
 
   const sim::Scenario& scenario_;
   const SweepOptions& options_;

@@ -27,8 +27,9 @@ Agenda::Handle Agenda::add(Name name, std::uint64_t content, Duration delay, Act
   if (untimed() && entry.due == now_) {
     enabled_.push_back(slot);
   } else {
-    waiting_.push_back({entry.due, sequence_++, handle});
-    std::push_heap(waiting_.begin(), waiting_.end(), std::greater<>());
+    Heap& heap = delay < std::chrono::seconds(1) ? near_ : far_;
+    heap.push_back({entry.due, sequence_++, handle});
+    std::push_heap(heap.begin(), heap.end(), std::greater<>());
   }
   return handle;
 }
@@ -41,10 +42,10 @@ void Agenda::cancel(Handle handle) {
 
 bool Agenda::advance() {
   if (!enabled_.empty()) return true;
-  while (!waiting_.empty() && !is_live(waiting_.front().handle)) pop_waiting();
-  if (waiting_.empty()) return false;
-  now_ = waiting_.front().due;
-  while (untimed() && !waiting_.empty() && waiting_.front().due == now_) {
+  while (!earliest().empty() && !is_live(earliest().front().handle)) pop_waiting();
+  if (earliest().empty()) return false;
+  now_ = earliest().front().due;
+  while (untimed() && !earliest().empty() && earliest().front().due == now_) {
     if (const Handle handle = pop_waiting(); is_live(handle)) enabled_.push_back(handle.slot);
   }
   return true;
@@ -77,7 +78,8 @@ std::uint64_t Agenda::state_hash() const {
 }
 
 void Agenda::clear() {
-  waiting_.clear();
+  near_.clear();
+  far_.clear();
   enabled_.clear();
   for (std::uint32_t slot = 0; slot < entries_.size(); ++slot) {
     if (entries_[slot].action) vacate(slot);
@@ -85,9 +87,10 @@ void Agenda::clear() {
 }
 
 Agenda::Handle Agenda::pop_waiting() {
-  std::pop_heap(waiting_.begin(), waiting_.end(), std::greater<>());
-  const Handle handle = waiting_.back().handle;
-  waiting_.pop_back();
+  Heap& heap = earliest();
+  std::pop_heap(heap.begin(), heap.end(), std::greater<>());
+  const Handle handle = heap.back().handle;
+  heap.pop_back();
   return handle;
 }
 

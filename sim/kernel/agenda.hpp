@@ -65,6 +65,7 @@ class Agenda {
       return due != other.due ? due > other.due : sequence > other.sequence;
     }
   };
+  using Heap = std::vector<Waiting>;  // Cancelled entries stay until they reach the top.
 
   bool is_live(Handle handle) const {
     return handle.generation != 0 && entries_[handle.slot].generation == handle.generation;
@@ -73,6 +74,10 @@ class Agenda {
   std::uint32_t enabled_slot(std::size_t option) const {
     return enabled_[enabled_.size() - 1 - option];
   }
+  // The heap whose top comes first. It is empty only if both are.
+  Heap& earliest() {
+    return near_.empty() || (!far_.empty() && near_.front() > far_.front()) ? far_ : near_;
+  }
   Handle pop_waiting();
   Action vacate(std::uint32_t slot);
 
@@ -80,9 +85,11 @@ class Agenda {
   Chooser& chooser_;
   Duration now_{};
   std::uint64_t sequence_ = 0;
+  // Messages are kept apart from timers, so that they need not climb past a sleeping crowd.
+  Heap near_;
+  Heap far_;
   std::vector<Entry> entries_;
   std::vector<std::uint32_t> vacant_;
-  std::vector<Waiting> waiting_;  // A heap. Cancelled entries stay until they reach its top.
   std::vector<std::uint32_t> enabled_;
   std::vector<Name> offered_first_;  // Each question of order is named after its dull answer.
 };

@@ -151,7 +151,7 @@ void InstanceRuntime::die() {
 
 std::uint64_t InstanceRuntime::state_hash() const {
   std::uint64_t hash = traces::hash_of(skew_.count());
-  for (const auto& [cell, value] : memory_) hash = traces::hash_of(hash, cell, value);
+  for (const auto& [cell, value] : memory_) hash += traces::hash_of(cell, value);
   for (const auto& [mutex, waiters] : held_mutexes_) {
     hash = traces::mix(hash, mutex);
     for (const Waiter& waiter : waiters) hash = traces::mix(hash, waiter.name.hash);

@@ -4,6 +4,8 @@
 #include <list>
 #include <map>
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include "impl/ports/runtime.hpp"
 #include "sim/world/network.hpp"
 
@@ -56,7 +58,7 @@ class InstanceRuntime : public impl::Runtime {
   Duration skew_{};
   std::vector<std::shared_ptr<Job>> jobs_;
   std::map<std::uint64_t, std::list<Waiter>> held_mutexes_;
-  std::map<std::uint64_t, std::int64_t> memory_;
+  boost::unordered_flat_map<std::uint64_t, std::int64_t> memory_;
 };
 
 }  // namespace lastseat::sim

@@ -1,25 +1,11 @@
-#include <fstream>
-#include <string>
-
 #include <benchmark/benchmark.h>
 
 #include "properties/search/sweep.hpp"
 #include "sim/scenarios/load.hpp"
+#include "tests/bench/peak_memory.hpp"
 
 namespace lastseat::properties {
 namespace {
-
-// The peak since it was last reset, in kilobytes.
-double peak_memory_kb() {
-  std::ifstream status("/proc/self/status");
-  double peak = 0;
-  for (std::string word; status >> word;) {
-    if (word == "VmHWM:") status >> peak;
-  }
-  return peak;
-}
-
-void reset_peak_memory() { std::ofstream("/proc/self/clear_refs") << "5"; }
 
 // A whole sweep of `default`: every fault, every property and the determinism sample.
 void sweep_default(benchmark::State& state) {
