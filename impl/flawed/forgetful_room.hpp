@@ -20,7 +20,7 @@ class ForgetfulRoom : public WaitingRoom {
     if (queue != nullptr && !context.runtime.recall(session)) {
       context.runtime.remember(session, 1);
       co_await context.database.run(
-          "DELETE FROM places WHERE event_id = $1 AND user_id = $2 AND state <> 'INSIDE'",
+          "DELETE FROM places WHERE event_id = $1 AND user_id = $2 AND state = 'WAITING'",
           queue->event, request.user);
     }
     co_return co_await WaitingRoom::intercept(context, request);

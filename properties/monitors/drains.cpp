@@ -21,6 +21,7 @@ class Drains final : public Monitor {
     const Facts& facts = hearing.facts;
     switch (event.kind) {
       case Kind::answered:
+        note_admission(event, facts);
         if (facts.past_last_call()) on_last_answer(event, hearing);
         break;
       case Kind::published:
@@ -29,7 +30,7 @@ class Drains final : public Monitor {
       case Kind::delivered: undelivered_.erase(event.key); break;
       case Kind::stuck:
         hearing.fail(fmt::format("the sale never came to rest: {}", event.text),
-                     events_of(waiting_));
+                     events_of(waiting_.empty() ? Outstanding() : admitted_, events_of(waiting_)));
         break;
       default: on_drained(hearing);
     }
@@ -38,6 +39,7 @@ class Drains final : public Monitor {
   void reset() override {
     undelivered_.clear();
     waiting_.clear();
+    admitted_.clear();
   }
 
   std::uint64_t state_hash(const Facts& /*facts*/) const override {
@@ -50,10 +52,19 @@ class Drains final : public Monitor {
  private:
   using Outstanding = boost::unordered_flat_map<std::uint64_t, std::size_t>;
 
-  static std::vector<std::size_t> events_of(const Outstanding& outstanding) {
-    std::vector<std::size_t> events;
+  static std::vector<std::size_t> events_of(const Outstanding& outstanding,
+                                            std::vector<std::size_t> events = {}) {
     for (const auto& [key, event] : outstanding) events.push_back(event);
     return events;
+  }
+
+  void note_admission(const Event& answer, const Facts& facts) {
+    if (answer.standing == Standing::admitted) {
+      admitted_.try_emplace(answer.buyer, facts.event_index());
+    } else if (!admitted_.empty() &&
+               (answer.route == Route::pay || answer.route == Route::release)) {
+      admitted_.erase(answer.buyer);
+    }
   }
 
   void on_last_answer(const Event& event, Hearing& hearing) {
@@ -87,6 +98,7 @@ class Drains final : public Monitor {
 
   Outstanding undelivered_;  // By message.
   Outstanding waiting_;      // By last buyer.
+  Outstanding admitted_;     // Only evidence: buyers who were let in and never checked out.
 };
 
 }  // namespace

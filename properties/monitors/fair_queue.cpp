@@ -63,6 +63,8 @@ class FairQueue final : public Monitor {
   struct Visitor {
     std::size_t first_asked_event = no_event;
     std::size_t placed_event = no_event;  // Since when they have been waiting without a lapse.
+    std::size_t moved_event = no_event;   // Only evidence: when they were last sent further back.
+    std::int64_t place = 0;
     Time asked_at{};
     Time lease_ends{};
     std::uint32_t open_requests = 0;
@@ -117,8 +119,12 @@ class FairQueue final : public Monitor {
           fmt::format("{} was admitted while {}, who had a place first, was kept waiting",
                       hearing.names.buyer(latest_admitted_.buyer),
                       hearing.names.buyer(event.buyer)),
-          {visitor.placed_event, latest_admitted_.first_asked_event, latest_admitted_.event});
+          {visitor.placed_event, visitor.moved_event, latest_admitted_.first_asked_event,
+           latest_admitted_.event});
+    } else if (event.place > visitor.place) {
+      visitor.moved_event = facts.event_index();
     }
+    visitor.place = event.place;
     visitor.lease_ends = event.deadline;
     if (visitor.in_doubt || visitor.open_requests > 0) allow_for_unseen_admission(visitor, facts);
   }

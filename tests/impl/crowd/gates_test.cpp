@@ -47,7 +47,7 @@ TEST(RateLimit, BotsMeetItAndOtherBuyersDoNot) {
   EXPECT_EQ(limited("buyers.bots=0"), 0U);
 }
 
-TEST(EarlyShedding, UnderOverloadItServesMoreBuyersAndKeepsNobodyWaiting) {
+TEST(EarlyShedding, UnderOverloadItServesMoreBuyersAndServesThemSooner) {
   // The database can answer 50 a second.
   const auto load = [](const std::string& shedding) {
     return coverage_of("hot-seat", {"buyers.count=900", "buyers.rate=300", "buyers.patience=1s",
@@ -59,7 +59,8 @@ TEST(EarlyShedding, UnderOverloadItServesMoreBuyersAndKeepsNobodyWaiting) {
   const properties::Load with = load("design.shedding=early");
   EXPECT_EQ(without.shed, 0U);
   EXPECT_GT(with.served, 2 * without.served);
-  EXPECT_EQ(with.served + with.shed, with.requests);
+  EXPECT_LT(with.hold_latency.percentile(50), 250ms);
+  EXPECT_EQ(without.hold_latency.percentile(50), 1s);
 }
 
 }  // namespace
