@@ -13,7 +13,7 @@ function(lastseat_test name)
 endfunction()
 
 lastseat_test(ports_test FOLDERS impl/ports LINK lastseat_ports)
-lastseat_test(service_test FOLDERS impl/service properties/catalogue LINK lastseat_search)
+lastseat_test(service_test FOLDERS impl/service impl/counted properties/catalogue LINK lastseat_search)
 lastseat_test(model_test FOLDERS model LINK lastseat_model)
 lastseat_test(properties_test FOLDERS properties properties/monitors LINK lastseat_properties)
 lastseat_test(choosers_test FOLDERS sim/choosers LINK lastseat_choosers)
