@@ -41,6 +41,8 @@ class NoOversell final : public Monitor {
   void accuse(Hearing& hearing) const {
     std::vector<std::size_t> evidence;
     for (const Order& order : hearing.facts.orders()) {
+      // Units are shared, so a hold that ended unsold may be what upset the count.
+      if (order.granted && order.valid_tickets() == 0) evidence.push_back(order.granted_event);
       for (const Ticket& ticket : order.tickets) {
         if (ticket.valid())
           evidence.insert(evidence.end(), {order.granted_event, ticket.issued_event});

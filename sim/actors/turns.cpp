@@ -22,8 +22,8 @@ constexpr std::array turn_verbs = {
     Verb::hold,          Verb::pay,          Verb::wait,        Verb::wait,      Verb::open_page,
     Verb::finish_page};
 
-// Long enough for a webhook or a message to arrive, and for its work to be done.
-constexpr Duration turn_pause = 2s;
+// Long enough for a webhook, which may take two seconds, to arrive and for its work to be done.
+constexpr Duration turn_pause = 4s;
 
 constexpr Name name_of_turn(std::size_t index) { return (Name() / "turn")[index]; }
 
