@@ -30,7 +30,7 @@ TEST_F(Help, EveryCommandHasExamples) {
     const std::string name(command.name);
     const Ran ran = lastseat(name + " --help");
     EXPECT_EQ(ran.exit_code, 0) << name;
-    EXPECT_THAT(ran.out, HasSubstr("Examples:\n  lastseat ")) << name;
+    EXPECT_THAT(ran.out, testing::ContainsRegex("Examples:\n.*lastseat " + name)) << name;
     EXPECT_THAT(overview, HasSubstr("\n  " + name + " "));
   }
 }

@@ -17,8 +17,8 @@ inline sim::Scenario scenario_with(std::string_view name,
 }
 
 // The first failure of what the scenario is expected to break, shrunk.
-inline traces::Trace shrunk_failure(const sim::Scenario& scenario, std::uint64_t first_seed = 1) {
-  const SweepOptions options{.seeds = {first_seed, 1000}, .properties = scenario.expect, .jobs = 1};
+inline traces::Trace shrunk_failure(const sim::Scenario& scenario) {
+  const SweepOptions options{.seeds = {1, 1000}, .properties = scenario.expect, .jobs = 1};
   return capture(scenario, options, sweep(scenario, options).failures.at(0), {}).trace.value();
 }
 

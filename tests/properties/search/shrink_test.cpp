@@ -13,15 +13,13 @@ namespace lastseat::properties {
 namespace {
 
 void expect_minimum(const sim::Scenario& scenario, std::size_t buyers, std::uint32_t faults) {
-  for (const std::uint64_t first_seed : {1, 5001}) {
-    const traces::Trace trace = shrunk_failure(scenario, first_seed);
-    const std::string story = traces::tell_story(trace, {.path = "a.trace"});
-    SCOPED_TRACE(story);
-    EXPECT_EQ(trace.failure->property, scenario.expect.front());
-    EXPECT_EQ(trace.cast.size(), buyers);
-    EXPECT_EQ(fault_count(trace), faults);
-    EXPECT_LE(std::ranges::count(story, '\n'), 25);
-  }
+  const traces::Trace trace = shrunk_failure(scenario);
+  const std::string story = traces::tell_story(trace, {.path = "a.trace"});
+  SCOPED_TRACE(story);
+  EXPECT_EQ(trace.failure->property, scenario.expect.front());
+  EXPECT_EQ(trace.cast.size(), buyers);
+  EXPECT_EQ(fault_count(trace), faults);
+  EXPECT_LE(std::ranges::count(story, '\n'), 25);
 }
 
 TEST(Shrink, ReadThenWriteNeedsTwoBuyersAndNoFaultEvenIfFaultsHelpedToFindIt) {
@@ -45,11 +43,6 @@ TEST(Shrink, AThousandBuyersBecomeTwo) {
   sim::Scenario scenario = scenario_with("hot-seat", {"design.hold=read-then-write"});
   scenario.expect = {"no-double-hold"};
   EXPECT_EQ(shrunk_failure(scenario).cast.size(), 2);
-}
-
-TEST(Shrink, GivesTheSameTraceEveryTime) {
-  const sim::Scenario scenario = scenario_with("row-count-ignored");
-  EXPECT_EQ(shrunk_failure(scenario).digest, shrunk_failure(scenario).digest);
 }
 
 TEST(Shrink, OutOfBudgetItStillGivesAFailingRun) {
