@@ -89,6 +89,11 @@ Duration Buyer::arrival() {
   if (shop_.scenario.buyers.rate != 0) return {};
   // Somebody is first, and buyers are alike, so a search need not try every one in that part.
   if (stage_.exhaustive() && identity_ == 1) return {};
+  // A waiting room owes nothing to those who ask at once, so a search first sends them one by one.
+  if (stage_.exhaustive() && shop_.scenario.sale.room_size != 0 &&
+      stage_.choose({name_ / "out of line", arrival_topic, 2, 500}) == 0) {
+    return 1ms * identity_;
+  }
   // With the first rush, just after its holds lapse, as it pays, or as its holds lapse.
   const Duration hold_for = shop_.scenario.sale.hold_for;
   const Duration paying = stage_.exhaustive() ? second_thoughts : 10ms;

@@ -98,6 +98,7 @@ class Plotter {
         return event.status == 0 || event.status >= 500 ? Weight::background : Weight::none;
       case Kind::statement:
         if (!event.outcome.empty()) return accused ? Weight::crux : Weight::telling;
+        if (is_poll(event)) return weight_in_poll(event, accused);
         if (is_write(event) && event.quantity == 0)
           return accused ? Weight::crux : Weight::background;
         return changes_a_status(event) ? Weight::background : Weight::none;
@@ -113,6 +114,19 @@ class Plotter {
       case Kind::lock_wait: return Weight::background;
       default: return Weight::none;
     }
+  }
+
+  bool is_poll(const Event& event) const {
+    const Event* request = subjects_.request_of(event);
+    return request != nullptr && request->route == Route::queue;
+  }
+
+  // A poll of the waiting room does much housekeeping. What matters is a row that comes or goes.
+  static Weight weight_in_poll(const Event& statement, bool accused) {
+    const bool comes_or_goes = std::ranges::any_of(
+        changes_of(statement),
+        [](const RowChange& change) { return change.write != RowChange::Write::updated; });
+    return comes_or_goes && accused ? Weight::crux : Weight::none;
   }
 
   // One click on Pay is routine, but two are not.
