@@ -3,7 +3,14 @@
 #include <algorithm>
 #include <chrono>
 
+#include "traces/hash.hpp"
+
 namespace lastseat::model::exhaustive {
+namespace {
+
+constexpr std::size_t most_branches_for_variety = 50'000;
+
+}  // namespace
 
 void Frontier::add(std::unique_ptr<Branch> branch) {
   const std::scoped_lock lock(mutex_);
@@ -15,6 +22,9 @@ std::unique_ptr<Branch> Frontier::take() {
   std::unique_lock lock(mutex_);
   work_.wait(lock, [&] { return is_over() || !branches_.empty(); });
   if (is_over()) return nullptr;
+  if (branches_.size() < most_branches_for_variety) {
+    std::swap(branches_[traces::hash_of(executions_.load()) % branches_.size()], branches_.back());
+  }
   std::unique_ptr<Branch> branch = std::move(branches_.back());
   branches_.pop_back();
   ++busy_;

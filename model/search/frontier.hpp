@@ -13,7 +13,8 @@
 namespace lastseat::model::exhaustive {
 
 // What the threads of one search share: the branches still to try, and what has been found.
-// Taking the newest branch first keeps the pile small.
+// Branches are taken in a scattered order, which meets a counterexample far sooner than depth-first
+// order does. Once the pile is large, taking the newest first keeps it from growing.
 class Frontier {
  public:
   explicit Frontier(const SearchOptions& search_options) : options(search_options) {}

@@ -30,7 +30,9 @@ constexpr Topic hesitation_topic(Nature::timing, "hesitation");
 
 // In an exhaustive search, how long a buyer takes to act on the answer to a hold. Without it every
 // step of a rival's request would be tried against every step of the payment.
-constexpr Duration second_thoughts = 1s;
+constexpr Duration second_thoughts = 1500ms;
+
+constexpr Duration just_after = 1s;
 
 constexpr int attempts = 3;
 constexpr std::uint32_t most_tries = 3;
@@ -98,7 +100,7 @@ Duration Buyer::arrival() {
   const Duration hold_for = shop_.scenario.sale.hold_for;
   const Duration paying = stage_.exhaustive() ? second_thoughts : 10ms;
   const std::array<Duration, 9> moments = {
-      0s,           hold_for + 1s,    paying, 3ms, 30ms, hold_for, hold_for + 1s + 3ms,
+      0s,           hold_for + just_after, paying, 3ms, 30ms, hold_for, hold_for + just_after + 3ms,
       hold_for / 2, 2 * hold_for + 2s};
   return stage_.pick(name_ / "arrival", arrival_topic, moments, 3, 550);
 }
@@ -108,7 +110,15 @@ Task<void> Buyer::visit() {
     co_await client_.send(name_ / "hold", shop_.hold_request(name_, 1, 1));
     co_return;
   }
-  if (const Duration wait = arrival(); wait > 0s) co_await stage_.sleep(wait);
+  const Duration wait = arrival();
+  if (wait == shop_.scenario.sale.hold_for + just_after) {
+    // Deciding at the last moment lets a search share all that comes before.
+    co_await stage_.sleep(wait - 2 * just_after);
+    const bool early = stage_.choose({name_ / "early", arrival_topic, 2, 150}) != 0;
+    if (!early) co_await stage_.sleep(2 * just_after);
+  } else if (wait > 0s) {
+    co_await stage_.sleep(wait);
+  }
   if (shop_.scenario.sale.room_size == 0) co_return co_await go_shopping();
   // A crowd expects a long wait.
   const Duration extra = shop_.scenario.buyers.rate != 0 ? 1h : 0h;
@@ -154,9 +164,12 @@ Task<void> Buyer::order(Name name) {
       co_return;
     }
     if (response.status != 409 || !detours(attempt, try_again_topic, 300)) co_return;
-    const std::array<Duration, 3> waits = {stage_.exhaustive() ? second_thoughts : 200ms,
-                                           shop_.scenario.sale.hold_for, 10s};
-    co_await stage_.sleep(stage_.pick(attempt / "wait", hesitation_topic, waits, 1, 600));
+    // Whoever was turned away by a lock in Redis may come back just as it lapses.
+    const std::optional<Duration> lapse = stage_.until_a_key_expires();
+    const std::array<Duration, 4> waits = {stage_.exhaustive() ? second_thoughts : 200ms,
+                                           lapse.value_or(10s), shop_.scenario.sale.hold_for, 10s};
+    co_await stage_.sleep(
+        stage_.pick(attempt / "wait", hesitation_topic, waits, lapse ? 2 : 1, 600));
   }
 }
 

@@ -48,6 +48,8 @@ class Stage {
 
   // When a booking's hold ends, if the stage has seen that, so that delays can be aimed at it.
   virtual std::optional<Instant> deadline_of(impl::BookingId /*booking*/) { return std::nullopt; }
+  // Likewise, how long until just after the next key in Redis expires.
+  virtual std::optional<Duration> until_a_key_expires() { return std::nullopt; }
   // Says that the running task uses something which other tasks share, such as one payment.
   virtual void touch(std::uint64_t /*resource*/, bool /*written*/) {}
   // Says that the running task has read `fact` from such a thing, and will remember it.

@@ -40,9 +40,14 @@ Duration Context::latency(Name name) {
   return latencies[choose({name, latency_topic, latencies.size(), 350})];
 }
 
+std::optional<Duration> Context::until_a_key_expires() const {
+  touch(all_keys, true);
+  const std::optional<Instant> expiry = redis.next_expiry(now());
+  return expiry ? std::optional(*expiry + 2ms - now()) : std::nullopt;
+}
+
 Duration Context::delay(Name name, Duration usual, Duration longest) {
   touch(all_deadlines, true);
-  touch(all_keys, true);
   std::vector<Duration> lengths = {usual};
   const auto offer = [&](Duration length) {
     if (length > 0s && length <= longest && std::ranges::count(lengths, length) == 0) {
@@ -52,7 +57,7 @@ Duration Context::delay(Name name, Duration usual, Duration longest) {
   if (!kernel.untimed()) {
     for (const Duration length : std::array<Duration, 5>{30ms, 300ms, 2s, 7s, 15s}) offer(length);
   }
-  if (const std::optional<Instant> expiry = redis.next_expiry(now())) offer(*expiry + 2ms - now());
+  offer(until_a_key_expires().value_or(0s));
   std::optional<Instant> next_deadline;
   for (const auto& [booking, deadline] : deadlines_) {
     if (deadline >= now() && (!next_deadline || deadline < next_deadline)) next_deadline = deadline;

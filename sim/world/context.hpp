@@ -55,6 +55,7 @@ class Context {
   // times. `usual` is the dull answer, and the only one that an exhaustive search takes from that
   // range.
   Duration delay(Name name, Duration usual, Duration longest);
+  std::optional<Duration> until_a_key_expires() const;
   Duration latency(Name name);
 
   void record(Event& event);

@@ -98,6 +98,15 @@ void Instance::report(const std::exception_ptr& exception) {
   context_.record(event);
 }
 
+// Dying before a call is mostly the same as dying after the one before it. But a spawned task goes
+// on after its request has been answered, and that answer is an effect too.
+bool Instance::dies_before(const Call& call) {
+  if (process.frozen() || !runtime_.has_spawned(call.task)) return false;
+  if (context_.fault_at(call.name / "unsent", Fault::crash, 1, 10) == 0) return false;
+  crash(call);
+  return true;
+}
+
 void Instance::after_effect(const Call& call) {
   if (process.frozen()) return;
   if (context_.fault_at(call.name, Fault::crash, 1, 10) != 0) {

@@ -45,6 +45,7 @@ class Instance : public Caller {
   std::uint64_t state_hash() const;
 
  private:
+  bool dies_before(const Call& call) override;
   void after_effect(const Call& call) override;
   void note_commit(std::uint64_t task) override;
 

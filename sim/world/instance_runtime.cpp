@@ -49,6 +49,7 @@ void InstanceRuntime::spawn(impl::Label name, Task<void> task) {
       kernel.is_alive(kernel.current())
           ? kernel.next_name(name.hash)
           : (Name() / "start-up")[owner_.actor.number][owner_.incarnation][name.hash];
+  spawned_.insert(child.hash);
   kernel.spawn(owner_.process, child, kernel.knowledge(), std::move(task));
 }
 
@@ -145,6 +146,7 @@ void InstanceRuntime::die() {
   dead_ = true;
   for (const std::shared_ptr<Job>& job : jobs_) context_.kernel.agenda().cancel(job->next);
   jobs_.clear();
+  spawned_.clear();
   held_mutexes_.clear();
   memory_.clear();
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <list>
 #include <map>
+#include <set>
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
@@ -26,6 +27,7 @@ class InstanceRuntime : public impl::Runtime {
   void remember(impl::LocalKey key, std::optional<std::int64_t> value) override;
   void count(impl::Label name) override;
 
+  bool has_spawned(std::uint64_t task) const { return spawned_.contains(task); }
   // Lets `clock-skew` set the clock ahead or back.
   void maybe_skew(Name place, std::uint32_t odds);
   // Loses the memory, mutexes and jobs. Until `revive`, dying tasks unlock nothing.
@@ -58,6 +60,7 @@ class InstanceRuntime : public impl::Runtime {
   Duration skew_{};
   std::vector<std::shared_ptr<Job>> jobs_;
   std::map<std::uint64_t, std::list<Waiter>> held_mutexes_;
+  std::set<std::uint64_t> spawned_;
   boost::unordered_flat_map<std::uint64_t, std::int64_t> memory_;
 };
 

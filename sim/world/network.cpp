@@ -95,6 +95,10 @@ void Network::reach(const std::shared_ptr<Call>& call) {
     return;
   }
   const bool is_orphan = call->incarnation != caller.incarnation;
+  if (!is_orphan && caller.dies_before(*call)) {
+    call->never_arrives();
+    return;
+  }
   const std::uint32_t form =
       is_orphan ? 0 : context_.fault_at(call->name, Fault::network, partition, 15);
   if (form != 0 && !disturb(call, form)) return;

@@ -19,6 +19,8 @@ class Caller {
   explicit Caller(Actor who) : actor(who) {}
   virtual ~Caller() = default;
 
+  // Called before a call has its effect. Returns true if the caller died before it was sent.
+  virtual bool dies_before(const Call& /*call*/) { return false; }
   // Called once a call has had its effect: the place where a crash or a pause may strike.
   virtual void after_effect(const Call& /*call*/) {}
   virtual void note_commit(std::uint64_t /*task*/) {}

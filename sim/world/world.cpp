@@ -180,6 +180,12 @@ std::optional<Instant> World::deadline_of(impl::BookingId booking) {
   return deadline;
 }
 
+std::optional<Duration> World::until_a_key_expires() {
+  const std::optional<Duration> wait = context_.until_a_key_expires();
+  learn(wait.value_or(0s).count());
+  return wait;
+}
+
 Task<impl::Response> World::request(Name name, std::uint32_t sender, impl::Request request,
                                     Duration patience) {
   const auto call = std::make_shared<BalancedCall>(*this, sender);

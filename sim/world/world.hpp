@@ -32,6 +32,7 @@ class World : public Stage, private Vantage {
   bool allows(Fault fault) const override { return context_.allows(fault); }
   bool exhaustive() const override { return context_.kernel.untimed(); }
   std::optional<Instant> deadline_of(impl::BookingId booking) override;
+  std::optional<Duration> until_a_key_expires() override;
   void touch(std::uint64_t resource, bool written) override { context_.touch(resource, written); }
   void learn(std::uint64_t fact) override {
     context_.kernel.teach(context_.kernel.current(), fact);
