@@ -13,6 +13,29 @@ using traces::hash_of;
 using traces::Kind;
 using traces::Route;
 
+namespace {
+
+// A success that grants nothing new must be the same buyer's own booking, shown again.
+Ruling explain_repeat(const Event& event, const Facts& facts, const Names& names) {
+  const Order* order = facts.order();
+  if (order == nullptr || !order->granted) {
+    return Objection{fmt::format("{} was answered {}, where a new hold needs 201 and a booking",
+                                 names.request(event), event.status),
+                     {facts.request().asked_event}};
+  }
+  const bool own = event.buyer == 0 || event.buyer == order->buyer;
+  if (own && order->units == units_of(event) &&
+      std::ranges::is_permutation(order->seats, event.seats)) {
+    return {};
+  }
+  return Objection{fmt::format("{} was given {}, which is {}'s for {}", names.request(event),
+                               names.booking(order->id), names.buyer(order->buyer),
+                               names.stock(order->seats, order->units)),
+                   {order->granted_event}};
+}
+
+}  // namespace
+
 void Refinement::reset() {
   lives_.reset();
   occupancy_.reset();
@@ -32,8 +55,9 @@ Ruling Refinement::observe(const Event& event, const Facts& facts, const Names& 
   }
   if (event.kind != Kind::answered) return {};
   if (event.route == Route::hold) {
-    Ruling ruling =
-        facts.is_news() ? explain_grant(event, facts, names) : explain_refusal(event, facts, names);
+    Ruling ruling = facts.is_news()    ? explain_grant(event, facts, names)
+                    : succeeded(event) ? explain_repeat(event, facts, names)
+                                       : explain_refusal(event, facts, names);
     asked_after_cancellation_.erase(event.task);
     return ruling;
   }
@@ -66,7 +90,7 @@ Ruling Refinement::explain_grant(const Event& event, const Facts& facts, const N
 Ruling Refinement::explain_refusal(const Event& event, const Facts& facts,
                                    const Names& names) const {
   // Server errors are clean-conflict's business, and the terms promise no rate of requests.
-  if (event.status / 100 != 4 || event.status == 429) return {};
+  if (event.status == 0 || event.status >= 500 || event.status == 429) return {};
   const Claims::Obstacles obstacles = claims_.obstacles();
   const bool conflict = event.status == 409 || event.status == 410;
   const bool forbidden = event.status == 403 || event.status == 422;

@@ -12,16 +12,20 @@ class NoDoubleHold final : public Monitor {
     return terms.counted ? Kinds{} : Kinds{Kind::answered};
   }
 
-  void observe(const Event& /*event*/, Hearing& hearing) override {
+  void observe(const Event& event, Hearing& hearing) override {
     const Facts& facts = hearing.facts;
-    if (!facts.is_news() || !facts.surely_holding(*facts.order())) return;
+    const Order* order = facts.order();
+    if (event.route != Route::hold || event.status != 201) return;
+    if (order == nullptr || !facts.surely_holding(*order)) return;
     hearing.exercised();
-    for (const std::uint32_t seat : facts.order()->seats) {
-      const Order* rival = holders_.replace(seat, facts);
+    // One booking that is granted to two buyers is two holds as well.
+    const bool shared = event.buyer != 0 && event.buyer != order->buyer;
+    for (const std::uint32_t seat : order->seats) {
+      const Order* rival = shared ? order : holders_.replace(seat, facts);
       if (rival == nullptr || !facts.surely_holding(*rival)) continue;
       const Names& names = hearing.names;
       return hearing.fail(fmt::format("{} was held for {} and for {} at once", names.seat(seat),
-                                      names.buyer(rival->buyer), names.buyer(facts.order()->buyer)),
+                                      names.buyer(rival->buyer), names.buyer(event.buyer)),
                           {rival->granted_event});
     }
   }

@@ -60,7 +60,12 @@ Standing standing_of(impl::BookingStatus status) {
 }  // namespace
 
 std::string seat_code(std::uint32_t seat) { return 'A' + std::to_string(seat); }
-std::uint32_t seat_number(std::string_view code) { return number_after("A", code); }
+std::uint32_t seat_number(std::string_view code) {
+  // Monitors keep a table by seat, so a live service's wild code must not size it.
+  constexpr std::uint32_t largest_sale = 1'000'000;
+  const std::uint32_t seat = number_after("A", code);
+  return seat <= largest_sale ? seat : 0;
+}
 std::string user_name(std::uint32_t buyer) {
   return std::string(user_prefix) += std::to_string(buyer);
 }

@@ -212,6 +212,20 @@ TEST_F(RefinesModel, OneIdempotencyKeyMakesOneBooking) {
   EXPECT_THAT(verdict(), HasSubstr("one idempotency key, and made booking 1 and booking 2"));
 }
 
+TEST_F(RefinesModel, ABookingIsGivenAgainOnlyForTheSameRequest) {
+  Event request = hold(1, {1});
+  grant(ask(request));
+  EXPECT_EQ(verdict(), "");
+  request.seats = {2};
+  grant(ask(request));
+  EXPECT_THAT(verdict(), HasSubstr("hold A2 was given booking 1, which is buyer 1's for A1"));
+}
+
+TEST_F(RefinesModel, ASuccessMustNameItsBooking) {
+  answer(ask_hold(1, {1}), 201);
+  EXPECT_THAT(verdict(), HasSubstr("where a new hold needs 201 and a booking"));
+}
+
 TEST_F(RefinesModel, NoHoldBeginsAfterTheEventIsCancelled) {
   const Event early = ask_hold(1, {1});
   answer(ask_cancellation(), 200);

@@ -56,6 +56,13 @@ TEST_F(NoDoubleHold, ADoubleClickIsOneHold) {
   EXPECT_EQ(verdict(), "");
 }
 
+TEST_F(NoDoubleHold, GivingASecondBuyerTheSameBookingBreaksIt) {
+  Event copy = hold(1, {1});
+  copy.buyer = 2;
+  grant(ask(copy));
+  EXPECT_EQ(verdict(), "A1 was held for buyer 1 and for buyer 2 at once");
+}
+
 TEST_F(NoDoubleHold, AHoldEndsWhenItsReleaseIsSent) {
   ask_about(hold(1, {1}), Route::release);
   hold(2, {1});
