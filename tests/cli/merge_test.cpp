@@ -18,7 +18,7 @@ TEST_F(MergeCommand, ShardsAddUpToWhatOneMachineGives) {
   const auto whole = lastseat("run --first-seed 8 --seeds 20 --json").json();
   for (const char* field :
        {"verdict", "properties", "runs", "first_seed", "last_seed", "stopped", "digest",
-        "statements", "tickets", "faults_fired", "reached", "hold_replies"}) {
+        "statements", "tickets", "faults_fired", "reached", "hold_replies", "load"}) {
     EXPECT_EQ(merged.at(field), whole.at(field)) << field;
   }
 }
