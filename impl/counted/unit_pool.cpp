@@ -64,7 +64,9 @@ Task<void> UnitPool::refill(Context context, Transaction& tx, EventId event, Ins
 
 Task<void> UnitPool::replenish(Context context) const {
   const Result low = co_await context.database.run(
-      "SELECT c.event_id, now() FROM counters c WHERE c.available > 0 "
+      "SELECT c.event_id, now() FROM counters c WHERE (c.available > 0 OR EXISTS (SELECT 1 "
+      "FROM bookings b WHERE b.event_id = c.event_id AND b.status = 'HELD' "
+      "AND b.expires_at <= now())) "
       "AND (SELECT count(*) FROM pool_units p WHERE p.event_id = c.event_id) < $1 "
       "ORDER BY c.event_id",
       size_);

@@ -1,5 +1,6 @@
 #include "impl/flawed/counted/dual_write.hpp"
 
+#include <exception>
 #include <optional>
 #include <utility>
 
@@ -34,21 +35,33 @@ void DualWrite::declare(Needs& needs) const {
   needs.redis = true;
 }
 
-// Reserving comes before looking, so of two rivals at least one sees the other.
+// Reserving comes before looking, so of two rivals at least one sees the other. When a port is
+// silent the hold may have been made, so its reservation is left to lapse.
 Task<Booked> DualWrite::place(Context context, const Hold& hold) const {
   const std::int64_t reserved = co_await reserve(context.redis, hold);
-  const Result unsold = co_await context.database.run(
-      "SELECT available FROM counters WHERE event_id = $1", hold.event);
   Booked booking;
-  if (reserved <= unsold.row().integer(0)) {
-    RedisCommand note{RedisCommand::Verb::set, checkout_key(hold.user, hold.key), count_key(hold),
-                      2 * length_of(hold)};
-    co_await context.redis.send(std::move(note));
-    std::optional<Transaction> tx = co_await begin_hold(context, hold);
-    if (tx) booking = co_await commit_hold(*tx, hold);
+  std::exception_ptr refusal;
+  try {
+    booking = co_await book_if_in_stock(context, hold, reserved);
+  } catch (const SqlError&) {
+    refusal = std::current_exception();
   }
   if (!booking) co_await add_to_count(context.redis, count_key(hold), -hold.quantity);
+  if (refusal) std::rethrow_exception(refusal);
   co_return booking;
+}
+
+Task<Booked> DualWrite::book_if_in_stock(Context context, const Hold& hold,
+                                         std::int64_t reserved) const {
+  const Result unsold = co_await context.database.run(
+      "SELECT available FROM counters WHERE event_id = $1", hold.event);
+  if (reserved > unsold.row().integer(0)) co_return std::nullopt;
+  RedisCommand note{RedisCommand::Verb::set, checkout_key(hold.user, hold.key), count_key(hold),
+                    2 * length_of(hold)};
+  co_await context.redis.send(std::move(note));
+  std::optional<Transaction> tx = co_await begin_hold(context, hold);
+  if (!tx) co_return std::nullopt;
+  co_return co_await commit_hold(*tx, hold);
 }
 
 Task<bool> DualWrite::sell(Context, Transaction& tx, const Booking& booking) const {

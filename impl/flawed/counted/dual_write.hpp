@@ -36,6 +36,9 @@ class DualWrite : public CountedStock {
   static Task<void> clear_reservation(Redis& redis, const Booking& booking);
   static Task<std::int64_t> add_to_count(Redis& redis, std::string key, std::int64_t units);
   static Task<void> expire_count(Redis& redis, std::string key, Duration ttl);
+
+ private:
+  Task<Booked> book_if_in_stock(Context context, const Hold& hold, std::int64_t reserved) const;
 };
 
 }  // namespace lastseat::impl
