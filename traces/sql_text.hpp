@@ -20,9 +20,9 @@ std::vector<std::string> column_labels(std::string_view sql);
 
 std::string on_one_line(std::string_view sql);
 
-// For showing the most telling of a row's values first: a status such as HELD, then other text and
-// times, then numbers, then NULL, then generated tokens.
-enum class Salience { status, text, number, null, token };
+// How much a value tells a reader, the most first. A status is a word in capitals, such as HELD,
+// and a token is a generated id.
+enum class Salience { status, text, number, time, null, token };
 
 Salience salience_of(std::string_view value);
 

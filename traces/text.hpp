@@ -9,6 +9,9 @@
 // How reports write things.
 namespace lastseat::traces {
 
+// Ends the note of a Redis command that came too late for its key. Nothing else shows an expiry.
+inline constexpr std::string_view lapsed_key_remark = "; the key had expired";
+
 // One line of valid UTF-8, with control and direction characters spelt out as escapes.
 std::string printable(std::string_view text);
 

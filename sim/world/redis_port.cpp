@@ -29,8 +29,17 @@ std::string in_words(const impl::RedisCommand& command, const impl::RedisReply& 
   if (command.verb == Verb::increment) words += ' ' + std::to_string(command.amount);
   if (command.ttl) words += " for " + traces::time_span(*command.ttl);
   if (!reply.error.empty()) return words + " -> " + reply.error;
-  return words + " -> " +
-         (command.verb == Verb::get ? reply.text.value_or("nil") : std::to_string(reply.number));
+  switch (command.verb) {
+    case Verb::get: return words + " -> " + reply.text.value_or("nil");
+    case Verb::set:
+    case Verb::set_if_absent:
+      if (reply.number == 0) return words + ", but it is taken";
+      return command.ttl ? words : words + ", with no expiry";
+    case Verb::remove:
+    case Verb::remove_if_equal:
+    case Verb::expire: return reply.number == 0 ? words + ", to no effect" : words;
+    default: return words + " -> " + std::to_string(reply.number);
+  }
 }
 
 void restart_redis(Context& context, std::uint64_t task) {
@@ -77,7 +86,7 @@ void RedisPort::serve(RedisCall& call) {
   const std::uint32_t loss =
       context_.fault_at(call.name, Fault::redis_loss, writes ? failover : restart, 50);
   std::optional<redis::Store::Entry> before;
-  if (loss == failover) before = context_.redis.peek(command.key);
+  if (loss == failover || context_.describing()) before = context_.redis.peek(command.key);
 
   call.reply = context_.redis.apply(command, context_.now());
   const std::uint64_t reply = fingerprint(call.reply);
@@ -85,8 +94,10 @@ void RedisPort::serve(RedisCall& call) {
   event.key = id_number(command.key);
   event.content = traces::mix(call.content, reply);
   if (context_.describing()) {
-    event.detail =
-        std::make_shared<traces::Detail>(traces::Detail{.note = in_words(command, call.reply)});
+    std::string note = in_words(command, call.reply);
+    if (before && before->expires && *before->expires + 1ms <= context_.now())
+      note += traces::lapsed_key_remark;
+    event.detail = std::make_shared<traces::Detail>(traces::Detail{.note = std::move(note)});
   }
   context_.record(event);
   network_.answer(call, reply);

@@ -11,6 +11,13 @@ namespace {
 constexpr std::size_t most_rows_noted = 4;
 constexpr std::size_t longest_label = 32;
 
+std::string short_label(std::string_view label) {
+  if (label.size() <= longest_label) return std::string(label) + " ";
+  if (label.starts_with("coalesce(")) label.remove_prefix(label.find('(') + 1);
+  const std::size_t bracket = label.find('(');
+  return bracket == std::string_view::npos ? "" : std::string(label.substr(0, bracket)) + "(...) ";
+}
+
 }  // namespace
 
 void StatementNotes::row_written(sql::SessionId session, std::string_view table,
@@ -61,11 +68,11 @@ std::string StatementNotes::row_text(std::span<const std::string> labels,
   std::size_t statuses = 0;
   for (std::size_t column = 0; column < cells.size(); ++column) {
     const std::string value = text_of(cells[column]);
-    const bool labelled = labels.size() == cells.size() && labels[column].size() <= longest_label;
+    const std::string label = labels.size() == cells.size() ? short_label(labels[column]) : "";
     const std::size_t place =
         traces::salience_of(value) == traces::Salience::status ? statuses++ : values.size();
     values.insert(values.begin() + static_cast<std::ptrdiff_t>(place),
-                  labelled ? labels[column] + " " + value : value);
+                  label + (value.empty() ? "''" : value));
   }
   std::string text;
   for (const std::string& value : values) text += (text.empty() ? "" : ", ") + value;

@@ -33,7 +33,7 @@ test("the page opens on the steps of the text story, with the fault and the viol
       .evaluateAll((all) => all.map((when) => Number(when.firstChild?.textContent)));
     assert.deepEqual(drawn, told.map(Number));
     assert.match(await page.locator(".step.fault").innerText(), /late-payment/);
-    assert.match(await page.locator(".step.violation").last().innerText(), /ticket 2 for A1/);
+    assert.match(await page.locator(".step.violation").last().innerText(), /ticket 2 for A3/);
     assert.match(
       await page.locator("#lanes").innerText(),
       /buyer 1.*buyer 2.*instance.*database.*provider/s,
@@ -43,18 +43,14 @@ test("the page opens on the steps of the text story, with the fault and the viol
 test("stepping shows the changed rows, the locks, the money and the source line", () =>
   visit(pageOf(sample), async (page) => {
     assert.match(await page.locator(".money").innerText(), /None has moved/);
-    await page
-      .locator(".step", { hasText: "flawed" })
-      .or(page.locator(".step", { hasText: "updates seats" }))
-      .last()
-      .click();
+    await page.locator(".step", { hasText: "updates seats" }).last().click();
     assert.match(await page.locator("#detail code").innerText(), /^impl\/.*\.cpp:\d+$/);
-    assert.match(await page.locator("#detail table").innerText(), /seats A1.*buyer-2.*buyer-1/s);
-    assert.match(await page.locator(".locks").innerText(), /has locked .*seats A1/);
+    assert.match(await page.locator("#detail table").innerText(), /seats A3.*buyer-1.*buyer-2/s);
+    assert.match(await page.locator(".locks").innerText(), /has locked .*seats A3/);
     await page.keyboard.press("End");
     assert.match(
       await page.locator(".money").innerText(),
-      /buyer 1: paid 50.00, refunded 0.00, 1 ticket/,
+      /buyer 2: paid 50.00, refunded 0.00, 1 ticket/,
     );
   }));
 

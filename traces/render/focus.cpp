@@ -1,9 +1,19 @@
 #include "traces/render/focus.hpp"
 
+#include <algorithm>
+
+#include "traces/sql_text.hpp"
+
 namespace lastseat::traces {
 
 std::span<const RowChange> changes_of(const Event& event) {
   return event.detail ? std::span(event.detail->changes) : std::span<const RowChange>();
+}
+
+bool is_telling(const RowChange& change) {
+  return std::ranges::any_of(change.cells, [](const RowChange::Cell& cell) {
+    return salience_of(cell.after) <= Salience::number;
+  });
 }
 
 Focus::Focus(const Trace& trace, const Subjects& subjects) : subjects_(subjects) {
@@ -12,6 +22,8 @@ Focus::Focus(const Trace& trace, const Subjects& subjects) : subjects_(subjects)
     const Event& event = trace.events.at(index);
     if (const std::int64_t booking = subjects.of(event).booking; booking != 0)
       bookings_.insert(booking);
+    shared_ =
+        shared_ || event.route == Route::queue || (trace.terms.counted && bookings_.size() > 1);
     if (event.task != 0) accused_.insert(event.task);
   }
   if (!is_narrow()) return;
@@ -33,7 +45,7 @@ Focus::Focus(const Trace& trace, const Subjects& subjects) : subjects_(subjects)
 }
 
 bool Focus::covers(const Event& event) const {
-  return !is_narrow() || accuses(event) || meddlers_.contains(event.task) ||
+  return !is_narrow() || shared_ || accuses(event) || meddlers_.contains(event.task) ||
          bookings_.contains(subjects_.of(event).booking);
 }
 

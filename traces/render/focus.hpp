@@ -16,6 +16,9 @@ using RowName = std::pair<std::string, std::string>;
 
 std::span<const RowChange> changes_of(const Event& event);
 
+// Moving a timer or noting a generated id tells a reader nothing.
+bool is_telling(const RowChange& change);
+
 // The part of a history that has to do with its failure: the tasks and bookings that the evidence
 // names, and whatever else changed their rows. With no such evidence, it is all of the history.
 class Focus {
@@ -29,6 +32,7 @@ class Focus {
 
  private:
   const Subjects& subjects_;
+  bool shared_ = false;  // All buyers draw on one count, or stand in one queue.
   std::set<std::int64_t> bookings_;
   std::set<std::uint64_t> accused_;
   std::set<std::uint64_t>

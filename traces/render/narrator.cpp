@@ -141,9 +141,9 @@ std::string Narrator::payment_news(const Event& event) const {
 
 std::string Narrator::fault(const Event& event) const {
   const Subject subject = subjects_.of(event);
-  // A crash or a pause strikes the whole instance, whichever request it was serving.
-  const bool personal =
-      subject.buyer != 0 && event.fault != Fault::crash && event.fault != Fault::pause;
+  // These strike everyone, whichever request they came after.
+  const bool personal = subject.buyer != 0 && event.fault != Fault::crash &&
+                        event.fault != Fault::pause && event.fault != Fault::redis_loss;
   std::vector<std::string> particulars;
   if (personal) particulars.push_back(buyer_of(subject));
   if (event.detail && !event.detail->note.empty()) {
@@ -162,8 +162,8 @@ std::string Narrator::work(const Event& event) const {
     case Kind::lock_wait: return "waits for a lock on " + gist_of(event.text).table;
     case Kind::abandoned: return "abandons its transaction";
     case Kind::provider_called: return fmt::format("calls the provider: {}", event.text);
-    case Kind::key_claimed: return fmt::format("takes a Redis lock: {}", note_or_text(event));
-    case Kind::key_deleted: return fmt::format("deletes a Redis key: {}", note_or_text(event));
+    case Kind::key_claimed: return fmt::format("takes a lock: {}", note_or_text(event));
+    case Kind::key_deleted: return fmt::format("deletes a key: {}", note_or_text(event));
     case Kind::published: return fmt::format("publishes to \"{}\"", event.text);
     case Kind::delivered:
       return fmt::format("gets a message from \"{}\"{}", event.text,

@@ -15,7 +15,7 @@ namespace {
 using Write = RowChange::Write;
 
 // After this many characters, a line takes no further value.
-constexpr std::size_t room_for_values = 44;
+constexpr std::size_t room_for_values = 50;
 
 std::string sql_failure(std::string_view state) {
   static const std::map<std::string_view, std::string_view> meanings = {
@@ -56,7 +56,7 @@ std::string telling_cells(const RowChange& change) {
         std::min(salience_of(change.cells[at].before), salience_of(change.cells[at].after));
     if (change.write == Write::updated) {
       order.emplace_back(salience, at);
-    } else if (salience < Salience::null) {
+    } else if (salience <= Salience::number) {
       order.emplace_back(Salience::text, at);
     }
   }
@@ -87,6 +87,7 @@ std::string tell_statement(const Event& event) {
   if (event.detail && !event.detail->changes.empty()) {
     const RowChange& change = event.detail->changes.front();
     const std::size_t more = event.detail->changes.size() - 1;
+    if (change.cells.empty()) return change_text(change, "") + ", to what it already was";
     return change_text(change, first_values(telling_cells(change))) +
            (more == 0 ? "" : "; and " + count_of(more, "more row"));
   }

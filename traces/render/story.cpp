@@ -14,7 +14,9 @@
 namespace lastseat::traces {
 namespace {
 
-constexpr std::size_t widest_what = 88;
+constexpr std::size_t widest_what = 110;
+// Places in the code line up after steps of up to this width, and are pushed along by longer ones.
+constexpr std::size_t widest_column = 72;
 
 // ANSI's select-graphic-rendition codes.
 constexpr std::string_view plain_ink;
@@ -46,7 +48,7 @@ std::vector<StoryRow> story_rows(const Trace& trace, const StoryOptions& options
       row.time = precise_time(event.time);
       row.particulars = Narrator::particulars(event);
     } else {
-      row.what = shortened(row.what, row.where.empty() ? widest_what + 30 : widest_what);
+      row.what = shortened(row.what, widest_what);
     }
     rows.push_back(std::move(row));
   }
@@ -62,7 +64,8 @@ std::string story_table(const std::vector<StoryRow>& rows, const StoryOptions& o
     step = std::max(step, row.step.size());
     time = std::max(time, row.time.size());
     who = std::max(who, row.who.size());
-    if (!row.where.empty()) what = std::max(what, std::min(character_count(row.what), widest_what));
+    if (!row.where.empty())
+      what = std::max(what, std::min(character_count(row.what), widest_column));
   }
   std::string table;
   for (const StoryRow& row : rows) {

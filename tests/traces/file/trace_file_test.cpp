@@ -1,6 +1,7 @@
 #include "traces/trace_file.hpp"
 
 #include <limits>
+#include <sstream>
 
 #include "tests/traces/files.hpp"
 #include "traces/json_text.hpp"
@@ -149,6 +150,32 @@ TEST(TraceFile, MembersFromALaterReleaseAreIgnored) {
   const std::string json = to_json(full_trace());
   EXPECT_EQ(to_json(parse_trace(replaced(json, "\"status\"", R"("novel":[{}],"status")"), "t")),
             json);
+}
+
+// A word may be added to any of these lists. None may ever go.
+TEST(TraceFile, EveryWordOfTheFirstFormatIsStillKnown) {
+  const auto expect_known = [](auto type, const std::string& words) {
+    std::istringstream list(words);
+    for (std::string word; list >> word;)
+      EXPECT_TRUE(from_stored_name<decltype(type)>(word)) << word;
+  };
+  expect_known(Kind{},
+               "asked answered ticket-issued ticket-voided payment-created charged declined "
+               "payment-canceled refunded refund-failed webhook-sent webhook-answered alerted shed "
+               "left faults-stopped last-call drained stuck fault restarted statement lock-wait "
+               "abandoned provider-called redis-command key-claimed key-written key-deleted "
+               "published delivered counted service-error");
+  expect_known(Role{},
+               "world buyer bot last-buyer organiser instance database redis broker provider");
+  expect_known(Route{},
+               "none hold booking release pay come-back seat-map queue cancel-event refund-ticket");
+  expect_known(Standing{}, "unsaid held sold released refunded waiting admitted");
+  expect_known(Nature{}, "timing plan detour fault order");
+  expect_known(TimeMode{}, "timed untimed");
+  expect_known(RowChange::Write{}, "inserted updated deleted");
+  expect_known(Fault{},
+               "duplicate-webhook late-payment reordered-webhook lost-webhook provider-error crash "
+               "pause network clock-skew redis-loss redelivery");
 }
 
 TEST(TraceFile, EveryKindHasAName) { EXPECT_EQ(names_for(Kind{}).size(), kind_count); }

@@ -1,0 +1,111 @@
+#include "traces/story.hpp"
+
+#include <algorithm>
+
+#include <gmock/gmock.h>
+
+#include "traces/diagram.hpp"
+#include "traces/markup.hpp"
+#include "traces/sql_text.hpp"
+#include "traces/trace_file.hpp"
+
+namespace lastseat::traces {
+namespace {
+
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+// Written by the first release. It must never be recorded again, and must always open.
+Trace first_release_sample() { return read_trace("tests/traces/samples/version-1.trace"); }
+
+Trace hostile_trace() {
+  static const std::string hostile = "\x1b[2J</script><img src=x>\n%%; end";
+  Trace trace = first_release_sample();
+  trace.scenario_name = trace.scenario = trace.reproduce = trace.version = trace.revision = hostile;
+  trace.failure->property = trace.failure->message = hostile;
+  for (Event& event : trace.events) {
+    event.text = event.file = hostile;
+    event.detail = std::make_shared<Detail>(
+        Detail{hostile, {hostile}, {{{}, hostile, hostile, {{hostile, hostile, hostile}}}}});
+  }
+  return trace;
+}
+
+TEST(Story, ATraceOfTheFirstReleaseStillTellsOfItsDoubleSale) {
+  const std::string story = tell_story(first_release_sample(), {.path = "my bug.trace"});
+  EXPECT_THAT(story, testing::StartsWith(
+                         "VIOLATED no-double-sale: A3 was sold to buyer 2 and to buyer 1\n"));
+  EXPECT_THAT(
+      story,
+      HasSubstr("FAULT late-payment: the payment is slow to go through (buyer 2, 10 min 59 s)"));
+  EXPECT_THAT(story, ContainsRegex("updates seats A3: held_by buyer-1 -> buyer-2 "
+                                   "+impl/flawed/confirm_any_payment.hpp:[0-9]+\n"));
+  EXPECT_THAT(story, HasSubstr("\nreplay:     lastseat replay 'my bug.trace'\n"));
+  EXPECT_LE(std::ranges::count(story, '\n'), 22);
+}
+
+TEST(Story, TheStepsAreTheSameWhateverTheDesignAndItsFilesAreCalled) {
+  Trace trace = first_release_sample();
+  const std::string steps = to_mermaid(trace);
+  trace.scenario_name = trace.scenario = "other";
+  for (Event& event : trace.events) {
+    if (event.file.starts_with("impl/flawed/")) event.file = "sound.cpp";
+  }
+  EXPECT_EQ(to_mermaid(trace), steps);
+}
+
+TEST(Story, AVerboseStoryNumbersEveryEventFromOneAndShowsItsSql) {
+  const Trace trace = first_release_sample();
+  const std::string story = tell_story(trace, {.verbose = true});
+  for (std::size_t step = 1; step <= trace.events.size(); ++step) {
+    EXPECT_THAT(story, HasSubstr(" " + std::to_string(step) + "  ")) << step;
+  }
+  EXPECT_THAT(story, HasSubstr("UPDATE seats SET status = 'SOLD'"));
+  EXPECT_THAT(tell_event(trace, trace.events.size() - 1),
+              HasSubstr("gives buyer 2 ticket 2 for A3 (impl/"));
+}
+
+TEST(Story, ARunThatPassedTellsOfItsSales) {
+  Trace trace = first_release_sample();
+  trace.failure.reset();
+  EXPECT_THAT(tell_story(trace),
+              testing::AllOf(testing::StartsWith("PASSED"), HasSubstr("holds A3"),
+                             HasSubstr("charges buyer 2 50.00")));
+  EXPECT_THAT(to_html({}), HasSubstr("PASSED"));
+}
+
+TEST(Story, OnlyColourPutsEscapesOnTheTerminal) {
+  EXPECT_THAT(tell_story(hostile_trace(), {.verbose = true, .path = "\x1b"}),
+              Not(HasSubstr("\x1b")));
+  EXPECT_THAT(tell_story(first_release_sample(), {.colour = true}),
+              HasSubstr("\x1b[1;31mVIOLATED"));
+}
+
+TEST(Diagram, ATracesTextStaysText) {
+  for (const std::string& text :
+       {to_html(hostile_trace()), to_mermaid(hostile_trace(), {.verbose = true})}) {
+    EXPECT_THAT(text, Not(testing::AnyOf(HasSubstr("<img"), HasSubstr("\x1b"))));
+  }
+  EXPECT_THAT(to_mermaid(hostile_trace(), {.verbose = true}), Not(HasSubstr("%%")));
+}
+
+TEST(Markup, MarkdownNeitherFormatsNorLinksNorMentions) {
+  EXPECT_EQ(markdown_text("1. *a* @b http://c"), R"(1\. \*a\* @&#8288;b http:/&#8288;/c)");
+  EXPECT_EQ(markdown_block("```\n", "text"), "``````text\n```\n``````\n");
+}
+
+TEST(SqlText, TheMainTableAndTheColumnsAreFoundPastSubqueriesAndQuotes) {
+  const std::string_view sql =
+      "select s.status, (SELECT 1 FROM a), max(x, 'FROM b,') AS most\n from seats s FOR UPDATE OF "
+      "s";
+  EXPECT_EQ(gist_of(sql).verb + " " + gist_of(sql).table, "SELECT seats");
+  EXPECT_TRUE(gist_of(sql).locks);
+  EXPECT_THAT(column_labels(sql), ElementsAre("status", "(SELECT 1 FROM a)", "most"));
+  EXPECT_THAT(column_labels("INSERT INTO t (a, b) SELECT 1, 2 FROM u RETURNING id"),
+              ElementsAre("id"));
+}
+
+}  // namespace
+}  // namespace lastseat::traces
