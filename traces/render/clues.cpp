@@ -40,6 +40,19 @@ Weight weight_of_statement(const Event& event, bool accused) {
                                                                        : Weight::background;
 }
 
+bool is_poll(const Event& event, const Clues& clues) {
+  const Event* request = clues.subjects.request_of(event);
+  return request != nullptr && request->route == Route::queue;
+}
+
+// A poll of the waiting room does much housekeeping. What matters is a row that comes or goes.
+Weight weight_in_poll(const Event& event, bool accused) {
+  const std::span<const RowChange> changes = changes_of(event);
+  if (changes.empty() || changes.front().write == RowChange::Write::updated) return Weight::none;
+  if (accused) return Weight::crux;
+  return changes.front().write == RowChange::Write::deleted ? Weight::telling : Weight::none;
+}
+
 Weight weight_near_failure(const Event& event, const Clues& clues) {
   const bool accused = clues.focus.accuses(event);
   switch (event.kind) {
@@ -51,7 +64,9 @@ Weight weight_near_failure(const Event& event, const Clues& clues) {
     }
     case Kind::answered:
       return event.status == 0 || event.status >= 500 ? Weight::colour : Weight::none;
-    case Kind::statement: return weight_of_statement(event, accused);
+    case Kind::statement:
+      return is_poll(event, clues) ? weight_in_poll(event, accused)
+                                   : weight_of_statement(event, accused);
     case Kind::declined:
     case Kind::key_claimed:
     case Kind::published:
@@ -95,6 +110,19 @@ void weigh_reasons(Clues& clues, std::span<const std::size_t> calls, const Event
       continue;
     clues.raise(index, Weight::cause);
     if (--wanted == 0) return;
+  }
+}
+
+// What jobs changed behind the back of a task that was held up.
+void weigh_meanwhile(Clues& clues, const Event& fault) {
+  for (const Event& event : clues.events.subspan(clues.index_of(fault))) {
+    if (event.time > fault.deadline ||
+        (event.task == fault.task && event.call != 0 && event.time > fault.time))
+      return;
+    if (clues.subjects.request_of(event) == nullptr && clues.focus.covers(event) &&
+        !changes_of(event).empty()) {
+      clues.raise(clues.index_of(event), Weight::crux);
+    }
   }
 }
 
@@ -178,6 +206,8 @@ void weigh_faults(Clues& clues) {
     clues.raise(index, few                         ? Weight::fault
                        : clues.focus.covers(event) ? Weight::telling
                                                    : Weight::background);
+    if (few && (event.fault == Fault::pause || event.fault == Fault::network))
+      weigh_meanwhile(clues, event);
     if (!few || (event.fault != Fault::crash && event.fault != Fault::pause)) continue;
     // What the task had just done, and the last thing that it had written.
     bool latest = true;
