@@ -1,3 +1,4 @@
+#include <chrono>
 #include <cstdio>
 
 #include <boost/json/array.hpp>
@@ -18,6 +19,11 @@ namespace {
 namespace isolation = sim::sql::isolation;
 
 constexpr const char* never_property = "never";
+
+// A spec may compare now() with a date. Starting at midnight keeps a day's runs identical.
+isolation::Options spec_options() {
+  return {.start = std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now())};
+}
 
 // Work that was never done, or never committed, cannot break anything.
 std::string doubt_about_schedules(const isolation::NeverResult& result) {
@@ -43,7 +49,8 @@ ExitCode judge_schedules(const isolation::Spec& spec, const std::string& path,
   Report report{.command = "sql", .scenario = path, .outcome = {.judged = {never_property}}};
   announce(report, arguments);
   catch_interrupts();
-  const isolation::NeverResult result = isolation::check_never(spec, query, {}, interrupted);
+  const isolation::NeverResult result =
+      isolation::check_never(spec, query, spec_options(), interrupted);
 
   report.covered = traces::count_of(result.schedules, "schedule");
   report.outcome.doubt = doubt_about_schedules(result);
@@ -82,7 +89,7 @@ ExitCode run_sql_spec(const Arguments& arguments) {
     const isolation::Spec spec =
         isolation::read_spec(traces::read_text_file(path, isolation::max_spec_bytes));
     if (arguments.has("--never")) return judge_schedules(spec, path, arguments);
-    const isolation::Transcript transcript = isolation::run_spec(spec);
+    const isolation::Transcript transcript = isolation::run_spec(spec, spec_options());
     std::fputs(transcript.warnings.c_str(), stderr);
     print(transcript.output);
     return ExitCode::holds;

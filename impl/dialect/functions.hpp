@@ -79,7 +79,8 @@ constexpr bool is_volatile(Function function) {
   return function >= Function::clock_time && function <= Function::sleep;
 }
 
-// The first argument of the advisory lock functions; the key follows.
+// The first argument of the advisory lock functions; the key follows. Unlocking with no key
+// unlocks all.
 namespace advisory {
 inline constexpr std::int64_t shared = 1;
 inline constexpr std::int64_t for_session = 2;

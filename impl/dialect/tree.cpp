@@ -42,10 +42,6 @@ bool condition_implies(const Expr& condition, const Expr& predicate, std::size_t
 
 }  // namespace
 
-bool Query::locks() const {
-  return std::ranges::any_of(from, [](const Source& source) { return source.lock.has_value(); });
-}
-
 void for_each_part(const Expr& expr, const ExprVisitor& visit) {
   for (const Expr* part : expr.arguments) visit(*part);
   for (const Expr* part : expr.partition) visit(*part);

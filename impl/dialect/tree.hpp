@@ -88,7 +88,11 @@ struct Source {
   const Query* query = nullptr;
   bool left_joined = false;
   Exprs on;  // Only for a left join: an inner join's conditions are in the WHERE.
-  std::optional<RowLock> lock;
+};
+
+struct SourceLock {
+  std::size_t source = 0;
+  RowLock lock;
 };
 
 struct Assignment {
@@ -125,6 +129,7 @@ struct Query {
   std::vector<SortKey> order;
   const Expr* limit = nullptr;
   const Expr* skip = nullptr;
+  std::vector<SourceLock> row_locks;  // In the order of the clauses, in which they are taken.
 
   std::vector<Exprs> rows;         // Of VALUES; a series has one: start, stop and step.
   std::string set_operator;        // Such as "UNION ALL".
@@ -142,7 +147,7 @@ struct Query {
   std::size_t weight = 1;
 
   bool writes() const { return kind >= Kind::insert; }
-  bool locks() const;
+  bool locks() const { return !row_locks.empty(); }
   // Whether its rows are something other than rows of its sources, filtered and joined.
   bool combines_rows() const {
     return aggregates || windows || distinct || kind == Kind::set_operation;

@@ -25,7 +25,10 @@ Engine::Engine(RowOrder order) : state_(std::make_unique<State>()) {
   state_->server.database.heap_order = order == RowOrder::heap;
 }
 
-Engine::~Engine() = default;
+Engine::~Engine() {
+  state_.reset();
+  FramePool::empty();
+}
 
 void Engine::checkpoint() { state_->checkpoint = Checkpoint(state_->server.database); }
 

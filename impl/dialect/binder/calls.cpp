@@ -116,6 +116,10 @@ const Expr* Binder::function_call(Node node) {
 }
 
 const Expr* Binder::special_call(const std::string& name, Exprs arguments) {
+  if (name == "pg_advisory_unlock_all" && arguments.empty()) {
+    return call(Function::advisory_unlock, Type::nothing,
+                {constant(advisory::for_session, Type::bigint)});
+  }
   if (arguments.empty()) return nullptr;
   const Expr& first = *arguments[0];
   if (name == "abs" && arguments.size() == 1 && is_number(first.type)) {

@@ -92,10 +92,15 @@ void Binder::add_source(Node node) {
 void Binder::add_join(Node node) {
   node.allow({"jointype", "larg", "rarg", "quals", "usingClause"});
   const std::string kind = node["jointype"].text();
-  if (kind != "JOIN_INNER" && kind != "JOIN_LEFT") node["rarg"].refuse("a RIGHT or FULL JOIN");
-  if (kind == "JOIN_LEFT" && node["rarg"].type() == "JoinExpr") {
-    node.refuse("a join nested on the right of a LEFT JOIN");
+  const bool outer = kind != "JOIN_INNER";
+  const bool mirrored = kind == "JOIN_RIGHT";
+  if (kind == "JOIN_FULL") node["rarg"].refuse("FULL JOIN");
+  if (mirrored && node["usingClause"]) node["rarg"].refuse("RIGHT JOIN with USING");
+  if (outer && node[mirrored ? "larg" : "rarg"].type() == "JoinExpr") {
+    node["rarg"].refuse("a join on the nullable side of an outer join");
   }
+  Query& query = *scope_->query;
+  const auto earlier_sources = static_cast<std::ptrdiff_t>(query.from.size());
   const std::size_t first = scope_->columns.size();
   const auto earlier_ranges = static_cast<std::ptrdiff_t>(scope_->ranges.size());
   add_source(node["larg"]);
@@ -111,9 +116,10 @@ void Binder::add_join(Node node) {
   add_conditions(node["quals"], conditions);
   scope_->columns = columns;
   scope_->ranges = ranges;
-  Query& query = *scope_->query;
-  if (kind == "JOIN_LEFT") query.from.back().left_joined = true;
-  Exprs& home = kind == "JOIN_LEFT" ? query.from.back().on : query.where;
+  const auto left = query.from.begin() + earlier_sources;
+  if (mirrored) std::rotate(left, left + 1, query.from.end());
+  if (outer) query.from.back().left_joined = true;
+  Exprs& home = outer ? query.from.back().on : query.where;
   home.insert(home.end(), conditions.begin(), conditions.end());
 }
 
@@ -163,24 +169,30 @@ void Binder::add_locks(Node clause) {
     clause.refuse("a locking clause with aggregates, DISTINCT or a set operation");
   }
   const RowLock asked = lock_asked(clause);
-  std::vector<std::string> names;
+  const bool listed = static_cast<bool>(clause["lockedRels"]);
+  std::vector<std::size_t> ids;
   for (const Node& relation : clause["lockedRels"].items()) {
-    names.push_back(relation["relname"].text());
-    if (std::ranges::count(scope_->ranges, names.back(), &Range::name) == 0) {
-      relation.refuse("locking a table that is not in FROM");
-    }
+    const auto range = std::ranges::find(scope_->ranges, relation["relname"].text(), &Range::name);
+    if (range == scope_->ranges.end()) relation.refuse("locking a table that is not in FROM");
+    ids.push_back(range->source);
   }
-  for (std::size_t at = 0; at < query.from.size(); ++at) {
-    Source& source = query.from[at];
-    if (!names.empty() && std::ranges::count(names, scope_->ranges[at].name) == 0) continue;
+  for (const Range& range : scope_->ranges) {
+    if (!listed) ids.push_back(range.source);
+  }
+  for (const std::size_t id : ids) {
+    const Source& source = *std::ranges::find(query.from, id, &Source::id);
     if (source.query) {
-      if (names.empty() && (source.query->named || source.query->kind == Query::Kind::series))
-        continue;
+      if (!listed && (source.query->named || source.query->kind == Query::Kind::series)) continue;
       clause.refuse("a locking clause that reaches into a subquery");
     }
-    if (source.left_joined) clause.refuse("locking the nullable side of a LEFT JOIN");
-    const RowLock held = source.lock.value_or(asked);
-    source.lock = {std::max(held.mode, asked.mode), std::max(held.policy, asked.policy)};
+    if (source.left_joined) clause.refuse("locking the nullable side of an outer join");
+    const auto held = std::ranges::find(query.row_locks, id, &SourceLock::source);
+    if (held == query.row_locks.end()) {
+      query.row_locks.push_back({id, asked});
+    } else {
+      held->lock = {std::max(held->lock.mode, asked.mode),
+                    std::max(held->lock.policy, asked.policy)};
+    }
   }
 }
 

@@ -23,10 +23,6 @@ LockMode strongest_lock(const Version& version) {
   return std::ranges::max(version.lockers, {}, &Locker::mode).mode;
 }
 
-bool has_writer(std::span<const Locker> lockers) {
-  return std::ranges::any_of(lockers, &Locker::writes);
-}
-
 bool is_committed_writer(const Version& version, const Locker& locker) {
   return locker.writes && version.died != never && !is_running(locker.xid);
 }
@@ -110,15 +106,16 @@ Task<Outcome> RowLocks::lock_contested(Version& version, dialect::RowLock wanted
       if (is_own(locker) && locker.mode >= wanted.mode) co_return conclude(Outcome::taken);
     }
     const bool sleeps = must_sleep(version, wanted.mode);
-    const bool updated = has_writer(version.lockers);
+    // One who updates the row during the wait is met on the next round, not followed now.
+    Version* const successor = version.successor;
     const std::uint64_t changes = version.locker_changes;
     if (sleeps && found != Outcome::maybe_in_use) co_return conclude(found);
     if (sleeps) {
       const bool waited = co_await wait_for_lockers(version, wanted, takes_turn);
       if (!waited) co_return conclude(Outcome::skipped);
     }
-    if (follow && updated && (sleeps || wanted.mode == LockMode::key_share)) {
-      const Outcome later = co_await lock_successors(version.successor, wanted.mode);
+    if (follow && successor && (sleeps || wanted.mode == LockMode::key_share)) {
+      const Outcome later = co_await lock_successors(successor, wanted.mode);
       if (later != Outcome::taken) co_return conclude(later);
     }
     if (version.locker_changes != changes) continue;

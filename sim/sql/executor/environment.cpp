@@ -46,7 +46,7 @@ Value Execution::ask(dialect::Function function, std::span<const Value> argument
     result = try_acquire(advisory_queue(database_, session_, advisory_key(arguments)),
                          advisory_claim(session_, arguments[0]));
   } else if (function == advisory_unlock) {
-    result = unlock_advisory(arguments);
+    result = arguments.size() == 1 ? unlock_all_advisory() : unlock_advisory(arguments);
   } else {
     throw impl::UnsupportedSql("a function that waits, in this place,", 0);
   }
@@ -86,6 +86,15 @@ Value Execution::unlock_advisory(std::span<const Value> arguments) {
   queue.holders.erase(held);
   grant_waiters(database_, queue);
   return true;
+}
+
+Value Execution::unlock_all_advisory() {
+  for (const AdvisoryKey& key : session_.advisory_keys) {
+    LockQueue& queue = advisory_queue(database_, session_, key);
+    std::erase_if(queue.holders, [&](const auto& held) { return held.owner == Xid{&session_, 0}; });
+    grant_waiters(database_, queue);
+  }
+  return std::string();
 }
 
 Value Execution::draw_from(std::size_t id) {

@@ -85,6 +85,11 @@ bool Execution::holds(const Expr& condition) {
 }
 
 Value Execution::evaluate_call(const Expr& expr) {
+  if (expr.function == dialect::Function::transaction_time) return session_.began;
+  if (expr.function == dialect::Function::is_null) {
+    Value scratch;
+    return is_null(look(*expr.arguments[0], scratch));
+  }
   boost::container::small_vector<Value, 3> values;
   for (const Expr* argument : expr.arguments) values.push_back(evaluate(*argument));
   const std::span<const Value> arguments(values.data(), values.size());

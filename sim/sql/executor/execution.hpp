@@ -100,6 +100,7 @@ class Execution {
   Value draw_from(std::size_t sequence);
   Value make_uuid();
   Value unlock_advisory(std::span<const Value> arguments);
+  Value unlock_all_advisory();
   Task<Value> ask_waiting(dialect::Function function, const Cells& arguments);
 
   // select.cpp: these streams put each row of a query in `row`.

@@ -8,7 +8,7 @@ namespace lastseat::sim::sql {
 // There are no table locks, so DDL runs only while no other transaction has used a table.
 void Execution::change_schema() {
   for (const Session* other : database_.sessions) {
-    if (other != &session_ && other->used_tables) {
+    if (other != &session_ && (other->used_tables || other->busy)) {
       throw impl::UnsupportedSql("changing the schema while another transaction is using tables",
                                  0);
     }

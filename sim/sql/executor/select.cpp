@@ -164,19 +164,18 @@ Task<bool> Execution::lock_rows(const Query& query, Cells& row) {
   boost::container::small_vector<Current, 4> before;
   for (const dialect::Source& source : query.from) before.push_back(current_[source.id]);
   bool moved = false;
-  for (const dialect::Source& source : query.from) {
-    if (!source.lock) continue;
-    Version* version = current_[source.id].version;
+  for (const dialect::SourceLock& wanted : query.row_locks) {
+    Version* version = current_[wanted.source].version;
     Task<Outcome> attempt = session_.repeatable_read
-                                ? locks_.lock(*version, *source.lock, true)
-                                : locks_.lock_latest(version, *source.lock, true);
+                                ? locks_.lock(*version, wanted.lock, true)
+                                : locks_.lock_latest(version, wanted.lock, true);
     const Outcome outcome = co_await attempt;
     if (session_.repeatable_read && (outcome == Outcome::updated || outcome == Outcome::deleted)) {
       throw serialization_failure();
     }
     if (outcome != Outcome::taken) co_return false;
-    moved = moved || version != current_[source.id].version;
-    set_row(source.id, version);
+    moved = moved || version != current_[wanted.source].version;
+    set_row(wanted.source, version);
   }
   if (!moved) co_return true;
   const std::span<const Current> old_rows(before.data(), before.size());

@@ -7,16 +7,14 @@
 namespace lastseat::sim::sql::isolation {
 namespace {
 
-// Any date would do that is later than the "long ago" of people's specs.
-constexpr impl::Instant first_instant = std::chrono::sys_days(std::chrono::year(2026) / 1 / 1);
 constexpr impl::Duration round_trip{100};
 
 }  // namespace
 
-Clients::Clients(std::size_t count, std::uint64_t max_rows) : clients_(count) {
+Clients::Clients(std::size_t count, std::uint64_t max_rows, impl::Instant start) : clients_(count) {
   engine_.listen(this);
   engine_.limit_work(max_rows);
-  engine_.set_time(first_instant);
+  engine_.set_time(start);
   restore();
 }
 
@@ -109,9 +107,14 @@ void Clients::notice(SessionId session, std::string_view severity, std::string_v
 void Clients::finished(SessionId session, std::span<const std::string> columns,
                        std::span<const std::string> cells) {
   using Kind = Reply::Message::Kind;
-  reply(static_cast<std::size_t>(session))
-      .messages.push_back({columns.empty() ? Kind::done : Kind::rows,
-                           columns.empty() ? "" : print_table(columns, cells)});
+  std::vector<Reply::Message>& messages = reply(static_cast<std::size_t>(session)).messages;
+  // libpq shows a notice that directly follows a result before it hands over that result.
+  const auto previous = std::find_if(messages.rbegin(), messages.rend(),
+                                     [](auto& message) { return message.kind != Kind::notice; });
+  if (columns.empty() && previous != messages.rend())
+    std::rotate(previous.base() - 1, previous.base(), messages.end());
+  messages.push_back({columns.empty() ? Kind::done : Kind::rows,
+                      columns.empty() ? "" : print_table(columns, cells)});
 }
 
 }  // namespace lastseat::sim::sql::isolation

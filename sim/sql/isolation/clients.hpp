@@ -30,7 +30,7 @@ class Clients : private ClientListener {
   // Picks which of several sessions that wake together goes first. PostgreSQL leaves it to chance.
   using Race = std::function<std::size_t(std::size_t rivals)>;
 
-  Clients(std::size_t count, std::uint64_t max_rows);
+  Clients(std::size_t count, std::uint64_t max_rows, impl::Instant start);
 
   void checkpoint() { engine_.checkpoint(); }
   // Returns to the checkpoint, with fresh connections.

@@ -49,12 +49,12 @@ class Races {
 
 class NeverCheck {
  public:
-  NeverCheck(const Spec& spec, const std::string& query, const Limits& limits)
+  NeverCheck(const Spec& spec, const std::string& query, const Options& options)
       : spec_(spec),
         query_{query},
-        schedules_(spec, limits.schedules),
-        runs_left_(10 * limits.schedules),
-        clients_(spec.sessions.size() + 1, limits.rows),
+        schedules_(spec, options.max_schedules),
+        runs_left_(10 * options.max_schedules),
+        clients_(spec.sessions.size() + 1, options.max_rows, options.start),
         tester_(spec, clients_) {}
 
   NeverResult run(const std::function<bool()>& stopped) && {
@@ -139,9 +139,9 @@ class NeverCheck {
 
 }  // namespace
 
-Transcript run_spec(const Spec& spec, const Limits& limits) {
-  Schedules schedules(spec, limits.schedules);
-  Clients clients(spec.sessions.size() + 1, limits.rows);
+Transcript run_spec(const Spec& spec, const Options& options) {
+  Schedules schedules(spec, options.max_schedules);
+  Clients clients(spec.sessions.size() + 1, options.max_rows, options.start);
   Tester tester(spec, clients);
   tester.output = "Parsed test spec with " + std::to_string(spec.sessions.size()) + " sessions\n";
   while (const Schedule* schedule = schedules.next()) {
@@ -161,9 +161,9 @@ Transcript run_spec(const Spec& spec, const Limits& limits) {
   return {std::move(tester.output), unused_steps(spec) + tester.warnings};
 }
 
-NeverResult check_never(const Spec& spec, const std::string& query, const Limits& limits,
+NeverResult check_never(const Spec& spec, const std::string& query, const Options& options,
                         const std::function<bool()>& stopped) {
-  return NeverCheck(spec, query, limits).run(stopped);
+  return NeverCheck(spec, query, options).run(stopped);
 }
 
 }  // namespace lastseat::sim::sql::isolation

@@ -7,14 +7,16 @@
 #include <string>
 #include <vector>
 
+#include "impl/ports/time.hpp"
 #include "sim/sql/isolation/spec.hpp"
 
 // Runs a whole spec. Both functions throw SpecError.
 namespace lastseat::sim::sql::isolation {
 
-struct Limits {
-  std::uint64_t schedules = 100'000;
-  std::uint64_t rows = 10'000'000;  // Read or written, over all schedules.
+struct Options {
+  impl::Instant start = std::chrono::sys_days(std::chrono::year(2026) / 1 / 1);  // For now().
+  std::uint64_t max_schedules = 100'000;
+  std::uint64_t max_rows = 10'000'000;  // Read or written, over all schedules.
 };
 
 struct Transcript {
@@ -22,7 +24,7 @@ struct Transcript {
   std::string warnings;  // And what it writes to standard error.
 };
 
-Transcript run_spec(const Spec& spec, const Limits& limits = {});
+Transcript run_spec(const Spec& spec, const Options& options = {});
 
 // A mistake in the query of `check_never`, as opposed to one in the spec.
 class QueryError : public std::runtime_error {
@@ -46,7 +48,7 @@ struct NeverResult {
 
 // Runs `query` after each schedule, from a fresh setup, and after each order in which sessions
 // that wake together could go on. It gives up once `stopped` says so.
-NeverResult check_never(const Spec& spec, const std::string& query, const Limits& limits = {},
+NeverResult check_never(const Spec& spec, const std::string& query, const Options& options = {},
                         const std::function<bool()>& stopped = {});
 
 }  // namespace lastseat::sim::sql::isolation
