@@ -1,0 +1,17 @@
+# Other builds only compile the targets, so that they cannot rot.
+function(lastseat_fuzzer name)
+  if(CMAKE_BUILD_TYPE STREQUAL Fuzz)
+    add_executable(${name}_fuzz ${name}_fuzz.cpp)
+    target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name}_fuzz OBJECT ${name}_fuzz.cpp)
+  endif()
+  lastseat_sources(${name}_fuzz)
+  target_link_libraries(${name}_fuzz PRIVATE ${ARGN})
+endfunction()
+
+lastseat_fuzzer(spec lastseat_sql)
+lastseat_fuzzer(sql lastseat_sql)
+lastseat_fuzzer(scenario lastseat_scenarios)
+lastseat_fuzzer(trace lastseat_traces)
+lastseat_fuzzer(history lastseat_search)
