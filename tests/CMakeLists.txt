@@ -18,7 +18,8 @@ lastseat_test(model_test FOLDERS model LINK lastseat_model)
 lastseat_test(properties_test FOLDERS properties properties/monitors LINK lastseat_properties)
 lastseat_test(choosers_test FOLDERS sim/choosers LINK lastseat_choosers)
 lastseat_test(kernel_test FOLDERS sim/kernel sim/provider sim/redis sim/broker LINK lastseat_kernel lastseat_actors)
-lastseat_test(sql_test FOLDERS impl/dialect sim/sql LINK lastseat_sql)
+lastseat_test(sql_test FOLDERS impl/dialect sim/sql sim/sql/isolation sim/sql/random
+  LINK lastseat_sql rapidcheck)
 lastseat_test(traces_test FOLDERS traces traces/file traces/history traces/render LINK lastseat_traces)
 lastseat_test(scenarios_test FOLDERS sim/scenarios LINK lastseat_scenarios)
 lastseat_test(reports_test FOLDERS properties/audit properties/review LINK lastseat_search)
@@ -50,3 +51,13 @@ lastseat_sources(lastseat_mutate mutation)
 target_link_libraries(lastseat_mutate PRIVATE lastseat_search fmt::fmt ${lastseat_allocator})
 add_subdirectory(live)
 lastseat_test(generators_test FOLDERS properties/generators LINK lastseat_generators)
+
+# The simulated PostgreSQL and Redis against the real ones. tests/live runs it.
+if(TARGET PkgConfig::LASTSEAT_CLIENTS)
+  add_executable(differential_test)
+  lastseat_sources(differential_test sim/sql/differential sim/redis/differential)
+  target_sources(differential_test PRIVATE sim/sql/random/grammar.cpp)
+  target_link_libraries(differential_test PRIVATE lastseat_sql lastseat_kernel rapidcheck
+    PkgConfig::LASTSEAT_CLIENTS GTest::gtest_main)
+endif()
+add_subdirectory(fuzz)

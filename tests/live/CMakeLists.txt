@@ -23,6 +23,8 @@ function(live_test name servers)
 endfunction()
 
 live_test(ports "postgres redis rabbitmq" $<TARGET_FILE:contract_test> --gtest_filter=*/real)
+live_test(simulators "postgres redis" env "RC_PARAMS=seed=1 max_success=300" $<TARGET_FILE:differential_test>)
+live_test(isolationtester postgres ./isolationtester)
 live_test(contention "postgres redis" node contention.test.mjs)
 live_test(server "postgres redis" node server.test.mjs)
 live_test(provider "" node provider.test.mjs)

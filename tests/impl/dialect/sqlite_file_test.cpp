@@ -32,7 +32,7 @@ class SqlOnAFile : public sim::sql::SeatsDatabase {
 
   static std::string on(SqliteFile& connection, std::string_view sql,
                         std::initializer_list<Value> parameters = {}) {
-    return told(connection.execute(Sql::from_text(sql), parameters));
+    return sim::sql::told(connection.execute(Sql::from_text(sql), parameters));
   }
 
   std::filesystem::path folder = make_folder();

@@ -110,6 +110,40 @@ TEST_F(SqlEngine, RestoreForgetsEverythingSinceTheCheckpoint) {
   EXPECT_EQ(run(a, "SELECT n FROM extra"), "42P01");
 }
 
+TEST_F(SqlEngine, IndexesServeRangesExtremesAndLimitsWithoutScanning) {
+  run(a,
+      "INSERT INTO seats (code, status, held_until) SELECT n, CASE WHEN n > 990 THEN 'held' ELSE "
+      "'sold' END, now() + n * interval '1 s' FROM generate_series(1, 1000) n");
+  const std::pair<const char*, const char*> queries[] = {
+      {"SELECT min(id), max(id) FROM seats", "1,1003"},
+      {"SELECT id FROM seats WHERE id < 500 ORDER BY id DESC LIMIT 2", "499 498"},
+      {"SELECT count(*) FROM seats WHERE id > 10 AND id <= 13", "3"},
+      {"SELECT code FROM seats WHERE status = 'held' ORDER BY held_until LIMIT 1 FOR UPDATE",
+       "991"},
+      {"SELECT id FROM seats WHERE code IN ('7', '5')", "8 10"},
+      {"SELECT s.code FROM seats s JOIN generate_series(1, 2) n ON s.id = n", "A1 A2"},
+  };
+  for (const auto& [sql, rows] : queries) {
+    engine.limit_work(20);
+    EXPECT_EQ(run(a, sql), rows) << sql;
+  }
+}
+
+TEST_F(SqlEngine, AnOldSnapshotKeepsItsVersionsWhileOthersArePruned) {
+  EXPECT_EQ(run(b, "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT version FROM seats WHERE id = 1"),
+            "0");
+  for (int round = 0; round < 50; ++round)
+    run(a, "UPDATE seats SET version = version + 1 WHERE id = 1");
+  EXPECT_EQ(run(b, "SELECT version FROM seats WHERE id = 1"), "0");
+  EXPECT_EQ(run(b, "DELETE FROM seats WHERE id = 1"), "40001");
+  run(b, "ROLLBACK");
+  const std::uint64_t after_many = engine.state_hash({});
+  engine.restore();
+  reconnect();
+  run(a, "UPDATE seats SET version = 50 WHERE id = 1");
+  EXPECT_EQ(engine.state_hash({}), after_many);
+}
+
 TEST_F(SqlEngine, AListenerHearsEachRowBeforeAndAfter) {
   struct Recorder : RowListener {
     std::string heard;

@@ -10,6 +10,18 @@
 
 namespace lastseat::sim::sql {
 
+// "waits", a SQLSTATE, or the rows as "1,A1 2,A2".
+inline std::string told(const std::optional<impl::Result>& result) {
+  if (!result) return "waits";
+  if (result->failure) return result->failure->sqlstate;
+  std::string text;
+  for (std::size_t at = 0; at < result->cells.size(); ++at) {
+    if (at > 0) text += at % result->column_count == 0 ? ' ' : ',';
+    text += impl::dialect::format_value(result->cells[at], impl::dialect::Type::timestamp);
+  }
+  return text;
+}
+
 // Three seats, no bookings, and three sessions.
 class SeatsDatabase : public testing::Test {
  protected:
@@ -34,18 +46,6 @@ class SeatsDatabase : public testing::Test {
     a = engine.connect();
     b = engine.connect();
     c = engine.connect();
-  }
-
-  // "waits", a SQLSTATE, or the rows as "1,A1 2,A2".
-  static std::string told(const std::optional<impl::Result>& result) {
-    if (!result) return "waits";
-    if (result->failure) return result->failure->sqlstate;
-    std::string text;
-    for (std::size_t at = 0; at < result->cells.size(); ++at) {
-      if (at > 0) text += at % result->column_count == 0 ? ' ' : ',';
-      text += impl::dialect::format_value(result->cells[at], impl::dialect::Type::timestamp);
-    }
-    return text;
   }
 
   std::string run(SessionId session, std::string_view sql,

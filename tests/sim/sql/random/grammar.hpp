@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include <rapidcheck/Gen.h>
+
+namespace lastseat::sim::sql {
+
+struct Action {
+  std::size_t session = 0;
+  std::string sql;
+};
+
+// An action is passed over if its session is waiting when its turn comes.
+struct RandomSchedule {
+  std::string setup;
+  std::size_t sessions = 2;
+  bool scramble = false;  // Most actions are aimed at one row.
+  std::vector<Action> actions;
+};
+
+std::ostream& operator<<(std::ostream& out, const RandomSchedule& schedule);
+
+// Two to four connections, over the whole supported subset, on very few rows.
+rc::Gen<RandomSchedule> random_schedules();
+
+}  // namespace lastseat::sim::sql
