@@ -27,5 +27,5 @@ target_link_libraries(lastseat_sim PUBLIC lastseat_impl lastseat_actors lastseat
 
 add_library(lastseat_live STATIC)
 lastseat_sources(lastseat_live live)
-target_link_libraries(lastseat_live PUBLIC lastseat_actors lastseat_choosers lastseat_wire
+target_link_libraries(lastseat_live PUBLIC lastseat_actors lastseat_wire
   PRIVATE Boost::json fmt::fmt)

@@ -88,6 +88,10 @@ class LiveSale final : public LiveStage {
     } else if (event.kind == Kind::refunded) {
       orders_[event.booking].paid -= event.amount;
     }
+    if (event.kind == Kind::webhook_answered && event.status / 100 == 2 && selling_ &&
+        deadline_of(impl::BookingId{event.booking})) {
+      loop_.spawn(glance_at(event.booking, Name{event.task} / "look"));
+    }
     ended_ = !sink_.observe(event) || event.kind == Kind::drained || event.kind == Kind::stuck;
   }
 
@@ -129,34 +133,57 @@ class LiveSale final : public LiveStage {
     record({.kind = Kind::faults_stopped});
 
     phase_ = "waiting for the service to settle";
-    co_await settle();
+    const std::string trouble = co_await settle();
+    if (!trouble.empty()) record({.kind = Kind::stuck, .text = traces::keep(trouble)});
     phase_ = "selling what is left";
-    co_await look_at_every_booking();
-    co_await buy_what_is_left(shop_, crowd_.size() + 1);
+    selling_ = false;
+    for (const auto& [booking, order] : orders_) {
+      if (ended_) co_return;
+      if (order.buyer == 0) continue;
+      const int status = co_await look_at(booking, (Name() / "final look")[booking], 5);
+      if (status == 0 || status >= 500) {
+        record({.kind = Kind::stuck, .text = "a buyer cannot get to see their booking"});
+      }
+    }
+    // No webhook is lost any more, so a ticket that takes longer than this is not coming.
+    Scenario calm = scenario_;
+    calm.sale.settle_for = std::min<Duration>(calm.sale.settle_for, 30s);
+    const Shop last_shop{*this, calm, shop_.event, shop_.provider};
+    co_await buy_what_is_left(last_shop, crowd_.size() + 1);
   }
 
-  // The service gets all of `settle_for` only if it needs it.
-  Task<void> settle() {
+  // The service gets all of `settle_for`, from the last webhook or deadline, only if it needs it.
+  // Names an instance that stays down, if one does.
+  Task<std::string> settle() {
     const Scenario::Sale& sale = scenario_.sale;
     // Counted from now, to cover a hold whose answer was lost.
     const Instant last_lapse =
         now() + std::max(sale.hold_for, sale.room_size != 0 ? sale.room_lease : 0s);
     // Every webhook is given up in the end, unless the service keeps the provider at work.
     const Instant stop_waiting = now() + 2 * sale.hold_for + 10min;
-    while (provider_.busy() && now() < stop_waiting) co_await live::sleep_for(50ms);
-    co_await live::sleep_for(last_lapse - now());
-    const Instant give_up = now() + sale.settle_for;
-    for (int calm_looks = 0; calm_looks < 2 && now() < give_up;) {
+    const Duration longest_outage = options_.expect_outages ? sale.settle_for : 10s;
+    Instant last_ready = now();
+    Instant quiet_since = now();
+    for (int calm_looks = 0; calm_looks < 2;) {
       co_await live::sleep_for(500ms);
+      std::string trouble = co_await service_.unready();
+      if (trouble.empty()) last_ready = now();
+      if (!trouble.empty() && now() - last_ready > longest_outage) co_return trouble;
+      if (!trouble.empty() || now() < last_lapse ||
+          ((provider_.busy() || glances_ > 0) && now() < stop_waiting)) {
+        quiet_since = now();
+        calm_looks = 0;
+        continue;
+      }
+      if (now() - quiet_since >= sale.settle_for) break;
       const bool calm = co_await looks_settled();
-      calm_looks = calm && !provider_.busy() ? calm_looks + 1 : 0;
+      calm_looks = calm ? calm_looks + 1 : 0;
     }
+    co_return "";
   }
 
   // These looks are no part of the history, and decide only when to go on.
   Task<bool> looks_settled() {
-    const std::string trouble = co_await service_.unready();
-    if (!trouble.empty()) co_return false;
     std::int64_t sold = 0;
     for (const auto& [booking, order] : orders_) {
       if (!order.charged || order.buyer == 0) continue;
@@ -185,14 +212,19 @@ class LiveSale final : public LiveStage {
   }
 
   // Mail cannot be seen from outside, so this is how tickets reach the history.
-  Task<void> look_at_every_booking() {
-    for (const auto& [booking, order] : orders_) {
-      if (order.buyer == 0) continue;
-      const Client client(*this, {traces::Role::buyer, order.buyer}, order.buyer,
-                          scenario_.buyers.patience);
-      impl::Request look{.body = impl::BookingRequest{impl::BookingId{booking}}};
-      co_await client.insist((Name() / "final look")[booking], std::move(look), 5);
-    }
+  Task<int> look_at(std::int64_t booking, Name name, int attempts) {
+    const std::uint32_t buyer = orders_.at(booking).buyer;
+    const Client client(*this, {traces::Role::buyer, buyer}, buyer, scenario_.buyers.patience);
+    impl::Request look{.body = impl::BookingRequest{impl::BookingId{booking}}};
+    const impl::Response seen = co_await client.insist(name, std::move(look), attempts);
+    co_return seen.status;
+  }
+
+  // After each webhook, so that a ticket which is later lost or voided has been seen.
+  Task<void> glance_at(std::int64_t booking, Name name) {
+    ++glances_;
+    co_await look_at(booking, name, 1);
+    --glances_;
   }
 
   live::EventLoop& loop_;
@@ -208,6 +240,8 @@ class LiveSale final : public LiveStage {
   Crowd crowd_;
   std::map<std::int64_t, Order> orders_;
   std::string_view phase_ = "putting the event on sale";
+  int glances_ = 0;
+  bool selling_ = true;  // Until the last look at every booking.
   bool ended_ = false;
 };
 

@@ -14,7 +14,7 @@ FaultSet provider_faults() {
 LiveStage::LiveStage(impl::live::EventLoop& loop, std::uint64_t seed, FaultSet faults,
                      Duration hold_for)
     : loop_(loop),
-      chooser_(seed),
+      seed_(seed),
       faults_(faults & provider_faults()),
       longest_whole_wait_(hold_for + 2s) {
   open();
@@ -44,9 +44,12 @@ void LiveStage::spawn(Name /*name*/, std::uint64_t /*given*/, Task<void> task) {
   loop_.spawn(std::move(task));
 }
 
-// There is only one run, so no topic is turned off as a sweep's seeds turn them off.
+// Plain odds. A sweep's seeds turn topics off or favour one answer, which pays over many runs but
+// would leave this only run covering little.
 std::uint32_t LiveStage::choose(const Question& question) {
-  return chooser_.draw(question, question.odds);
+  const std::uint64_t bits = traces::hash_of(seed_, question.name.hash);
+  if (question.options < 2 || static_cast<std::uint32_t>(bits) % 1000 >= question.odds) return 0;
+  return 1 + static_cast<std::uint32_t>(bits >> 32) % (question.options - 1);
 }
 
 void LiveStage::record(traces::Event event) {

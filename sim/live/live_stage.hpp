@@ -5,7 +5,6 @@
 
 #include "impl/live/net/event_loop.hpp"
 #include "sim/actors/stage.hpp"
-#include "sim/choosers/random_chooser.hpp"
 #include "sim/scenarios/scenario.hpp"
 
 namespace lastseat::sim {
@@ -39,7 +38,7 @@ class LiveStage : public Stage {
   Duration shortened(Duration wait) const;
 
   impl::live::EventLoop& loop_;
-  RandomChooser chooser_;
+  std::uint64_t seed_;
   FaultSet faults_;
   Duration longest_whole_wait_;
   Instant opening_;

@@ -1,5 +1,6 @@
 // `lastseat drive` against our own server and against the Node example.
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 
@@ -77,10 +78,7 @@ describe("drive", { concurrency: 4 }, () => {
       assert.ok("no-deadlock" in result.not_judged && !("no-deadlock" in result.properties));
       const audit = await resultOf(rig.spawn(lastseat, ["audit", result.history, "--json"]), 0);
       assert.equal(audit.tickets, result.tickets);
-      await resultOf(
-        drive(rig, [shop], port, ["--faults", "none", "--set", "sale.hold_for=1s"]),
-        0,
-      );
+      await resultOf(drive(rig, [shop], port, ["--faults", "none", "--set", "sale.seats=10"]), 0);
     }),
   );
 
@@ -170,6 +168,18 @@ describe("drive", { concurrency: 4 }, () => {
         "sale.settle_for=2s",
       ]);
       assert.equal((await resultOf(run, 1)).properties["money-settled"], "violated");
+    }),
+  );
+
+  test(
+    "a server that dies and stays dead is caught",
+    withRig(async (rig) => {
+      const { shop, port } = await startOurs(rig);
+      const run = drive(rig, [shop], port, ["--faults", "none"]);
+      await eventually(() => existsSync(join(rig.folder, "lastseat-notices.jsonl")), "a ticket");
+      await shop.stop("SIGKILL");
+      const { failures } = await resultOf(run, 1);
+      assert.match(failures[0].message, /never came to rest.*healthz: Connection refused/);
     }),
   );
 
