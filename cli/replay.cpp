@@ -42,7 +42,8 @@ ExitCode debug_trace(const std::filesystem::path& path, const Arguments& argumen
   const traces::Event& event = today.events[*call];
   if (!under_debugger()) {
     print(gdb_command(fmt::format("replay {}{} --break-at {}", traces::shell_word(path.string()),
-                                  overrides_of(arguments), step)) +
+                                  overrides_of(arguments), step),
+                      event.file, event.line) +
           "\n");
     return ExitCode::holds;
   }

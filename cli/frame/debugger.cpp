@@ -15,8 +15,8 @@ namespace {
 constexpr std::string_view select_service_frame =
     "python f = gdb.newest_frame(); "
     "frames = [f] + [(f := f.older()) for _ in range(40) if f.older()]; "
-    "own = [f for f in frames if \"Frame *\" in (f.name() or \"\") and f.find_sal().symtab and "
-    "not any(d in f.find_sal().symtab.filename for d in (\"sim/\", \"impl/ports/\", \"asio/\"))]; "
+    "own = [f for f in frames if \"Frame *\" in (f.name() or \"\") and not f.name().startswith("
+    "(\"lastseat::sim::\", \"lastseat::impl::Database::\", \"lastseat::impl::Transaction::\"))]; "
     "own and own[0].select()";
 
 }  // namespace
@@ -32,12 +32,17 @@ bool under_debugger() {
 
 void stop_in_debugger() { std::raise(SIGTRAP); }
 
-std::string gdb_command(std::string_view arguments) {
+std::string gdb_command(std::string_view arguments, const std::filesystem::path& file,
+                        std::uint32_t line) {
   std::error_code ignored;
   const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", ignored);
-  return fmt::format(
-      "gdb -q -ex run -ex {} -ex frame --args {} {}", traces::shell_word(select_service_frame),
-      traces::shell_word(program.empty() ? "lastseat" : program.string()), arguments);
+  // g++ 12 puts most of a coroutine on its closing brace, so gdb is told which line to show.
+  const std::string list =
+      fmt::format("list {}:{}", traces::printable(file.filename().string()), line);
+  return fmt::format("gdb -q -ex run -ex {} -ex frame -ex {} --args {} {}",
+                     traces::shell_word(select_service_frame), traces::shell_word(list),
+                     traces::shell_word(program.empty() ? "lastseat" : program.string()),
+                     arguments);
 }
 
 }  // namespace lastseat::cli
