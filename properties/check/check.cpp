@@ -140,7 +140,8 @@ const std::vector<std::string>& check_assumptions() {
       "Messages take no time; the clock moves only when nothing else can.",
       "A delay ends just after the next deadline, or outlasts its caller's patience.",
       "A call and its reply are one step, unless a fault splits them.",
-      "Buyers come as the sale opens, or just after its first holds lapse.",
+      "Rivals come with the first buyer, as they pay, or just before or after the deadline.",
+      "A buyer takes 1.5 s to act on a hold.",
       "Rivals go to different instances, and periodic jobs are staggered."};
   return assumptions;
 }
