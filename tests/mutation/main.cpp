@@ -1,6 +1,7 @@
 // Takes the sound service's guards out one at a time, and sees whether a sweep notices.
 #include <algorithm>
 #include <atomic>
+#include <charconv>
 #include <cstdio>
 #include <map>
 #include <thread>
@@ -12,12 +13,10 @@
 namespace lastseat::mutation {
 namespace {
 
-// Each mutant gets this many runs, shared among the scenarios that reach it.
-constexpr std::uint64_t runs_per_mutant = 6000;
-
-std::optional<Kill> hunt_for(const Mutant& mutant, Mutants beside = {}) {
+// `runs` are shared among the scenarios that reach the mutant.
+std::optional<Kill> hunt_for(const Mutant& mutant, std::uint64_t runs, Mutants beside = {}) {
   beside.push_back(&mutant);
-  return hunt(beside, mutant.scenarios, runs_per_mutant / mutant.scenarios.size());
+  return hunt(beside, mutant.scenarios, 1 + runs / mutant.scenarios.size());
 }
 
 template <class Work>
@@ -38,8 +37,8 @@ struct Cover {
 
 // Looks for other survivors whose guards cover for this one's: taking theirs out is not noticed,
 // and taking this one out as well is. `others` shrinks to the fewest that show it.
-std::optional<Cover> find_cover(const Mutant& mutant, Mutants others) {
-  std::optional<Kill> kill = hunt_for(mutant, others);
+std::optional<Cover> find_cover(const Mutant& mutant, std::uint64_t runs, Mutants others) {
+  std::optional<Kill> kill = hunt_for(mutant, runs, others);
   while (kill) {
     const auto fails = [&](Mutants set, bool with_mutant) {
       if (with_mutant) set.push_back(&mutant);
@@ -51,13 +50,12 @@ std::optional<Cover> find_cover(const Mutant& mutant, Mutants others) {
       std::erase(fewer, other);
       if (fails(fewer, true)) needed = std::move(fewer);
     }
-    if (needed.empty() ||
-        !hunt(needed, {kill->scenario}, std::max<std::uint64_t>(kill->seed, 1000))) {
+    if (needed.empty() || !hunt(needed, {kill->scenario}, runs)) {
       return Cover{needed, *kill};
     }
     // These fail without the mutant, so they hide whatever it does. Put one of their guards back.
     std::erase(others, needed.front());
-    kill = hunt_for(mutant, others);
+    kill = hunt_for(mutant, runs, others);
   }
   return std::nullopt;
 }
@@ -66,10 +64,12 @@ std::string in_words(const Kill& kill) {
   return fmt::format("{}, {} seed {}", kill.property, kill.scenario, kill.seed);
 }
 
-int run() {
-  const std::vector<Mutant> mutants = make_mutants(sound_scenarios());
+int run(std::uint64_t runs, const std::vector<std::string>& scenarios) {
+  const std::vector<Mutant> mutants =
+      make_mutants(scenarios.empty() ? sound_scenarios() : scenarios);
   std::vector<std::optional<Kill>> kills(mutants.size());
-  in_parallel(mutants.size(), [&](std::size_t index) { kills[index] = hunt_for(mutants[index]); });
+  in_parallel(mutants.size(),
+              [&](std::size_t index) { kills[index] = hunt_for(mutants[index], runs); });
   Mutants survivors;
   for (std::size_t index = 0; index < mutants.size(); ++index) {
     if (kills[index]) {
@@ -83,7 +83,7 @@ int run() {
   in_parallel(survivors.size(), [&](std::size_t index) {
     Mutants others = survivors;
     std::erase(others, survivors[index]);
-    covers[index] = find_cover(*survivors[index], std::move(others));
+    covers[index] = find_cover(*survivors[index], runs, std::move(others));
   });
   for (std::size_t index = 0; index < survivors.size(); ++index) {
     fmt::print("{}  {}\n", covers[index] ? "covered " : "SURVIVED", survivors[index]->name());
@@ -101,4 +101,20 @@ int run() {
 }  // namespace
 }  // namespace lastseat::mutation
 
-int main() { return lastseat::mutation::run(); }
+int main(int argc, char** argv) {
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  std::uint64_t runs = 3000;
+  if (!words.empty()) {
+    const char* const end = words[0].data() + words[0].size();
+    if (std::from_chars(words[0].data(), end, runs).ptr != end) {
+      fmt::print(stderr, "usage: lastseat_mutate [RUNS [SCENARIO...]]\n");
+      return 2;
+    }
+  }
+  try {
+    return lastseat::mutation::run(runs, {words.begin() + (words.empty() ? 0 : 1), words.end()});
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return 2;
+  }
+}
