@@ -30,6 +30,7 @@ class History {
   traces::Terms terms{.seats = 4, .price = 5000, .hold_for = 10min, .map_lag = 5s};
   std::vector<Event> events;
 
+  History copy() const { return *this; }
   void wait(traces::Time time) { now_ += time; }
   void add(Event event) {
     event.time = now_;

@@ -121,7 +121,7 @@ TEST_F(TheJudge, HearsAPropertyThatAUserAdds) {
 TEST_F(TheJudge, HashesAlikeWhatDiffersOnlyInOrderOrInFinishedBusiness) {
   const Event first = hold(1, {1});
   const Event second = hold(2, {2});
-  History other = *this;
+  History other = copy();
   other.events = {events[2], events[3], events[0], events[1]};
   other.refuse(3, {1});
   other.view(second, Standing::held);
@@ -162,7 +162,7 @@ TEST_F(TheJudge, HistoriesThatHashAlikeHaveTheSameFuture) {
   std::map<std::pair<std::uint64_t, std::vector<std::size_t>>, History> first_with_hash;
   int merges = 0;
   for (int round = 0; round < 300; ++round) {
-    History whole = *this;
+    History whole = copy();
     History* twin = nullptr;
     std::vector<std::size_t> taken(threads.size());
     const std::size_t cut = 3 + random() % 8;

@@ -120,7 +120,7 @@ TEST_F(FairQueue, APlaceLastsAsLongAsItsAnswerSaysUnlessAnAdmissionWasMissed) {
   Event patient = ask_to_enter(1);
   patient.deadline = 30min;
   answer(patient, 200, Standing::waiting);
-  History missed = *this;
+  History missed = copy();
   missed.answer(missed.ask({.route = Route::queue, .buyer = 1}), 0);
   for (History* history : {static_cast<History*>(this), &missed}) {
     history->wait(20min);

@@ -93,7 +93,7 @@ TEST_F(MoneySettled, AFailedRefundNeedsAnAlert) {
   const Event order = hold(1, {1});
   charge(order);
   follow(refund(order), Kind::refund_failed);
-  History silent = *this;
+  History silent = copy();
   add({.kind = Kind::alerted, .booking = order.booking});
   drain();
   EXPECT_EQ(verdict(), "");

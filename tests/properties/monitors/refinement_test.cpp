@@ -250,7 +250,7 @@ TEST_F(RefinesModel, BuyersWhoTakeTurnsMustSeeTheirPaymentTakeEffect) {
   const Event order = hold(1, {1});
   start_paying(order);
   charge(order);
-  History faulty = *this;
+  History faulty = copy();
   view(order, Standing::held);
   EXPECT_THAT(verdict(), HasSubstr("answered 200 (held), where the specification says sold"));
   faulty.fault(Fault::lost_webhook);

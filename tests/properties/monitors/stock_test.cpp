@@ -108,7 +108,7 @@ TEST_F(NoOversell, AUnitBeingRefundedMayBeSoldAgainIfItsVoidFollows) {
   const Event ticket = buy(1, 1);
   ask_refund_of(ticket);
   buy(2, 1);
-  History never_voided = *this;
+  History never_voided = copy();
   follow(ticket, Kind::ticket_voided);
   drain();
   EXPECT_EQ(verdict(), "");
