@@ -52,6 +52,8 @@ void Tally::observe(const traces::Event& event, const model::Facts& facts) {
     ++faults_.at(static_cast<std::size_t>(event.fault));
   } else if (event.kind == Kind::counted) {
     count_one(reached_, event.text);
+  } else if (event.kind == Kind::stuck) {
+    count_one(reached_, never_drained);
   } else if (event.kind == Kind::webhook_answered) {
     if (model::succeeded(event) && event.text.ends_with("succeeded")) ++webhooks_[event.booking];
   } else if (event.kind == Kind::refunded) {

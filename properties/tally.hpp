@@ -16,15 +16,18 @@
 
 namespace lastseat::properties {
 
+// The situation in which a run ended without draining.
+inline constexpr std::string_view never_drained = "never-drained";
+
 // Makes no entry for a count of zero.
 void add_count(Coverage::Counts& counts, std::string_view name, std::uint64_t count);
 
 // Counts what one run covered.
 class Tally {
  public:
-  static constexpr model::Kinds watched = {traces::Kind::answered, traces::Kind::refunded,
+  static constexpr model::Kinds watched = {traces::Kind::answered,         traces::Kind::refunded,
                                            traces::Kind::webhook_answered, traces::Kind::fault,
-                                           traces::Kind::counted};
+                                           traces::Kind::counted,          traces::Kind::stuck};
 
   void reset();
   void observe(const traces::Event& event, const model::Facts& facts);

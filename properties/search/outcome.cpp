@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "properties/search/runner.hpp"
+#include "properties/tally.hpp"
 #include "traces/input.hpp"
 #include "traces/text.hpp"
 
@@ -79,6 +80,15 @@ std::string doubt_about(const Coverage& coverage, std::span<const std::string> j
                         bool buyers_pay) {
   if (buyers_pay && coverage.tickets == 0) return "nothing was sold";
   if (!buyers_pay && coverage.holds == 0) return "nothing was held";
+  // Only `drains` fails on a run that is stuck, and the other eventual properties never see its
+  // end.
+  for (const PropertyInfo& property : all_properties()) {
+    if (property.eventual && coverage.reached.contains(never_drained) &&
+        std::ranges::count(judged, property.name) > 0) {
+      return fmt::format("some runs never drained, so {} could not be judged in them",
+                         property.name);
+    }
+  }
   if (std::ranges::none_of(judged,
                            [&](const auto& name) { return was_exercised(coverage, name); })) {
     return fmt::format("no run gave {} anything to judge", fmt::join(judged, " or "));
