@@ -194,6 +194,26 @@ test(
 );
 
 test(
+  "an address that is not loopback needs --allow-remote",
+  withRig(async (rig) => {
+    // With no secret, a command that gets past the guard stops all the same, before any network.
+    const refusal = async (/** @type {string[]} */ args) => {
+      const run = rig.spawn(lastseat, args, { STRIPE_WEBHOOK_SECRET: "" });
+      assert.equal(await run.exitCode, 2);
+      return run.stderr;
+    };
+    for (const args of [
+      ["drive", "http://localhost", "http://localhost.invalid"],
+      ["drive", "http://localhost", "--host", "0.0.0.0"],
+      ["provider", "--webhook-url", "https://shop.invalid/hook"],
+    ]) {
+      assert.match(await refusal(args), /not a loopback address; add --allow-remote/);
+      assert.match(await refusal([...args, "--allow-remote"]), /webhooks are signed/);
+    }
+  }),
+);
+
+test(
   "a port in use and a fault that is not the provider's are bad input",
   withRig(async (rig) => {
     const taken = new URL((await rig.provider()).url).port;

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include <boost/asio/any_completion_handler.hpp>
 #include <boost/asio/post.hpp>
@@ -31,14 +32,23 @@ class Worker::Queue {
         thread_([this] { work(); }) {}
   ~Queue() { stop(); }
 
+  // Waking the thread costs a system call, so one serves every job from this turn of the loop.
   void add(Job job) {
     if (!thread_.joinable()) return;
-    const std::lock_guard lock(mutex_);
-    waiting_.push_back(std::move(job));
-    wake_.notify_one();
+    if (gathered_.empty()) asio::post(loop_, [this] { hand_over(); });
+    gathered_.push_back(std::move(job));
   }
 
  private:
+  void hand_over() {
+    {
+      const std::lock_guard lock(mutex_);
+      for (Job& job : gathered_) waiting_.push_back(std::move(job));
+    }
+    gathered_.clear();
+    wake_.notify_one();
+  }
+
   void stop() {
     if (!thread_.joinable()) return;
     {
@@ -47,6 +57,7 @@ class Worker::Queue {
     }
     wake_.notify_one();
     thread_.join();
+    gathered_.clear();
     waiting_.clear();
     done_.clear();
   }
@@ -83,6 +94,7 @@ class Worker::Queue {
   }
 
   EventLoop& loop_;
+  std::vector<Job> gathered_;  // Only the loop's thread touches these.
   std::mutex mutex_;
   std::condition_variable wake_;
   std::deque<Job> waiting_;
