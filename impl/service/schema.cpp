@@ -3,6 +3,7 @@
 namespace lastseat::impl {
 
 std::vector<Migration> core_migrations() {
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma): long statements span several lines.
   Migration sales{
       "sales-1",
       {"CREATE TABLE events (id bigint PRIMARY KEY, price bigint NOT NULL, "
@@ -53,6 +54,7 @@ std::vector<Migration> core_migrations() {
        "amount bigint NOT NULL, status text NOT NULL DEFAULT 'OWED', "
        "attempt integer NOT NULL DEFAULT 0, check_at timestamptz)",
        "CREATE INDEX refunds_to_check ON refunds (id) WHERE check_at IS NOT NULL"}};
+  // NOLINTEND(bugprone-suspicious-missing-comma)
   return {sales};
 }
 

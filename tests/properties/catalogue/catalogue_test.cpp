@@ -98,13 +98,14 @@ TEST(DesignsPage, HasAnEntryForEachScenarioWithItsVerdictMendAndCommand) {
     const sim::Scenario scenario = sim::load_scenario(name);
     const std::string entry = entries[name];
     entries.erase(name);
+    const std::string command_with_flag = "`lastseat run " + name + " --property ";
     if (scenario.expect.empty()) {
       EXPECT_THAT(entry, HasSubstr(scenario.faults.enabled.all() ? "**Sound.**" : "**Holds**"));
       EXPECT_THAT(entry, HasSubstr("`lastseat run " + name + "`"));
     }
     for (const std::string& property : scenario.expect) {
       EXPECT_THAT(entry, HasSubstr("**Breaks `" + property + "`.**"));
-      EXPECT_THAT(entry, HasSubstr("`lastseat run " + name + " --property " + property + "`"));
+      EXPECT_THAT(entry, HasSubstr(command_with_flag + property + "`"));
     }
     for (const std::string& setting : scenario.mend) {
       EXPECT_THAT(entry, HasSubstr("--set " + setting));
