@@ -1,6 +1,8 @@
 #include "properties/review/review.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -11,40 +13,48 @@ namespace lastseat::properties {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using std::chrono::microseconds;
+using Deadline = std::optional<Clock::time_point>;
 
-constexpr microseconds usual_search_time = std::chrono::minutes(1);
+constexpr std::chrono::minutes usual_search_time(1);
 
 class RowReviewer {
  public:
-  RowReviewer(ReviewRow& row, const ReviewOptions& options) : row_(row), options_(options) {}
+  RowReviewer(ReviewRow& row, std::uint64_t seeds, const ReviewOptions& options)
+      : row_(row), seeds_(seeds), options_(options) {}
 
-  bool may_go_on(std::string_view stage) const {
-    return !options_.on_progress || options_.on_progress(row_, stage);
-  }
+  bool has_failures() const { return !failures_.empty(); }
 
-  void sweep_seeds(std::uint64_t seeds, std::optional<microseconds> time) {
+  void sweep_seeds(Deadline deadline) {
+    deadline_ = deadline;
+    if (!may_go_on("sweeping")) return;
     const sim::Scenario& scenario = row_.candidate.scenario;
-    const SweepOptions sweeping{
-        .seeds = {.count = seeds},
-        .jobs = options_.jobs,
-        .keep_going = true,
-        .time = time,
-        .on_progress = [&](std::uint64_t) { return may_go_on("sweeping"); }};
-    const SweepResult result = sweep(scenario, sweeping);
+    SweepResult result =
+        sweep(scenario, {.seeds = {.count = seeds_},
+                         .jobs = options_.jobs,
+                         .keep_going = true,
+                         .on_progress = [&](std::uint64_t) { return may_go_on("sweeping"); }});
     row_.swept = result.totals;
     row_.doubt =
         doubt_about(result.totals.coverage, properties_judged({}), terms_of(scenario).buyers_pay);
-    for (const FailingSeed& failing : result.failures) {
+    failures_ = std::move(result.failures);
+  }
+
+  // With no time left, a failure is still told, only at greater length.
+  void shrink_failures(Deadline deadline) {
+    deadline_ = deadline;
+    for (const FailingSeed& failing : failures_) {
       const std::string command =
           fmt::format("lastseat run {} --property {} --seed {}", row_.candidate.arguments,
                       failing.failure.property, failing.seed);
-      row_.findings.push_back(capture(scenario, sweeping, failing, capturing(command)));
+      row_.findings.push_back(
+          capture(row_.candidate.scenario, SweepOptions{}, failing, capturing(command)));
     }
   }
 
   // Bound by bound, so that what finished in time is known, and what it exercised.
-  void search_until(Clock::time_point deadline) {
+  void search_bounds(Deadline deadline) {
+    deadline_ = deadline.value_or(Clock::now() + usual_search_time);
+    if (row_.swept.runs == 0) return;
     // A run that left no trace crashed, spun or varied, and would do the same to a search.
     if (!std::ranges::all_of(row_.findings,
                              [](const Finding& each) { return each.trace.has_value(); }))
@@ -55,16 +65,19 @@ class RowReviewer {
     for (std::uint32_t faults = 0; faults <= most_faults; ++faults) {
       for (std::uint32_t detours = 0; detours <= most.detours; ++detours) {
         scenario.check = {most.buyers, most.seats, faults, detours};
-        if (!search(scenario, deadline)) return;
+        if (!search(scenario)) return;
       }
     }
   }
 
  private:
-  bool search(const sim::Scenario& scenario, Clock::time_point deadline) {
-    const auto go_on = [&](const auto&...) {
-      return Clock::now() < deadline && may_go_on("searching");
-    };
+  bool may_go_on(std::string_view stage) const {
+    return (!deadline_ || Clock::now() < *deadline_) &&
+           (!options_.on_progress || options_.on_progress(row_, stage));
+  }
+
+  bool search(const sim::Scenario& scenario) {
+    const auto go_on = [&](const auto&...) { return may_go_on("searching"); };
     CheckOptions checking{.properties = properties_judged({}),
                           .jobs = options_.jobs == 0 ? available_cores() : options_.jobs,
                           .keep_going = true,
@@ -91,8 +104,21 @@ class RowReviewer {
   }
 
   ReviewRow& row_;
+  std::uint64_t seeds_;
   const ReviewOptions& options_;
+  Deadline deadline_;
+  std::vector<FailingSeed> failures_;
 };
+
+// Each row gets an equal share of the time that is left when its turn comes.
+void take_turns(const std::vector<RowReviewer*>& rows, void (RowReviewer::*work)(Deadline),
+                Deadline end) {
+  auto left = std::ssize(rows);
+  for (RowReviewer* row : rows) {
+    const Clock::time_point now = Clock::now();
+    (row->*work)(end ? Deadline(now + (*end - now) / left--) : std::nullopt);
+  }
+}
 
 }  // namespace
 
@@ -119,23 +145,22 @@ bool Review::differs(const ReviewRow& row, std::string_view property) const {
   return before != result(row) && before != Grade::unreviewed && result(row) != Grade::unreviewed;
 }
 
+// Every design is swept before any is searched, so that a slow search costs no row its verdicts.
 void conduct(Review& review, const ReviewOptions& options) {
   const Clock::time_point start = Clock::now();
-  auto rows_left = std::ssize(review.rows);
-  for (ReviewRow& row : review.rows) {
-    RowReviewer reviewer(row, options);
-    const Clock::time_point now = Clock::now();
-    if (!reviewer.may_go_on("starting") || (options.time && now >= start + *options.time)) return;
-    if (options.time) {
-      const auto share =
-          std::chrono::ceil<microseconds>((start + *options.time - now) / rows_left--);
-      reviewer.sweep_seeds(review.seeds, share * 2 / 3);
-      reviewer.search_until(now + share);
-    } else {
-      reviewer.sweep_seeds(review.seeds, std::nullopt);
-      reviewer.search_until(Clock::now() + usual_search_time);
-    }
-  }
+  const auto after = [&](int percent) {
+    return options.time ? Deadline(start + *options.time / 100 * percent) : std::nullopt;
+  };
+  std::deque<RowReviewer> reviewers;
+  std::vector<RowReviewer*> all;
+  all.reserve(review.rows.size());
+  for (ReviewRow& row : review.rows)
+    all.push_back(&reviewers.emplace_back(row, review.seeds, options));
+  take_turns(all, &RowReviewer::sweep_seeds, after(50));
+  std::vector<RowReviewer*> failing = all;
+  std::erase_if(failing, [](const RowReviewer* row) { return !row->has_failures(); });
+  take_turns(failing, &RowReviewer::shrink_failures, after(80));
+  take_turns(all, &RowReviewer::search_bounds, after(100));
 }
 
 }  // namespace lastseat::properties

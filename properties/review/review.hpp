@@ -67,13 +67,13 @@ struct Review {
 
 struct ReviewOptions {
   unsigned jobs = 0;
-  // For the whole review, in equal shares. Without it every seed is run.
+  // For the whole review. Without it every seed is run.
   std::optional<std::chrono::microseconds> time;
   // Called many times a second, with what is being done. False interrupts.
   std::function<bool(const ReviewRow& row, std::string_view stage)> on_progress;
 };
 
-// Fills in the rows: sweeps each, searches it exhaustively, and shrinks what breaks.
+// Fills in the rows: sweeps each, shrinks what breaks, and searches each exhaustively.
 void conduct(Review& review, const ReviewOptions& options);
 
 // One page that needs no other file and no network.

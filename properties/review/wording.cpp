@@ -60,7 +60,8 @@ std::string proof_assumptions(const Review& review) {
   if (std::ranges::none_of(review.rows, [](const ReviewRow& row) { return row.proof.has_value(); }))
     return "";
   return fmt::format(
-      "A detour is a double click, a declined card, a cancel or a return. A proof assumes this. {}",
+      "A detour is a double click, a declined card, a cancel or a return. Each proof takes these "
+      "for granted. {}",
       fmt::join(check_assumptions(), " "));
 }
 

@@ -100,7 +100,7 @@ std::string to_html(const Trace& trace, const StoryOptions& options) {
 <span class="switch"><button id="story">Story</button><button id="all">Every step</button></span>
 <span class="switch"><button id="back" aria-label="Previous step">&larr;</button><button id="next" aria-label="Next step">&rarr;</button></span>
 <span class="legend fault">fault</span> <span class="legend violation">shows the violation</span>
-<span class="faint keys">Arrow keys, Home and End step; S switches</span>
+<span class="faint keys">Step with the arrow keys, and switch with S</span>
 </nav>
 <noscript><pre>{}</pre></noscript>
 </header>

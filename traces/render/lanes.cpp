@@ -7,7 +7,7 @@
 namespace lastseat::traces {
 namespace {
 
-constexpr std::size_t most_buyer_lanes = 8;
+constexpr std::size_t most_buyer_lanes = 4;
 constexpr std::uint32_t other_buyers = std::numeric_limits<std::uint32_t>::max();
 
 std::optional<Role> service_called_by(Kind kind) {

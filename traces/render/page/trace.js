@@ -149,6 +149,9 @@ function select(wanted) {
     drawDetail();
   }
   drawRows();
+  document
+    .querySelector("[aria-current] .arrow")
+    ?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 /** @param {number} distance */
