@@ -1,6 +1,7 @@
 #include "sim/sql/executor/access_path.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace lastseat::sim::sql {
 namespace {
@@ -16,6 +17,18 @@ Function mirrored(Function comparison) {
     case Function::greater_or_equal: return Function::less_or_equal;
     default: return comparison;
   }
+}
+
+// How many rows PostgreSQL takes a table to have until it is analysed: as many as fill ten pages.
+std::int64_t assumed_rows(const dialect::Table& table) {
+  std::int64_t width = 28;
+  for (const dialect::Column& column : table.columns) {
+    static constexpr std::array<std::int64_t, 12> widths = {0, 1, 2, 4, 8, 0, 32, 16, 8, 8, 16, 0};
+    const std::int64_t most = std::min<std::int64_t>(4 * column.max_length + 4, 1000);
+    width += column.max_length == 0 ? widths.at(static_cast<std::size_t>(column.type))
+                                    : std::min(most, (32 + most) / 2);
+  }
+  return 10 * (8168 / width);
 }
 
 class PathBuilder {
@@ -125,11 +138,22 @@ class PathBuilder {
     path.unique = index.unique && path.equal + (path.among ? 1 : 0) == index.keys.size();
     path.ordered = gives_order(index.keys, path);
     path.backward = path.backward && path.ordered;
-    path.by_root = heap_order_ && !limited && !(path.among && path.among->query);
     path.merit = (path.unique ? 1000 : 0) + 10 * static_cast<int>(path.equal) +
                  (path.among ? 8 : 0) + (path.keys.size() > path.equal ? 3 : 0) +
                  (index.predicate ? 4 : 0) + (path.ordered ? (limited ? 9 : 1) : 0);
+    if (heap_order_ && !path.ordered) imitate_planner(path);
     return path;
+  }
+
+  // The kind of scan decides the order of rows. These are the choices that EXPLAIN shows
+  // PostgreSQL 15 making for a table without statistics.
+  void imitate_planner(AccessPath& path) const {
+    const std::int64_t rows = assumed_rows(table_.definition());
+    const bool limited = request_.query.limit && request_.query.order.empty();
+    const bool open_range = path.equal == 0 && path.has_lower != path.has_upper;
+    if (open_range && (limited || rows < 750)) path.merit = 0;
+    const bool expects_one_row = !path.among && !path.keys.empty() && !open_range && rows < 300;
+    path.by_root = !limited && !expects_one_row && !(path.among && path.among->query);
   }
 
   const PathRequest& request_;

@@ -216,15 +216,24 @@ void count_steps(const std::vector<ObservedStep>& steps, std::map<std::string, i
   }
 }
 
-// Looks for an order of waking with which the simulator does what the server did.
-void learn_luck(const RandomSchedule& schedule, const RealServer::Difference& difference,
-                Luck& luck) {
-  Luck trial(luck.begin(), luck.lower_bound(difference.step));
-  for (std::size_t order = 0; order < 24; ++order) {
-    trial[difference.step] = order;
-    if (simulate(schedule, trial).at(difference.step).sessions != difference.seen) continue;
-    luck = trial;
-    return;
+// Looks for an order of waking with which the simulator does what the server did. The race may
+// lie some steps back, if all that it decided then was where rows are stored.
+void learn_luck(const RandomSchedule& schedule, std::vector<ObservedStep> real,
+                const RealServer::Difference& difference, Luck& luck) {
+  real.resize(difference.step + 1);
+  real.back().sessions = difference.seen;
+  for (std::size_t step = real.size(); step-- > 0;) {
+    Luck trial = luck;
+    for (std::size_t order = 0; real[step].raced && order < 24; ++order) {
+      trial[step] = order;
+      std::vector<ObservedStep> simulated = simulate(schedule, trial);
+      simulated.resize(real.size());
+      if (!std::ranges::equal(real, simulated, {}, &ObservedStep::sessions,
+                              &ObservedStep::sessions))
+        continue;
+      luck = trial;
+      return;
+    }
   }
 }
 
@@ -248,7 +257,7 @@ TEST(RealPostgres, AgreesWithTheSimulatorOnRowsErrorsAndWhoWaits) {
                          : "schedules that agreed at once"];
         return;
       }
-      if (difference->raced) learn_luck(schedule, *difference, luck);
+      learn_luck(schedule, steps, *difference, luck);
       if (!furthest || difference->step >= furthest->step) furthest = difference;
     }
     if (!furthest->raced) RC_FAIL(furthest->story);
