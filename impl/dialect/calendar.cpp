@@ -203,7 +203,7 @@ Duration parse_interval(std::string_view text) {
 std::string format_interval(Duration interval) {
   const std::int64_t days = interval.count() / micros_per_day;
   const std::int64_t rest = interval.count() % micros_per_day;
-  const std::string clock = (rest < 0 ? "-" : "") + format_clock(std::abs(rest));
+  std::string clock = (rest < 0 ? "-" : "") + format_clock(std::abs(rest));
   if (days == 0) return clock;
   return fmt::format("{} day{}{}", days, days == 1 ? "" : "s", rest == 0 ? "" : " " + clock);
 }

@@ -173,17 +173,6 @@ const Expr* Binder::logic(Node node) {
   for (const Node& part : node["args"].items()) parts.push_back(condition(part));
   --conditional_depth_;
   if (kind == "NOT_EXPR") return negate(parts[0]);
-  // As a list, a = 1 OR a = 2 can use an index.
-  const auto lists_value = [&](const Expr* part) {
-    return part->calls(Function::equal) && part->arguments[0]->kind == Expr::Kind::column &&
-           same(*part->arguments[0], *parts[0]->arguments[0]) &&
-           part->arguments[1]->kind <= Expr::Kind::parameter;
-  };
-  if (kind == "OR_EXPR" && std::ranges::all_of(parts, lists_value)) {
-    Exprs list = {parts[0]->arguments[0]};
-    for (const Expr* part : parts) list.push_back(part->arguments[1]);
-    return combine(Expr::Kind::in_list, Type::boolean, list);
-  }
   return combine(kind == "AND_EXPR" ? Expr::Kind::all_of : Expr::Kind::any_of, Type::boolean,
                  parts);
 }

@@ -31,7 +31,7 @@ Heading heading_of(Node node, const Expr* bound) {
     return {bound->query->names[0], true};
   }
   if (type != "TypeCast" && type != "CaseExpr") return {};
-  const Heading inner = heading_of(node[type == "TypeCast" ? "arg" : "defresult"], bound);
+  Heading inner = heading_of(node[type == "TypeCast" ? "arg" : "defresult"], bound);
   if (inner.strong) return inner;
   return {type == "TypeCast" ? node["typeName"]["names"].texts().back() : "case"};
 }

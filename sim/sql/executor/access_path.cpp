@@ -31,6 +31,18 @@ std::int64_t assumed_rows(const dialect::Table& table) {
   return 10 * (8168 / width);
 }
 
+// PostgreSQL expects to get halfway through a list.
+std::int64_t half_operations(const dialect::Exprs& conditions) {
+  std::int64_t count = 0;
+  for (const Expr* part : conditions) {
+    const bool free = part->calls(Function::is_null) || part->calls(Function::logical_not);
+    if (part->kind == Expr::Kind::call && !free) count += 2;
+    if (part->kind == Expr::Kind::in_list) count += std::ssize(part->arguments) - 1;
+    count += half_operations(part->arguments);
+  }
+  return count;
+}
+
 class PathBuilder {
  public:
   PathBuilder(const Database& database, const PathRequest& request)
@@ -85,6 +97,12 @@ class PathBuilder {
       const bool queried = condition->kind == Expr::Kind::in_query && parts.size() == 1 &&
                            !condition->query->correlated;
       if ((listed || queried) && is_key(key, *parts[0])) return condition;
+      const auto names_value = [&](const Expr* part) {
+        return part->calls(Function::equal) && !part->waits && is_key(key, *part->arguments[0]) &&
+               is_known(*part->arguments[1]);
+      };
+      if (condition->kind == Expr::Kind::any_of && std::ranges::all_of(parts, names_value))
+        return condition;
     }
     return nullptr;
   }
@@ -113,10 +131,11 @@ class PathBuilder {
       const auto matches = [&](const Expr* key) { return is_key(*key, *wanted.value); };
       if (std::ranges::any_of(std::span(keys).first(path.equal), matches)) continue;
       if (next == path.equal) path.backward = wanted.descending;
-      if (next == keys.size() || !matches(keys[next++]) || wanted.descending != path.backward ||
+      if (next == keys.size() || !matches(keys[next]) || wanted.descending != path.backward ||
           wanted.nulls_first != path.backward) {
         return false;
       }
+      ++next;
     }
     return true;
   }
@@ -145,15 +164,25 @@ class PathBuilder {
     return path;
   }
 
-  // The kind of scan decides the order of rows. These are the choices that EXPLAIN shows
-  // PostgreSQL 15 making for a table without statistics.
+  // The kind of scan decides the order of rows. These costs, in thousandths, are those that
+  // EXPLAIN shows in PostgreSQL 15 for a small table without statistics.
   void imitate_planner(AccessPath& path) const {
     const std::int64_t rows = assumed_rows(table_.definition());
+    const std::int64_t tests = half_operations(conditions_);
     const bool limited = request_.query.limit && request_.query.order.empty();
     const bool open_range = path.equal == 0 && path.has_lower != path.has_upper;
-    if (open_range && (limited || rows < 750)) path.merit = 0;
+    const bool joined = path.among && path.among->query;
+    std::int64_t cost = 0;
+    if (open_range) cost = 14'060 + rows * (6'030 + 415 * tests) / 1000;
+    if (path.among && !joined) {
+      const bool ored = path.among->kind == Expr::Kind::any_of;
+      const std::int64_t beyond_two = std::ssize(path.among->arguments) - (ored ? 2 : 3);
+      cost = limited && !ored ? 16'330 + 4'050 * beyond_two
+                              : 13'655 + (ored ? 5'940 : 1'800) * beyond_two;
+    }
+    if (cost > 10'000 + rows * (40 + 5 * tests) / 4 || (open_range && limited)) path.merit = 0;
     const bool expects_one_row = !path.among && !path.keys.empty() && !open_range && rows < 300;
-    path.by_root = !limited && !expects_one_row && !(path.among && path.among->query);
+    path.by_root = !limited && !expects_one_row && !joined;
   }
 
   const PathRequest& request_;

@@ -34,6 +34,9 @@ Stream Execution::table_matches(const Query& query) {
   if (const Expr* among = block.path.among; among && among->query) {
     co_await read_for(*among);
     for (const Cells& row : relation(*among->query).rows) choices.push_back(row[0]);
+  } else if (among && among->kind == Expr::Kind::any_of) {
+    for (const Expr* equality : among->arguments)
+      choices.push_back(evaluate(*equality->arguments[1]));
   } else if (among) {
     for (const Expr* part : std::span(among->arguments).subspan(1))
       choices.push_back(evaluate(*part));

@@ -15,10 +15,11 @@ using namespace std::chrono_literals;
 
 // The simulated database stands in for PostgreSQL, with which it is itself compared.
 class SqlOnAFile : public sim::sql::SeatsDatabase {
- protected:
+ public:
   SqlOnAFile() { EXPECT_EQ(on(file, schema), ""); }
   ~SqlOnAFile() override { std::filesystem::remove_all(folder); }
 
+ protected:
   static std::filesystem::path make_folder() {
     auto made =
         std::filesystem::temp_directory_path() / ("lastseat-sql-" + std::to_string(getpid()));

@@ -10,6 +10,7 @@ namespace {
 
 // {name} stands for any of that rule's texts. A text listed twice is twice as likely.
 // Where PostgreSQL's planner is free to choose the order of rows, the texts fix it.
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long texts are split over lines.
 const std::map<std::string_view, std::vector<std::string_view>> grammar = {
     {"setup",
      {"{tables} {indexes} {rows}", "{tables} {indexes} {rows}", "{tables} {rows} {indexes}"}},
@@ -205,6 +206,7 @@ const std::map<std::string_view, std::vector<std::string_view>> grammar = {
      {"starts", "starts + n * interval '90 minutes'", "starts - interval '1 day 00:00:01.5'",
       "least(starts, '2030-05-01 19:00')", "starts::timestamptz + make_interval(mins => id)"}},
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 std::size_t below(std::size_t count) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, count));
