@@ -1,8 +1,13 @@
+#include <algorithm>
+#include <ctime>
+#include <sstream>
+
 #include <benchmark/benchmark.h>
 
 #include "properties/search/sweep.hpp"
 #include "sim/scenarios/load.hpp"
 #include "tests/bench/peak_memory.hpp"
+#include "tests/shell.hpp"
 
 namespace lastseat::properties {
 namespace {
@@ -42,6 +47,30 @@ BENCHMARK(sweep_default)
     ->UseRealTime()
     ->Iterations(1)
     ->Unit(benchmark::kMillisecond);
+
+// The two take turns, and each is credited with its best rate. Run from the project's root.
+void sweep_beside_postgres(benchmark::State& state) {
+  const sim::Scenario scenario = sim::load_scenario("default");
+  double ours = 0;
+  double theirs = 0;
+  for ([[maybe_unused]] auto round : state) {
+    const std::clock_t start = std::clock();
+    const SweepResult result = sweep(scenario, {.seeds = {1, 5'000}, .jobs = 1});
+    ours = std::max(ours, static_cast<double>(result.totals.statements) * CLOCKS_PER_SEC /
+                              static_cast<double>(std::clock() - start));
+
+    std::istringstream report(output_of("tests/live/servers with postgres tests/bench/pgbench"));
+    double statements = 0;
+    double cpu_seconds = 0;
+    if (!(report >> statements >> cpu_seconds)) return state.SkipWithError(report.str().c_str());
+    theirs = std::max(theirs, statements / cpu_seconds);
+  }
+  state.counters["lastseat_statements"] = ours;
+  state.counters["postgres_statements"] = theirs;
+  state.counters["times_faster"] = ours / theirs;
+}
+
+BENCHMARK(sweep_beside_postgres)->Iterations(3)->Unit(benchmark::kSecond);
 
 }  // namespace
 }  // namespace lastseat::properties

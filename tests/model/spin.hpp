@@ -1,14 +1,13 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
 #include <string>
 
 #include "model/specification.hpp"
+#include "tests/shell.hpp"
 #include "traces/text.hpp"
 
 namespace lastseat::model {
@@ -53,15 +52,7 @@ class Spin {
   };
 
   std::string run(const std::string& command) const {
-    const std::string line =
-        "cd " + traces::shell_word(folder_.path.string()) + " && { " + command + "; } 2>&1";
-    std::FILE* pipe = popen(line.c_str(), "r");
-    if (pipe == nullptr) throw std::runtime_error("cannot run " + command);
-    std::string output;
-    std::array<char, 4096> buffer{};
-    while (std::fgets(buffer.data(), buffer.size(), pipe) != nullptr) output += buffer.data();
-    if (pclose(pipe) != 0) throw std::runtime_error(command + " failed:\n" + output);
-    return output;
+    return output_of("cd " + traces::shell_word(folder_.path.string()) + " && " + command);
   }
 
   Folder folder_;
