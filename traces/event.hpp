@@ -110,9 +110,10 @@ enum class Kind : std::uint8_t {
   // Seen only inside the simulation. `task` is the request being served, or a background task.
   fault,            // fault, text, deadline (when its effects end); task and booking where known
   restarted,        //
-  statement,        // task, call, text (SQL), quantity (rows), outcome (SQLSTATE), locking
+  statement,        // task, call, key (the connection), text (SQL), quantity (rows),
+                    // outcome (SQLSTATE), locking
   lock_wait,        // task, call, text: the statement waits; its `statement` comes when it ends
-  abandoned,        // task: it gave up its open transaction, or lost its connection
+  abandoned,        // task, key: it gave up its open transaction, or lost its connection
   provider_called,  // task, call, text (the operation), booking, payment: as the call is sent
   redis_command,    // task, call, text (the verb), key: one that is none of the next three
   key_claimed,      // the same: SET NX succeeded

@@ -1,4 +1,6 @@
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <map>
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "properties/monitors/built_in.hpp"
@@ -16,15 +18,15 @@ class ShortLocks final : public Monitor {
   void observe(const Event& event, Hearing& hearing) override {
     if (event.kind == Kind::provider_called) {
       hearing.exercised();
-      const auto lock = locking_.find(event.task);
-      if (lock == locking_.end()) return;
+      const auto lock = locking_.lower_bound({event.task, 0});
+      if (lock == locking_.end() || lock->first.first != event.task) return;
       hearing.fail(
           fmt::format("the provider was called ({}) while a row lock was held", event.text),
           {lock->second});
     } else if (event.kind == Kind::statement && event.locking) {
-      locking_.try_emplace(event.task, hearing.facts.event_index());
-    } else if (!locking_.empty()) {
-      locking_.erase(event.task);
+      locking_.try_emplace({event.task, event.key}, hearing.facts.event_index());
+    } else {
+      locking_.erase({event.task, event.key});
     }
   }
 
@@ -32,13 +34,13 @@ class ShortLocks final : public Monitor {
 
   std::uint64_t state_hash(const Facts& /*facts*/) const override {
     std::uint64_t sum = 0;
-    for (const auto& [task, lock_event] : locking_) sum += hash_of(task);
+    for (const auto& [holder, lock_event] : locking_) sum += hash_of(holder.first, holder.second);
     return sum;
   }
 
  private:
-  // The statement at which each task took its first lock.
-  boost::unordered_flat_map<std::uint64_t, std::size_t> locking_;
+  // The statement that took the first lock, by task and connection: a task may use several.
+  std::map<std::pair<std::uint64_t, std::uint64_t>, std::size_t> locking_;
 };
 
 }  // namespace

@@ -10,7 +10,7 @@ constexpr Topic order_topic(Nature::order, "order");
 
 }  // namespace
 
-Agenda::Handle Agenda::add(Name name, std::uint64_t content, Duration delay, Action action) {
+Agenda::Handle Agenda::add(Name name, std::uint64_t content, Duration delay, Action&& action) {
   if (vacant_.empty()) {
     vacant_.push_back(static_cast<std::uint32_t>(entries_.size()));
     entries_.emplace_back();

@@ -29,7 +29,7 @@ class Agenda {
   bool untimed() const { return mode_ == traces::TimeMode::untimed; }
 
   // `content` is a hash of whatever the action will do that its name does not settle.
-  Handle add(Name name, std::uint64_t content, Duration delay, Action action);
+  Handle add(Name name, std::uint64_t content, Duration delay, Action&& action);
   // Does nothing if the entry has been taken or cancelled.
   void cancel(Handle handle);
 

@@ -4,7 +4,6 @@
 #include <optional>
 #include <stdexcept>
 
-#include <boost/asio/co_spawn.hpp>
 #include <boost/asio/execution.hpp>
 #include <boost/asio/execution_context.hpp>
 #include <boost/asio/use_awaitable.hpp>
@@ -63,7 +62,25 @@ class Kernel::Executor {
     });
   }
 
+  // What co_spawn does, less its work guards and dispatches, which cost a twentieth of a sweep.
+  static void launch(Kernel& kernel, FiberId fiber, Task<void> task) {
+    asio::detail::awaitable_handler<asio::any_io_executor, void>(
+        run_to_end(kernel, fiber, std::move(task)), Executor(kernel), {}, {})
+        .launch();
+  }
+
  private:
+  static Task<asio::detail::awaitable_thread_entry_point> run_to_end(Kernel& kernel, FiberId fiber,
+                                                                     Task<void> task) {
+    std::exception_ptr failure;
+    try {
+      co_await std::move(task);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    kernel.finish(fiber, failure);
+  }
+
   Kernel* kernel_;
   bool deferring_;
 };
@@ -91,11 +108,11 @@ void Kernel::drain() {
   soon_done_ = 0;
 }
 
-void Kernel::send(Name name, std::uint64_t content, Duration latency, Action action) {
+void Kernel::send(Name name, std::uint64_t content, Duration latency, Action&& action) {
   agenda_.add(name, content, untimed() ? Duration::zero() : latency, std::move(action));
 }
 
-void Kernel::reply(Name name, Duration latency, Action action) {
+void Kernel::reply(Name name, Duration latency, Action&& action) {
   if (untimed()) {
     soon(std::move(action));
   } else {
@@ -138,8 +155,7 @@ void Kernel::wake(FiberId id) {
   if (fiber.unstarted) {
     Task<void> task = std::move(*fiber.unstarted);
     fiber.unstarted.reset();
-    asio::co_spawn(asio::any_io_executor(Executor(*this)), std::move(task),
-                   [this, id](const std::exception_ptr& exception) { finish(id, exception); });
+    Executor::launch(*this, id, std::move(task));
   } else {
     Fiber::Resumer resumer = std::move(fiber.resumer.value());
     fiber.resumer.reset();

@@ -52,11 +52,11 @@ class Kernel {
   bool step();
 
   // Does `action` later in this step, once no fiber is running.
-  void soon(Action action) { soon_.push_back(std::move(action)); }
+  void soon(Action&& action) { soon_.push_back(std::move(action)); }
   // A message, whose arrival is a step. In untimed mode it has no latency.
-  void send(Name name, std::uint64_t content, Duration latency, Action action);
+  void send(Name name, std::uint64_t content, Duration latency, Action&& action);
   // A reply. In untimed mode it arrives within this step.
-  void reply(Name name, Duration latency, Action action);
+  void reply(Name name, Duration latency, Action&& action);
 
   // Starts a fiber later in this step. `given` is a hash of what the task was given.
   void spawn(Process& process, Name name, std::uint64_t given, Task<void> task);

@@ -101,11 +101,14 @@ void ConnectionPool::give_back(std::uint32_t slot) {
 void ConnectionPool::release(impl::Lease lease, bool abandoned) noexcept {
   const std::uint32_t slot = slot_of(lease);
   if (context_.ended || lease != lease_of(slot, owner_.incarnation)) return;
+  const Connection& connection = *slots_[slot].connection;
   if (abandoned) {
-    Event event{.kind = Kind::abandoned, .actor = owner_.actor, .task = slots_[slot].task};
+    Event event{.kind = Kind::abandoned,
+                .actor = owner_.actor,
+                .task = slots_[slot].task,
+                .key = connection.lease.hash};
     context_.record(event);
   }
-  const Connection& connection = *slots_[slot].connection;
   if (abandoned && !connection.dropped) {
     context_.kernel.spawn(owner_.process, connection.lease / "roll back", 0, roll_back(slot));
   } else {

@@ -88,6 +88,7 @@ void DatabaseServer::finish(Connection& connection, SqlCall& call, impl::Result 
   constexpr std::uint64_t commit = impl::text_hash("COMMIT");
   const std::uint64_t reply = fingerprint(result);
   Event event = call.event(Kind::statement, call.statement.sql.text());
+  event.key = connection.lease.hash;
   event.locking =
       !connection.closed && !connection.dropped && engine_.holds_row_locks(*connection.session);
   event.quantity = result.affected;

@@ -60,11 +60,18 @@ class StateHasher {
     return digest.value();
   }
 
+  // Under READ COMMITTED a snapshot serves only the statement that took it.
+  static bool may_read(const Session& session, const TableStore* table) {
+    return session.repeatable_read || std::ranges::any_of(session.readers, [&](const Reader& reader) {
+      return std::ranges::count(*reader.tables, table) > 0;
+    });
+  }
+
   // How the snapshots that are still in use stand to a version.
   std::uint64_t of_views(const Version& version, bool& needed) const {
     std::uint64_t views = 0;
     for (const Session* session : observers_) {
-      if (*session->pinned >= version.died) continue;
+      if (*session->pinned >= version.died || !may_read(*session, version.table)) continue;
       needed = true;
       Digest view(name(*session), version.born <= *session->pinned);
       for (const Reader& reader : session->readers) {

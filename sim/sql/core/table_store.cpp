@@ -8,13 +8,13 @@ namespace lastseat::sim::sql {
 bool IndexStore::Order::operator()(const IndexEntry& one, const IndexEntry& other) const {
   const Version& left = *one.version;
   const Version& right = *other.version;
-  for (const dialect::Positions* part : {&slots, &ties}) {
+  for (const dialect::Positions* part : {&index->slots, &index->ties}) {
     for (const std::size_t slot : *part) {
       const int order = dialect::compare(left.values[slot], right.values[slot]);
       if (order != 0) return order < 0;
     }
   }
-  if (ties.empty() && left.root != right.root) return left.root < right.root;
+  if (index->ties.empty() && left.root != right.root) return left.root < right.root;
   return left.position > right.position;
 }
 
@@ -57,7 +57,7 @@ void TableStore::redefine(std::shared_ptr<const dialect::Table> definition) {
   for (const dialect::Index& index : definition_->indexes) add_index(index);
   identity_index =
       key ? static_cast<std::size_t>(key - definition_->indexes.data()) : indexes.size();
-  if (!key && !heap_order_) indexes.emplace_back(IndexStore::Order{identity, identity});
+  if (!key && !heap_order_) indexes.emplace_back(identity, identity);
   for (Version& version : versions) version.entries.assign(indexes.size(), {});
 }
 
@@ -66,17 +66,16 @@ void TableStore::add_index(const dialect::Index& index) {
     if (part.kind == dialect::Expr::Kind::column) indexed_columns.set(part.index);
     return false;
   };
-  IndexStore::Order order;
-  if (!heap_order_) order.ties = identity;
+  dialect::Positions slots;
   for (const dialect::Expr* key : index.keys) {
     const bool plain = key->kind == dialect::Expr::Kind::column;
-    order.slots.push_back(plain ? key->index : column_names.size() + computed_keys.size());
+    slots.push_back(plain ? key->index : column_names.size() + computed_keys.size());
     if (!plain) computed_keys.push_back(key);
     contains(*key, note_column);
   }
   if (index.predicate) contains(*index.predicate, note_column);
   for (const std::size_t column : index.referable_columns()) referable_columns.set(column);
-  indexes.emplace_back(order);
+  indexes.emplace_back(std::move(slots), heap_order_ ? dialect::Positions() : identity);
 }
 
 Version& TableStore::add(Cells& values) {

@@ -22,15 +22,16 @@ class IndexStore {
  public:
   // Equal keys are ordered by `ties`, or by root if that is empty, and then newest first.
   struct Order {
-    dialect::Positions slots;
-    dialect::Positions ties;
+    const IndexStore* index;  // The tree copies its Order at every step, so it holds nothing.
 
     bool operator()(const IndexEntry& one, const IndexEntry& other) const;
   };
   using Entries = boost::intrusive::multiset<IndexEntry, boost::intrusive::compare<Order>,
                                              boost::intrusive::constant_time_size<false>>;
 
-  explicit IndexStore(const Order& order) : slots(order.slots), entries(order) {}
+  IndexStore(dialect::Positions key_slots, dialect::Positions tie_slots)
+      : slots(std::move(key_slots)), ties(std::move(tie_slots)), entries(Order{this}) {}
+  IndexStore(IndexStore&&) = delete;
 
   // Compares a version's key with the start of a key.
   int compare(const Version& version, std::span<const Value> prefix) const;
@@ -38,6 +39,7 @@ class IndexStore {
   Entries::iterator first_after(std::span<const Value> prefix);
 
   dialect::Positions slots;  // Where the keys are among a version's values.
+  dialect::Positions ties;
   Entries entries;
 };
 

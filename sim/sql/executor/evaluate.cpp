@@ -188,7 +188,13 @@ Task<Done> Execution::project(const dialect::Exprs& values, Cells& row) {
   row.clear();
   if (std::ranges::any_of(values, &Expr::waits)) return project_waiting(values, row);
   row.reserve(values.size());
-  for (const Expr* value : values) row.push_back(evaluate(*value));
+  for (const Expr* value : values) {
+    if (value->kind == Kind::column || value->kind == Kind::parameter) {
+      row.push_back(given(*value));
+    } else {
+      row.push_back(evaluate(*value));
+    }
+  }
   return Task<Done>();
 }
 

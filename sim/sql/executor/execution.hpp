@@ -61,6 +61,7 @@ class Execution {
  private:
   using Expr = dialect::Expr;
   using Query = dialect::Query;
+  using Versions = boost::container::small_vector<Version*, 8>;
 
   // A source's current row. A null version is a query's row, or an outer join's missing one.
   struct Current {
@@ -120,6 +121,8 @@ class Execution {
   Stream matches(const Query& query);
   Stream table_matches(const Query& query);
   Stream query_matches(const Query& query);
+  Stream looped_matches(const Query& query);
+  void run_loops(const Query& query, std::span<const JoinLoop> loops, Versions& found);
   Stream joined_matches(const Query& query);
   Stream sorted_matches(const Query& query);
   void set_row(std::size_t source, Version* version);

@@ -15,6 +15,7 @@ void Execution::set_row(std::size_t source, Version* version) {
 }
 
 Stream Execution::matches(const Query& query) {
+  if (!plan_.blocks[query.id].loops.empty()) return looped_matches(query);
   if (query.from.size() > 1) return joined_matches(query);
   return plan_.blocks[query.id].path.table ? table_matches(query) : query_matches(query);
 }
@@ -41,7 +42,7 @@ Stream Execution::table_matches(const Query& query) {
     for (const Expr* part : std::span(among->arguments).subspan(1))
       choices.push_back(evaluate(*part));
   }
-  Scan scan(database_, block.path, snapshot_, std::move(keys), std::move(choices));
+  Scan scan(database_, block.path, snapshot_, keys, std::move(choices));
   for (Version* version = scan.next(); version; version = scan.next()) {
     set_row(query.from[0].id, version);
     const bool passed = co_await passes(block);
@@ -72,6 +73,42 @@ Stream Execution::query_matches(const Query& query) {
     if (passed) co_yield true;
   }
   co_return false;
+}
+
+// Like SQLite's, this join finds all of its rows before any is locked or changed.
+Stream Execution::looped_matches(const Query& query) {
+  Versions found;
+  run_loops(query, plan_.blocks[query.id].loops, found);
+  for (auto version = found.begin(); version != found.end();) {
+    for (const dialect::Source& source : query.from) set_row(source.id, *version++);
+    co_yield true;
+  }
+  co_return false;
+}
+
+void Execution::run_loops(const Query& query, std::span<const JoinLoop> loops, Versions& found) {
+  if (loops.empty()) {
+    for (const dialect::Source& source : query.from) found.push_back(current_[source.id].version);
+    return;
+  }
+  const JoinLoop& loop = loops.front();
+  const auto all_hold = [&](const dialect::Exprs& conditions) {
+    return std::ranges::all_of(conditions, [&](const Expr* part) { return holds(*part); });
+  };
+  Keys keys;
+  for (const Expr* key : loop.path.keys) keys.push_back(evaluate(*key));
+  Scan scan(database_, loop.path, snapshot_, keys);
+  bool joined = false;
+  while (Version* version = scan.next()) {
+    spend();
+    set_row(loop.source->id, version);
+    if (!all_hold(loop.source->on)) continue;
+    joined = true;
+    if (all_hold(loop.conditions)) run_loops(query, loops.subspan(1), found);
+  }
+  if (joined || !loop.source->left_joined) return;
+  set_row(loop.source->id, nullptr);
+  if (all_hold(loop.conditions)) run_loops(query, loops.subspan(1), found);
 }
 
 Stream Execution::joined_matches(const Query& query) {

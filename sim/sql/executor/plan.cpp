@@ -1,6 +1,8 @@
 #include "sim/sql/executor/plan.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
 #include <set>
 #include <utility>
 
@@ -12,6 +14,51 @@ namespace {
 
 using dialect::Query;
 using dialect::Source;
+
+// Joins are nested loops. Each next source is the one with the best way in, given those before.
+std::vector<JoinLoop> order_loops(const Database& database, const Query& query) {
+  std::vector<const Source*> remaining;
+  std::vector<std::size_t> unread;
+  for (const Source& source : query.from) {
+    remaining.push_back(&source);
+    unread.push_back(source.id);
+  }
+  dialect::Exprs untested = query.where;
+  const auto reads_unread = [&](const dialect::Expr* condition) {
+    return std::ranges::any_of(unread, [&](auto id) { return reads_source(*condition, id); });
+  };
+  std::vector<JoinLoop> loops;
+  while (!remaining.empty()) {
+    JoinLoop best{};
+    for (const Source* source : remaining) {
+      if (source->left_joined && best.source) break;
+      JoinLoop loop{source, {.merit = 5}};
+      if (source->table) loop.path = choose_path(database, {query, *source, unread});
+      if (!best.source || loop.path.merit > best.path.merit) best = std::move(loop);
+      if (source->left_joined) break;
+    }
+    std::erase(remaining, best.source);
+    std::erase(unread, best.source->id);
+    std::ranges::remove_copy_if(untested, std::back_inserter(best.conditions), reads_unread);
+    std::erase_if(untested, std::not_fn(reads_unread));
+    loops.push_back(std::move(best));
+  }
+  return loops;
+}
+
+// Its conditions cannot fail, wait or have effects, so it does not matter when they are tested.
+bool is_simple_join(const Query& query) {
+  const auto is_simple = [](const dialect::Expr* condition) {
+    return !contains(*condition, [](const dialect::Expr& part) {
+      return part.query || (part.kind == dialect::Expr::Kind::call && !is_comparison(part.function));
+    });
+  };
+  return query.from.size() > 1 && !query.combines_rows() &&
+         std::ranges::all_of(query.where, is_simple) &&
+         std::ranges::all_of(query.from, [&](const Source& source) {
+           return source.table && std::ranges::all_of(source.on, is_simple);
+         });
+}
 
 // Writes one block for SQLite, with every source as a call of the virtual table. Only subqueries
 // that depend on the block's rows are written out; the others are the engine's to run, once.
@@ -30,33 +77,16 @@ class BlockTranslator : public dialect::Translator {
   }
 
  private:
-  // Joins are nested loops. Each next source is the one with the best way in, given those before.
   FromClause from(const Query& query) override {
-    std::vector<const Source*> remaining;
-    std::vector<std::size_t> unread;
-    for (const Source& source : query.from) {
-      remaining.push_back(&source);
-      unread.push_back(source.id);
-      own_sources_.insert(source.id);
-    }
+    for (const Source& source : query.from) own_sources_.insert(source.id);
     FromClause clause;
-    while (!remaining.empty()) {
-      const Source* next = nullptr;
-      VirtualScan best;
-      for (const Source* source : remaining) {
-        if (source->left_joined && next) break;
-        VirtualScan scan{.path = {.merit = 5}, .query = source->query};
-        if (source->table) scan.path = choose_path(database_, {query, *source, unread});
-        if (!next || scan.path.merit > best.path.merit)
-          std::tie(next, best) = std::pair(source, scan);
-        if (source->left_joined) break;
-      }
-      std::erase(remaining, next);
-      std::erase(unread, next->id);
-      clause.ordered = best.path.ordered;
+    for (const JoinLoop& loop : order_loops(database_, query)) {
+      const Source& source = *loop.source;
+      clause.ordered = loop.path.ordered;
       const bool inlined =
-          next->query && next->query->correlated && (&query != &query_ || query.combines_rows());
-      join(clause.text, *next, inlined ? "(" + subquery(*next->query) + ")" : rows_of(best),
+          source.query && source.query->correlated && (&query != &query_ || query.combines_rows());
+      join(clause.text, source,
+           inlined ? "(" + subquery(*source.query) + ")" : rows_of({loop.path, source.query}),
            " CROSS JOIN ");
     }
     return clause;
@@ -129,7 +159,9 @@ class Planner {
     if (!planned_.insert(query.id).second) return;
     Block& block = plan_.blocks[query.id];
     const std::size_t earlier_scans = plan_.scans.size();
-    if (query.combines_rows() || query.from.size() > 1) {
+    if (is_simple_join(query)) {
+      block.loops = order_loops(database_, query);
+    } else if (query.combines_rows() || query.from.size() > 1) {
       block.sqlite = host_.prepare(BlockTranslator(database_, plan_, query).text(), query.offset);
     } else if (!query.from.empty() && query.from[0].table) {
       block.path = choose_path(database_, {query, query.from[0], {&query.from[0].id, 1}, true});

@@ -23,9 +23,18 @@ struct VirtualScan {
   const dialect::Query* query = nullptr;
 };
 
-// How one query is run. SQLite computes one that combines rows, and matches the rows of a join.
+// One table of a join, with the parts of the WHERE that can be tested once it has a row.
+struct JoinLoop {
+  const dialect::Source* source;
+  AccessPath path;
+  dialect::Exprs conditions;
+};
+
+// How one query is run. SQLite computes one that combines rows, and matches the rows of most joins.
 // Reading one source, and all that can lock or write, is the engine's own work.
 struct Block {
+  // For a join of tables on simple conditions, which costs less than entering SQLite does.
+  std::vector<JoinLoop> loops;
   AccessPath path;            // For a lone table.
   dialect::Exprs conditions;  // The WHERE, cheapest first.
   bool conditions_wait = false;

@@ -10,17 +10,18 @@ std::span<const Value> view(const Keys& keys) { return {keys.data(), keys.size()
 
 }  // namespace
 
-Scan::Scan(const Database& database, const AccessPath& path, const Snapshot& snapshot, Keys keys,
+Scan::Scan(const Database& database, const AccessPath& path, const Snapshot& snapshot, Keys& keys,
            Cells choices)
     : database_(database),
       path_(path),
       snapshot_(snapshot),
-      prefix_(std::move(keys)),
+      prefix_(keys),
       choices_(std::move(choices)) {
   finished_ = std::ranges::any_of(prefix_, dialect::is_null);
   if (path.has_upper) upper_ = std::move(prefix_.back());
   if (path.has_lower) lower_ = std::move(prefix_[path.equal]);
-  prefix_.resize(path.equal + (path.among ? 1 : 0));
+  const std::size_t length = path.equal + (path.among ? 1 : 0);
+  if (prefix_.size() != length) prefix_.resize(length);
   if (!path.among) {
     database.accesses.scanned(*path.table, path.index, view(prefix_));
     return;

@@ -14,8 +14,9 @@ using Keys = boost::container::small_vector<Value, 2>;
 // cannot be pruned, so it survives a wait.
 class Scan {
  public:
-  // `keys` are the values of the path's keys, and `choices` those of its IN.
-  Scan(const Database& database, const AccessPath& path, const Snapshot& snapshot, Keys keys,
+  // `keys` are the values of the path's keys, and `choices` those of its IN. The scan works in
+  // `keys`, which must outlive it.
+  Scan(const Database& database, const AccessPath& path, const Snapshot& snapshot, Keys& keys,
        Cells choices = {});
 
   Version* next();
@@ -30,7 +31,7 @@ class Scan {
   const Database& database_;
   const AccessPath& path_;
   Snapshot snapshot_;
-  Keys prefix_;
+  Keys& prefix_;
   Value lower_;
   Value upper_;
   Cells choices_;  // The last is next.

@@ -21,6 +21,7 @@ struct RowsTable : sqlite3_vtab {
 
 struct RowsCursor : sqlite3_vtab_cursor {
   const dialect::Query* query = nullptr;
+  Keys keys;
   std::optional<Scan> scan;
   const Value* row = nullptr;
   // A version's address, or a row's number in its query. It is only ever handed back.
@@ -35,11 +36,11 @@ struct RowsCursor : sqlite3_vtab_cursor {
     query = wanted.query;
     rowid = -1;
     if (query) return;
-    Keys keys;
+    keys.clear();
     for (const dialect::Expr* key : wanted.path.keys) {
       keys.push_back(dialect::read_value(arguments[keys.size() + 1], key->type));
     }
-    scan.emplace(execution.database(), wanted.path, execution.snapshot(), std::move(keys));
+    scan.emplace(execution.database(), wanted.path, execution.snapshot(), keys);
   }
 
   void advance() {

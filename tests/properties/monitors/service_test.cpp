@@ -125,6 +125,14 @@ TEST_F(ShortLocks, EndingOrAbandoningTheTransactionIsEnough) {
   EXPECT_EQ(verdict(), "");
 }
 
+TEST_F(ShortLocks, AStatementOnAnotherConnectionFreesNothing) {
+  add({.kind = Kind::statement, .task = 1, .key = 7, .locking = true});
+  add({.kind = Kind::statement, .task = 1, .key = 8, .locking = false});
+  add({.kind = Kind::abandoned, .task = 1, .key = 9});
+  add({.kind = Kind::provider_called, .task = 1, .text = "confirm"});
+  EXPECT_EQ(verdict(), "the provider was called (confirm) while a row lock was held");
+}
+
 class Drains : public testing::Test, public History {
  protected:
   std::string verdict() const { return History::verdict("drains"); }
