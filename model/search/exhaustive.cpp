@@ -14,15 +14,14 @@ SearchResult search_once(const sim::Scenario& scenario, const std::vector<Refere
   Frontier frontier(options);
   std::deque<Walker> walkers;
   for (Referee* const referee : referees) walkers.emplace_back(scenario, *referee, frontier);
-  frontier.add(Walker::root(options.bounds));
   {
     std::vector<std::jthread> threads;
     threads.reserve(walkers.size());
     for (Walker& walker : walkers) {
       threads.emplace_back([&frontier, &walker] {
-        while (std::unique_ptr<Branch> branch = frontier.take()) {
+        while (std::optional<Trial> trial = frontier.take()) {
           try {
-            walker.execute(std::move(branch));
+            walker.execute(std::move(*trial));
           } catch (...) {
             frontier.fail(std::current_exception());
           }
@@ -31,7 +30,7 @@ SearchResult search_once(const sim::Scenario& scenario, const std::vector<Refere
       });
     }
     while (!frontier.wait_for_end()) {
-      if (frontier.visited.bytes() > options.memory_bytes) {
+      if (frontier.bytes() > options.memory_bytes) {
         frontier.stop(SearchResult::End::out_of_memory);
       } else if (options.on_progress && !options.on_progress(frontier.counts())) {
         frontier.stop(SearchResult::End::stopped);
@@ -46,11 +45,10 @@ SearchResult search_once(const sim::Scenario& scenario, const std::vector<Refere
 SearchResult search(const sim::Scenario& scenario, const std::vector<Referee*>& referees,
                     const SearchOptions& options) {
   SearchResult result = search_once(scenario, referees, options);
-  if (result.end != SearchResult::End::pool_ran_short) return result;
-  // Borrowing a connection does not commute after all. Taking steps early only ever borrows more,
-  // so the full reduction cannot miss that.
+  if (result.end != SearchResult::End::cyclic) return result;
+  // The reduction learns a state's future from its successors, which it cannot do round a cycle.
   SearchOptions cautious = options;
-  cautious.reduction = Reduction::sleep_sets;
+  cautious.reduce = false;
   return search_once(scenario, referees, cautious);
 }
 

@@ -34,18 +34,13 @@ class Referee {
 struct SearchCounts {
   std::uint64_t executions = 0;
   std::uint64_t states = 0;
-};
-
-enum class Reduction {
-  none,
-  sleep_sets,  // Reaches every state, but not by every order of steps that commute.
-  full,        // Also takes a step that touches nothing shared at once, and skips its rivals.
+  std::uint64_t rests = 0;  // The states that follow a move of the clock. No reduction loses one.
 };
 
 struct SearchOptions {
   Budget bounds;
-  Reduction reduction = Reduction::full;
-  bool merge = true;  // Stop at a state that has been seen.
+  bool reduce = true;  // Skip orders of steps that make no difference.
+  bool merge = true;   // Stop at a state that has been seen.
   bool keep_going = false;
   std::uint64_t memory_bytes = std::numeric_limits<std::uint64_t>::max();
   // Called on the caller's thread, about ten times a second. Returns false to stop the search.
@@ -58,7 +53,7 @@ struct Counterexample {
 };
 
 struct SearchResult {
-  enum class End { complete, failure, stopped, out_of_memory, not_deterministic, pool_ran_short };
+  enum class End { complete, failure, stopped, out_of_memory, not_deterministic, cyclic };
 
   End end = End::complete;
   SearchCounts counts;

@@ -8,28 +8,31 @@
 namespace lastseat::model::exhaustive {
 namespace {
 
-constexpr std::size_t most_branches_for_variety = 50'000;
+constexpr std::size_t most_trials_for_variety = 50'000;
 
 }  // namespace
 
-void Frontier::add(std::unique_ptr<Branch> branch) {
-  const std::scoped_lock lock(mutex_);
-  branches_.push_back(std::move(branch));
-  work_.notify_one();
-}
-
-std::unique_ptr<Branch> Frontier::take() {
+std::optional<Trial> Frontier::take() {
   std::unique_lock lock(mutex_);
-  work_.wait(lock, [&] { return is_over() || !branches_.empty(); });
-  if (is_over()) return nullptr;
-  if (branches_.size() < most_branches_for_variety) {
-    std::swap(branches_[traces::hash_of(executions_.load()) % branches_.size()], branches_.back());
-  }
-  std::unique_ptr<Branch> branch = std::move(branches_.back());
-  branches_.pop_back();
+  std::vector<Trial>& trials = graph_.ready;
+  work_.wait(lock, [&] { return is_over() || !trials.empty(); });
+  if (is_over()) return std::nullopt;
+  if (trials.size() < most_trials_for_variety)
+    std::swap(trials[traces::hash_of(executions_) % trials.size()], trials.back());
+  Trial trial = std::move(trials.back());
+  trials.pop_back();
   ++busy_;
   ++executions_;
-  return branch;
+  if (!trials.empty()) work_.notify_one();
+  return trial;
+}
+
+std::optional<Trial> Frontier::arrive(Node& from, const Move& move, std::uint64_t state,
+                                      const sim::Agenda* agenda) {
+  const std::scoped_lock lock(mutex_);
+  std::optional<Trial> next = graph_.arrive(from, move, state, agenda);
+  if (!graph_.ready.empty()) work_.notify_one();
+  return next;
 }
 
 void Frontier::put_down() {
@@ -78,8 +81,19 @@ bool Frontier::wait_for_end() {
   return end_.wait_for(lock, std::chrono::milliseconds(100), [&] { return is_over(); });
 }
 
+SearchCounts Frontier::counts() {
+  const std::scoped_lock lock(mutex_);
+  return {executions_, graph_.states(), graph_.rests()};
+}
+
+std::uint64_t Frontier::bytes() {
+  const std::scoped_lock lock(mutex_);
+  return graph_.bytes();
+}
+
 SearchResult Frontier::take_result() {
   if (exception_) std::rethrow_exception(exception_);
+  if (!stopped_ && !graph_.is_finished()) result_.end = SearchResult::End::cyclic;
   result_.counts = counts();
   return std::move(result_);
 }

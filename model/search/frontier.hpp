@@ -1,28 +1,29 @@
 #pragma once
 
-#include <atomic>
 #include <condition_variable>
 #include <exception>
-#include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
-#include "model/search/branch.hpp"
-#include "model/search/exhaustive.hpp"
+#include "model/search/graph.hpp"
 
 namespace lastseat::model::exhaustive {
 
-// What the threads of one search share: the branches still to try, and what has been found.
-// Branches are taken in a scattered order, which meets a counterexample far sooner than depth-first
-// order does. Once the pile is large, taking the newest first keeps it from growing.
+// What the threads of one search share: the graph, the trials still to run, and what has been
+// found. Trials are taken in a scattered order, which meets a counterexample far sooner than
+// depth-first order does. Once the pile is large, taking the newest first keeps it from growing.
 class Frontier {
  public:
-  explicit Frontier(const SearchOptions& search_options) : options(search_options) {}
+  explicit Frontier(const SearchOptions& search_options)
+      : options(search_options), graph_(search_options) {}
 
-  void add(std::unique_ptr<Branch> branch);
-  // Waits for a branch. Null once the search is over. Each branch taken needs one `put_down`.
-  std::unique_ptr<Branch> take();
+  // Waits for a trial; nothing once the search is over. Each trial taken needs one `put_down`.
+  std::optional<Trial> take();
   void put_down();
+  // As Graph::arrive.
+  std::optional<Trial> arrive(Node& from, const Move& move, std::uint64_t state,
+                              const sim::Agenda* agenda);
 
   void note_outcome(std::uint64_t outcome);
   void note_failures(const std::vector<traces::Failure>& failures,
@@ -32,24 +33,24 @@ class Frontier {
 
   // Returns false if the search is still going after a moment.
   bool wait_for_end();
-  SearchCounts counts() const { return {executions_.load(), visited.size()}; }
+  SearchCounts counts();
+  std::uint64_t bytes();
   // Rethrows what `fail` was given.
   SearchResult take_result();
 
   const SearchOptions& options;
-  Visited visited;
 
  private:
-  bool is_over() const { return stopped_ || (branches_.empty() && busy_ == 0); }
+  bool is_over() const { return stopped_ || (graph_.ready.empty() && busy_ == 0); }
 
   std::mutex mutex_;
   std::condition_variable work_;
   std::condition_variable end_;
-  std::vector<std::unique_ptr<Branch>> branches_;
+  Graph graph_;
   int busy_ = 0;
   bool stopped_ = false;
   std::exception_ptr exception_;
-  std::atomic<std::uint64_t> executions_ = 0;
+  std::uint64_t executions_ = 0;
   SearchResult result_;
 };
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "model/search/footprint.hpp"
 #include "traces/trace.hpp"
 
 namespace lastseat::model::exhaustive {
@@ -19,23 +20,6 @@ struct Budget {
     return spent.faults <= faults && spent.detours <= detours;
   }
   bool operator==(const Budget&) const = default;
-};
-
-// What one step read and wrote.
-class Footprint {
- public:
-  void add(std::uint64_t resource, bool written);
-  // To be called once everything is added.
-  void seal();
-  void clear();
-
-  bool commutes_with(const Footprint& other) const;
-  std::uint64_t hash() const;
-
- private:
-  // Sorted. The low bit says "written", so two resources may fall together, which only costs time.
-  std::vector<std::uint64_t> uses_;
-  bool everything_ = false;
 };
 
 // One way to take a step: the event, and the answers to the questions that it raised.
@@ -59,12 +43,10 @@ struct Move {
   // The next way to take the same event, counting through the answers like an odometer.
   std::optional<Plan> successor(const Budget& before, const Budget& bounds) const;
 
-  std::uint64_t key = 0;       // Of its plan.
-  std::uint64_t identity = 0;  // Of its plan, questions and footprint.
+  std::uint64_t key = 0;  // Of its plan. With every answer zero, that is its event.
   std::uint64_t event = 0;
   std::vector<Answer> answers;
   Footprint footprint;
-  bool keeps_to_itself = true;  // It touched only resources of its own.
 };
 
 }  // namespace lastseat::model::exhaustive

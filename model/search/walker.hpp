@@ -1,10 +1,10 @@
 #pragma once
 
 #include <deque>
-#include <memory>
+#include <optional>
 #include <vector>
 
-#include <boost/unordered/unordered_flat_set.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "model/search/frontier.hpp"
 #include "model/search/outcome.hpp"
@@ -13,15 +13,13 @@
 
 namespace lastseat::model::exhaustive {
 
-// One thread of the search. Each execution replays the path to a branch, tries its next move, and
-// goes on through new states, leaving a branch behind at each that has other moves.
+// One thread of the search. Each execution replays the path to a state, runs a trial there, and
+// goes on for as long as it meets new states.
 class Walker final : private sim::Chooser, private sim::Explorer, private traces::EventSink {
  public:
   Walker(const sim::Scenario& scenario, Referee& referee, Frontier& frontier);
 
-  // The branch that a search starts from.
-  static std::unique_ptr<Branch> root(const Budget& bounds);
-  void execute(std::unique_ptr<Branch> branch);
+  void execute(Trial trial);
 
  private:
   struct Answered {
@@ -33,17 +31,14 @@ class Walker final : private sim::Chooser, private sim::Explorer, private traces
   std::uint32_t choose(const sim::Question& question) override;
   bool before_step(const sim::Vantage& world) override;
   void touched(std::uint64_t resource, bool written) override;
-  void touched_own(std::uint64_t resource, bool written) override;
-  void pool_ran_short() override;
   bool observe(const traces::Event& event) override;
 
   bool replaying() const { return !to_replay_.empty() || replayed_ != nullptr; }
   std::uint32_t answer_to(const sim::Question& question);
   // Aims the coming step at `event`. False if it is not enabled.
   bool aim(const sim::Vantage& world, std::uint64_t event);
-  // Ends the step just taken, and gives the place that it led to and the sleep set there.
-  std::pair<Branch::Place, SleepSet> end_move();
-  bool enter(const sim::Vantage& world, Branch::Place place, SleepSet asleep);
+  // Ends the trial just run, and takes up the next, if any. `world` is null if the run is over.
+  void end_trial(const sim::Vantage* world);
   std::uint64_t state_hash(const sim::Vantage& world, const Budget& spent) const;
   const Move& keep_move();
   std::vector<traces::Choice> choices() const;
@@ -53,16 +48,14 @@ class Walker final : private sim::Chooser, private sim::Explorer, private traces
   Kinds ordered_;
   Frontier& frontier_;
   SeenOutcome outcome_;
-  // Sleep sets and paths point at these, on any thread, until the search ends.
+  // Nodes point at these, on any thread, until the search ends.
   std::deque<Move> moves_;
   boost::unordered_flat_map<std::uint64_t, const Move*> moves_by_identity_;
-  // Events that have kept to themselves before, and so are worth trying first.
-  boost::unordered_flat_set<std::uint64_t> private_events_;
 
   std::vector<const Move*> to_replay_;  // The next one last.
   const Move* replayed_ = nullptr;
-  std::unique_ptr<Branch> branch_;
-  bool moving_ = false;  // A move of `branch_` is under way, and is gathered in `move_`.
+  std::optional<Trial> trial_;
+  bool moving_ = false;  // The trial is under way, and is gathered in `move_`.
   Move move_;
   std::uint32_t event_option_ = 0;
   std::size_t questions_ = 0;

@@ -40,7 +40,7 @@ End end_of(exhaustive::SearchResult::End end, bool out_of_time) {
     case Search::failure: return End::failure;
     case Search::out_of_memory: return End::memory;
     case Search::not_deterministic: return End::not_deterministic;
-    case Search::pool_ran_short:
+    case Search::cyclic:
     case Search::stopped: break;
   }
   return out_of_time ? End::time : End::interrupted;
@@ -80,19 +80,20 @@ CheckResult check(const sim::Scenario& scenario, const CheckOptions& options) {
   };
   const auto plus = [&](const exhaustive::SearchCounts& more) {
     return exhaustive::SearchCounts{result.counts.executions + more.executions,
-                                    result.counts.states + more.states};
+                                    result.counts.states + more.states,
+                                    result.counts.rests + more.rests};
   };
   for (const exhaustive::Budget& budget : rising_budgets(scenario, options)) {
     const auto go_on = [&](const exhaustive::SearchCounts& counts) {
       return !out_of_time() && (!options.on_progress || options.on_progress(budget, plus(counts)));
     };
-    exhaustive::SearchResult found = exhaustive::search(
-        bounded, referees,
-        {.bounds = budget,
-         .reduction = options.reduce ? exhaustive::Reduction::full : exhaustive::Reduction::none,
-         .keep_going = options.keep_going,
-         .memory_bytes = options.memory_bytes.value_or(half_of_memory()),
-         .on_progress = go_on});
+    exhaustive::SearchResult found =
+        exhaustive::search(bounded, referees,
+                           {.bounds = budget,
+                            .reduce = options.reduce,
+                            .keep_going = options.keep_going,
+                            .memory_bytes = options.memory_bytes.value_or(half_of_memory()),
+                            .on_progress = go_on});
     result.end = end_of(found.end, out_of_time());
     result.counts = plus(found.counts);
     result.outcomes = std::move(found.outcomes);

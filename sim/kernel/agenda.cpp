@@ -21,7 +21,6 @@ Agenda::Handle Agenda::add(Name name, std::uint64_t content, Duration delay, Act
   entry.name = name;
   entry.content = content;
   entry.due = now_ + std::max(delay, Duration::zero());
-  entry.is_timer = entry.due != now_;
   entry.action = std::move(action);
   const Handle handle{slot, entry.generation};
   if (untimed() && entry.due == now_) {
@@ -63,10 +62,6 @@ Action Agenda::take() {
   const std::uint32_t slot = enabled_slot(option);
   std::erase(enabled_, slot);
   return vacate(slot);
-}
-
-bool Agenda::timer_is_ringing() const {
-  return std::ranges::any_of(enabled_, [&](std::uint32_t slot) { return entries_[slot].is_timer; });
 }
 
 std::uint64_t Agenda::state_hash() const {

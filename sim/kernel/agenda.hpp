@@ -41,8 +41,6 @@ class Agenda {
   // In untimed mode, the entries that may be taken next, as the chooser numbers them.
   std::size_t enabled_count() const { return enabled_.size(); }
   Name enabled(std::size_t option) const { return entries_[enabled_slot(option)].name; }
-  // Whether any of them was added at an earlier time.
-  bool timer_is_ringing() const;
 
   std::uint64_t state_hash() const;
   void clear();
@@ -53,7 +51,6 @@ class Agenda {
     std::uint64_t content = 0;
     Duration due{};
     std::uint32_t generation = 1;
-    bool is_timer = false;
     Action action;  // Empty once taken or cancelled.
   };
   struct Waiting {

@@ -24,6 +24,7 @@ void check_printable(const dialect::Expr* source, const Value& value, bool days_
 void Backend::connect(const SessionSettings& settings) {
   session_.connected = true;
   session_.terminated = false;
+  session_.rank = 0;
   session_.defaults = {.lock_timeout = settings.lock_timeout,
                        .idle_timeout = settings.idle_in_transaction_timeout};
   session_.settings = session_.lasting = session_.defaults;

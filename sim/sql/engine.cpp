@@ -63,6 +63,10 @@ SessionId Engine::connect(const SessionSettings& settings) {
   return session;
 }
 
+void Engine::set_rank(SessionId session, std::uint64_t rank) {
+  state_->backend(session).session().rank = rank;
+}
+
 void Engine::disconnect(SessionId session) {
   state_->backend(session).disconnect();
   state_->first_free = std::min(state_->first_free, static_cast<std::size_t>(session));

@@ -76,6 +76,9 @@ class Engine {
   impl::Instant time() const;
 
   SessionId connect(const SessionSettings& settings = {});
+  // In key order, a writer waits for those who share its row by their ranks, and not by when they
+  // came. Sessions with distinct ranks then commute as they take or free a shared lock.
+  void set_rank(SessionId session, std::uint64_t rank);
   // Abandons the session's waiting statement, if any, and rolls back its transaction.
   void disconnect(SessionId session);
 

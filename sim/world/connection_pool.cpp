@@ -148,9 +148,7 @@ void ConnectionPool::cut_off(bool noticed) {
 void ConnectionPool::touch_pool() const {
   constexpr std::size_t plenty = 3;
   const std::size_t spare = context_.scenario.cluster.pool - slots_.size() + idle_.size();
-  context_.touch_own((Name() / "pool")[owner_.actor.number].hash, spare < plenty);
-  if (spare < plenty && context_.options.explorer != nullptr)
-    context_.options.explorer->pool_ran_short();
+  context_.touch((Name() / "pool")[owner_.actor.number].hash, spare < plenty);
 }
 
 std::uint64_t ConnectionPool::state_hash() const {

@@ -68,9 +68,6 @@ class Context {
   void touch(std::uint64_t resource, bool written) const {
     if (options.explorer != nullptr) options.explorer->touched(resource, written);
   }
-  void touch_own(std::uint64_t resource, bool written) const {
-    if (options.explorer != nullptr) options.explorer->touched_own(resource, written);
-  }
   // Called as the service makes a call of this kind, while its coroutine is still on the stack.
   void pass_breakpoint(std::uint64_t kind) const {
     if (options.break_at_call != 0 && kernel.peek_name(kind).hash == options.break_at_call) {

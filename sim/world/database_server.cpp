@@ -46,7 +46,7 @@ void DatabaseServer::accessed(std::uint64_t resource, bool written) {
 
 void DatabaseServer::receive(SqlCall& call) {
   Connection& connection = *call.connection;
-  context_.touch_own(resource_of(connection), true);
+  context_.touch(resource_of(connection), true);
   if (connection.closed) {
     finish(connection, call,
            {.failure = impl::SqlFailure{std::string(impl::sqlstate::idle_in_transaction_timeout),
@@ -60,6 +60,7 @@ void DatabaseServer::receive(SqlCall& call) {
     by_session_[index_of(*connection.session)] = call.connection;
   }
   ++context_.summary.statements;
+  engine_.set_rank(*connection.session, connection.lease.hash);
   engine_.set_time(context_.now());
   constexpr std::uint64_t begin = impl::text_hash("BEGIN");
   beginning_ = call.statement.sql.hash() == begin;
@@ -154,7 +155,7 @@ void DatabaseServer::wake_waiters() {
     context_.kernel.send(connection->waiting->name / "resume", 0, wake_up_time, [this, connection] {
       context_.touch(resource_of(*connection), true);
       const std::shared_ptr<SqlCall> call = std::move(connection->waiting);
-      context_.touch_own(call->caller->health(), false);
+      context_.touch(call->caller->health(), false);
       engine_.set_time(context_.now());
       carry_on(connection, *call, engine_.resume(*connection->session));
     });

@@ -27,10 +27,6 @@ class Explorer {
   virtual bool before_step(const Vantage& world) = 0;
   // Two steps commute unless they touch the same resource and one of them writes it.
   virtual void touched(std::uint64_t resource, bool written) = 0;
-  // The same, for a resource that no other task's step writes unless a fault strikes, a timer
-  // rings or a connection pool runs short.
-  virtual void touched_own(std::uint64_t resource, bool written) = 0;
-  virtual void pool_ran_short() = 0;
 };
 
 }  // namespace lastseat::sim

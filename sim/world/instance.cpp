@@ -26,7 +26,7 @@ Instance::Instance(const Surroundings& around, std::uint32_t number, Interposer*
       ports_(interposed_ ? *interposed_ : own_ports_) {
   process.on_exception = [this](const std::exception_ptr& exception) { report(exception); };
   if (context_.options.explorer != nullptr) {
-    process.on_wake = [this] { context_.touch_own(health(), false); };
+    process.on_wake = [this] { context_.touch(health(), false); };
   }
 }
 

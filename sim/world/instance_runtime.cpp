@@ -76,7 +76,7 @@ void InstanceRuntime::schedule(const std::shared_ptr<Job>& job) {
   const Name name = job->name[due.count()];
   job->next = context_.kernel.agenda().add(name, 0, due - now, [this, job, name] {
     context_.touch(job->name.hash, true);
-    context_.touch_own(owner_.health(), false);
+    context_.touch(owner_.health(), false);
     if (!std::exchange(job->running, true))
       context_.kernel.spawn(owner_.process, name, 0, run_round(job));
     schedule(job);

@@ -86,7 +86,7 @@ Task<void> Network::exchange(std::shared_ptr<Call> call, Caller& caller, Peer pe
 
 void Network::reach(const std::shared_ptr<Call>& call) {
   Caller& caller = *call->caller;
-  context_.touch_own(caller.health(), false);
+  context_.touch(caller.health(), false);
   const Duration partitioned =
       caller.partitioned_until[index_of(call->peer)] - context_.kernel.now();
   if (partitioned > 0s) {
@@ -140,7 +140,7 @@ bool Network::disturb(const std::shared_ptr<Call>& call, std::uint32_t form) {
 void Network::hold_up(const std::shared_ptr<Call>& call, Duration delay) {
   set_timeout(*call, patience_for(call->peer));
   context_.kernel.agenda().add(call->name / "late", call->content, delay, [this, call] {
-    context_.touch_own(call->caller->health(), false);
+    context_.touch(call->caller->health(), false);
     call->arrive();
     if (call->incarnation == call->caller->incarnation) call->caller->after_effect(*call);
   });
@@ -155,7 +155,7 @@ void Network::set_timeout(Call& call, Duration patience) {
 
 void Network::answer(Call& call, std::uint64_t reply, Duration work) {
   if (call.reply_lost) return;
-  context_.touch_own(call.name.hash, true);
+  context_.touch(call.name.hash, true);
   if (call.state != Call::State::open) return;
   Action deliver = [this, kept = call.shared_from_this(), reply] {
     settle(*kept, Call::State::answered, reply);
@@ -169,7 +169,7 @@ void Network::answer(Call& call, std::uint64_t reply, Duration work) {
 }
 
 void Network::settle(Call& call, Call::State state, std::uint64_t reply) {
-  context_.touch_own(call.name.hash, true);
+  context_.touch(call.name.hash, true);
   if (call.state != Call::State::open) return;
   call.state = state;
   context_.kernel.agenda().cancel(call.timeout);

@@ -208,7 +208,7 @@ void World::balance(BalancedCall& call) {
     first += context_.choose({call.name / "route", route_topic, count, 300});
   for (std::uint32_t offset = 0; offset < count; ++offset) {
     Instance& instance = *instances_[(first + offset) % count];
-    context_.touch_own(instance.health(), false);
+    context_.touch(instance.health(), false);
     if (!instance.is_up()) continue;
     instance.serve(std::static_pointer_cast<HttpCall>(call.shared_from_this()));
     return;

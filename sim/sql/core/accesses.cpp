@@ -63,11 +63,11 @@ void Accesses::committed(const Version& version) const {
   }
 }
 
-void Accesses::locked(Session& session, const Version& version) const {
+void Accesses::locked(Session& session, const Version& version, bool shared) const {
   if (!listener) return;
   Digest row(Resource::row_lock, version.table->definition().id);
   for (const std::size_t column : version.table->identity) row.add(version.values[column]);
-  hold(session, row.value());
+  hold(session, row.value(), shared);
 }
 
 void Accesses::used_key(Session& session, const TableStore& table, std::size_t index,
@@ -98,7 +98,7 @@ void Accesses::used_advisory_lock(Session& session, std::uint64_t key) const {
 
 void Accesses::released(const Session& session) const {
   if (!listener) return;
-  for (const std::uint64_t resource : session.footprint) listener->accessed(resource, true);
+  for (const auto& [resource, shared] : session.footprint) listener->accessed(resource, !shared);
 }
 
 void Accesses::used_counter(std::uint64_t counter) const {
@@ -113,9 +113,10 @@ void Accesses::used_schema(bool changed) const {
   if (listener) listener->accessed(Digest(Resource::schema).value(), changed);
 }
 
-void Accesses::hold(Session& session, std::uint64_t resource) const {
-  listener->accessed(resource, true);
-  if (std::ranges::count(session.footprint, resource) == 0) session.footprint.push_back(resource);
+void Accesses::hold(Session& session, std::uint64_t resource, bool shared) const {
+  listener->accessed(resource, !shared);
+  const std::pair held(resource, shared);
+  if (std::ranges::count(session.footprint, held) == 0) session.footprint.push_back(held);
 }
 
 }  // namespace lastseat::sim::sql

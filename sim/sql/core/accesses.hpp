@@ -21,7 +21,7 @@ class Accesses {
                std::span<const Value> prefix) const;
   void committed(const Version& version) const;
 
-  void locked(Session& session, const Version& version) const;
+  void locked(Session& session, const Version& version, bool shared = false) const;
   void used_key(Session& session, const TableStore& table, std::size_t index,
                 const Cells& row) const;
   // An insert or delete: the row's lock, and each of its unique keys.
@@ -36,7 +36,7 @@ class Accesses {
   void used_schema(bool changed) const;
 
  private:
-  void hold(Session& session, std::uint64_t resource) const;
+  void hold(Session& session, std::uint64_t resource, bool shared = false) const;
 };
 
 }  // namespace lastseat::sim::sql

@@ -42,8 +42,8 @@ void inherit_lockers(const Version& old_version, Version& new_version) {
   }
 }
 
-Outcome RowLocks::inspect(const Version& version) {
-  database_.accesses.locked(session_, version);
+Outcome RowLocks::inspect(const Version& version, LockMode mode) {
+  database_.accesses.locked(session_, version, is_shared(mode));
   if (version.creator.session == &session_ && version.created_in >= command_)
     return Outcome::own_insert;
   if (version.deleter.session == &session_) return Outcome::own_change;
@@ -90,7 +90,8 @@ Outcome RowLocks::conclude(Outcome outcome) {
 }
 
 Task<Outcome> RowLocks::lock(Version& version, dialect::RowLock wanted, bool follow) {
-  if (inspect(version) != Outcome::taken) return lock_contested(version, wanted, follow);
+  if (inspect(version, wanted.mode) != Outcome::taken)
+    return lock_contested(version, wanted, follow);
   return Task<Outcome>(conclude(record(version, wanted.mode, false)));
 }
 
@@ -99,7 +100,7 @@ Task<Outcome> RowLocks::lock_contested(Version& version, dialect::RowLock wanted
   // One who already holds a lock must not queue behind those who wait for it.
   const bool takes_turn = std::ranges::none_of(version.lockers, own);
   for (;;) {
-    const Outcome found = inspect(version);
+    const Outcome found = inspect(version, wanted.mode);
     if (found == Outcome::own_insert || found == Outcome::own_change) co_return conclude(found);
     if (found == Outcome::taken) break;
     for (const Locker& locker : version.lockers) {
@@ -128,6 +129,7 @@ Task<Outcome> RowLocks::lock_contested(Version& version, dialect::RowLock wanted
 // Takes the row's turn, then waits for the lockers that were there before it did.
 Task<bool> RowLocks::wait_for_lockers(Version& version, dialect::RowLock wanted, bool takes_turn) {
   const LockQueue::Claim claim{session_.xid(), wanted.mode};
+  database_.accesses.locked(session_, version);
   session_.contested = &version;
   session_.seen_lockers = version.lockers;
   session_.seen_changes = version.locker_changes;
@@ -203,14 +205,14 @@ Task<Outcome> RowLocks::lock_latest(Version*& version, dialect::RowLock wanted, 
 
 Task<Outcome> RowLocks::claim(Version& version, LockMode mode) {
   take_rank(database_, session_);
-  if (inspect(version) != Outcome::taken) return claim_contested(version, mode);
+  if (inspect(version, mode) != Outcome::taken) return claim_contested(version, mode);
   return Task<Outcome>(conclude(record(version, mode, true)));
 }
 
 Task<Outcome> RowLocks::claim_contested(Version& version, LockMode mode) {
   const dialect::RowLock wanted{mode, WaitPolicy::wait};
   for (;;) {
-    const Outcome found = inspect(version);
+    const Outcome found = inspect(version, mode);
     if (found == Outcome::taken) break;
     if (found != Outcome::maybe_in_use) co_return conclude(found);
     const std::uint64_t changes = version.locker_changes;

@@ -34,7 +34,7 @@ class RowLocks {
   Task<Version*> find_duplicate(TableStore& table, std::size_t index, const Cells& row);
 
  private:
-  Outcome inspect(const Version& version);
+  Outcome inspect(const Version& version, LockMode mode);
   bool is_own(const Locker& locker) const;
   bool blocks(const Version& version, const Locker& locker, LockMode mode) const;
   bool must_sleep(const Version& version, LockMode mode) const;

@@ -58,6 +58,7 @@ struct Session {
   enum class Block : std::uint8_t { none, single, open, failed };
 
   SessionId id{};
+  std::uint64_t rank = 0;  // Its place among a row's lockers, unless PostgreSQL's order is kept.
   bool connected = false;
   bool terminated = false;
   Settings defaults;
@@ -70,8 +71,9 @@ struct Session {
   std::uint64_t first_serial = 1;
   std::vector<Subtransaction> subtransactions;  // From first_serial on.
   std::vector<Write> writes;
-  std::vector<std::uint64_t> footprint;  // The resources that its end will change.
-  std::vector<Session*> waiters;         // For this transaction, or a part of it, to end.
+  // The resources that its end will free, and whether it only shares each.
+  std::vector<std::pair<std::uint64_t, bool>> footprint;
+  std::vector<Session*> waiters;  // For this transaction, or a part of it, to end.
   impl::Instant began;
   std::uint32_t command = 0;
   bool repeatable_read = false;

@@ -56,15 +56,20 @@ class StateHasher {
 
   std::uint64_t of_lockers(const std::vector<Locker>& lockers) const {
     Digest digest;
-    for (const Locker& locker : lockers) digest.add(of_xid(locker.xid), locker.mode, locker.writes);
+    for (const Locker& locker : lockers) {
+      // One who only shared the row, and has ended, can no longer make a difference to anyone.
+      if (is_shared(locker.mode) && !is_running(locker.xid)) continue;
+      digest.add(of_xid(locker.xid), locker.mode, locker.writes);
+    }
     return digest.value();
   }
 
   // Under READ COMMITTED a snapshot serves only the statement that took it.
   static bool may_read(const Session& session, const TableStore* table) {
-    return session.repeatable_read || std::ranges::any_of(session.readers, [&](const Reader& reader) {
-      return std::ranges::count(*reader.tables, table) > 0;
-    });
+    return session.repeatable_read ||
+           std::ranges::any_of(session.readers, [&](const Reader& reader) {
+             return std::ranges::count(*reader.tables, table) > 0;
+           });
   }
 
   // How the snapshots that are still in use stand to a version.

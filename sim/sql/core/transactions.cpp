@@ -127,7 +127,7 @@ void roll_back_to(Database& database, Session& session, std::size_t level) {
 
 std::uint64_t take_rank(Database& database, Session& session) {
   // Only PostgreSQL's own order depends on it. Without it, first writes commute.
-  if (!database.heap_order) return 0;
+  if (!database.heap_order) return session.rank;
   for (const Level& level : session.levels) {
     std::uint64_t& rank = subtransaction({&session, level.serial})->rank;
     if (rank == 0) rank = ++database.ranks;

@@ -37,6 +37,8 @@ constexpr bool conflict(LockMode one, LockMode other) {
   return static_cast<int>(one) + static_cast<int>(other) >= 3;
 }
 
+constexpr bool is_shared(LockMode mode) { return mode <= LockMode::share; }
+
 // A lock with a fair queue, as PostgreSQL's lock manager keeps them.
 struct LockQueue {
   struct Claim {

@@ -50,7 +50,8 @@ std::vector<JoinLoop> order_loops(const Database& database, const Query& query) 
 bool is_simple_join(const Query& query) {
   const auto is_simple = [](const dialect::Expr* condition) {
     return !contains(*condition, [](const dialect::Expr& part) {
-      return part.query || (part.kind == dialect::Expr::Kind::call && !is_comparison(part.function));
+      return part.query ||
+             (part.kind == dialect::Expr::Kind::call && !is_comparison(part.function));
     });
   };
   return query.from.size() > 1 && !query.combines_rows() &&

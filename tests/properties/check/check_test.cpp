@@ -13,6 +13,7 @@
 #include "sim/choosers/random_chooser.hpp"
 #include "sim/scenarios/load.hpp"
 #include "sim/world/simulator.hpp"
+#include "tests/properties/check/stepper.hpp"
 
 namespace lastseat::properties {
 namespace {
@@ -84,13 +85,12 @@ class BoundedWalk : public sim::Chooser, public traces::EventSink {
 
 class ReducedSearch : public testing::TestWithParam<SmallSale> {};
 
-TEST_P(ReducedSearch, LosesNoStateOutcomeOrViolation) {
+TEST_P(ReducedSearch, LosesNoRestOutcomeOrViolation) {
   const SearchResult reduced = explore(GetParam(), {}, 2);
-  const SearchResult whole = explore(GetParam(), {.reduction = exhaustive::Reduction::none});
-  const SearchResult sleepy = explore(GetParam(), {.reduction = exhaustive::Reduction::sleep_sets});
+  const SearchResult whole = explore(GetParam(), {.reduce = false});
   ASSERT_EQ(reduced.end, SearchResult::End::complete);
   ASSERT_EQ(whole.end, SearchResult::End::complete);
-  EXPECT_EQ(sleepy.counts.states, whole.counts.states);
+  EXPECT_EQ(reduced.counts.rests, whole.counts.rests);
   EXPECT_EQ(reduced.outcomes, whole.outcomes);
   EXPECT_EQ(broken_in(reduced), broken_in(whole));
 
@@ -105,6 +105,62 @@ TEST_P(ReducedSearch, LosesNoStateOutcomeOrViolation) {
   EXPECT_GT(seen.size(), 1U);
 }
 
+// Every move from one state.
+std::vector<Stepper::Arrival> moves_after(Stepper& stepper, Stepper::Moves path,
+                                          const std::vector<std::uint64_t>& enabled,
+                                          exhaustive::Budget spent, exhaustive::Budget bounds) {
+  std::vector<Stepper::Arrival> arrivals;
+  path.emplace_back();
+  for (const std::uint64_t event : enabled) {
+    for (std::optional plan = exhaustive::Move::Plan{event}; plan;) {
+      path.back() = *plan;
+      plan = arrivals.emplace_back(stepper.follow(path)).last.successor(spent, bounds);
+    }
+  }
+  return arrivals;
+}
+
+// The reduction rests on this, so it is tried at every state of some random runs.
+TEST_P(ReducedSearch, StepsThatAreSaidToCommuteLeadToOneState) {
+  const exhaustive::Budget bounds = GetParam().budget;
+  Stepper stepper(within_bounds(GetParam().load()));
+  int diamonds = 0;
+  for (std::uint64_t walk = 0; walk < 20 || (diamonds == 0 && walk < 200); ++walk) {
+    Stepper::Moves path;
+    exhaustive::Budget spent;
+    for (std::vector<std::uint64_t> enabled = {0}; !enabled.empty() && path.size() < 60;) {
+      const auto arrivals = moves_after(stepper, path, enabled, spent, bounds);
+      const auto after = [&](const exhaustive::Move& one, const exhaustive::Move& other) {
+        Stepper::Moves both = path;
+        both.insert(both.end(), {one.plan(), other.plan()});
+        const Stepper::Arrival arrival = stepper.follow(both);
+        EXPECT_TRUE(arrival.possible);
+        return arrival.state;
+      };
+      for (const Stepper::Arrival& one : arrivals) {
+        for (const Stepper::Arrival& other : arrivals) {
+          if (one.last.event >= other.last.event ||
+              !one.last.footprint.commutes_with(other.last.footprint) ||
+              !bounds.covers(one.last.spent_after(other.last.spent_after(spent)))) {
+            continue;
+          }
+          ASSERT_EQ(after(one.last, other.last), after(other.last, one.last))
+              << "walk " << walk << ", step " << path.size();
+          ++diamonds;
+        }
+      }
+      // Mostly a dull move, or the budget would be spent in the first steps.
+      const std::uint64_t draw = traces::hash_of(walk, path.size());
+      const Stepper::Arrival* next = &arrivals[draw % arrivals.size()];
+      while (draw >> 61 != 0 && next->last.spent_after(spent) != spent) --next;
+      path.push_back(next->last.plan());
+      spent = next->last.spent_after(spent);
+      enabled = next->enabled;
+    }
+  }
+  EXPECT_GT(diamonds, 0);
+}
+
 INSTANTIATE_TEST_SUITE_P(
     SmallSales, ReducedSearch,
     testing::Values(SmallSale{"default", "none", 2, {0, 1}}, SmallSale{"default", "all", 1, {1, 0}},
@@ -112,6 +168,9 @@ INSTANTIATE_TEST_SUITE_P(
                     SmallSale{"synchronized", "none", 2, {0, 0}},
                     SmallSale{"read-then-write", "none", 2, {0, 0}},
                     SmallSale{"late-payment-confirms", "late-payment", 2, {1, 0}},
+                    SmallSale{"default", "duplicate-webhook", 1, {1, 0}},
+                    SmallSale{"outbox", "redelivery", 1, {1, 0}},
+                    SmallSale{"counter", "none", 2, {0, 0}},
                     SmallSale{"claim-then-work", "crash", 1, {1, 0}}));
 
 TEST(StateHashing, LosesNoOutcomeOrViolation) {

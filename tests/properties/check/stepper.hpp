@@ -24,7 +24,6 @@ class Stepper : sim::Chooser, sim::Explorer, traces::EventSink {
     Move last;
     std::uint64_t state = 0;  // Zero once the run is over.
     std::vector<std::uint64_t> enabled;
-    std::vector<traces::Event> events;  // Of the last move.
   };
 
   explicit Stepper(const sim::Scenario& scenario)
@@ -44,7 +43,8 @@ class Stepper : sim::Chooser, sim::Explorer, traces::EventSink {
  private:
   bool before_step(const sim::Vantage& world) override {
     std::vector<std::uint64_t> enabled(world.agenda().enabled_count());
-    for (std::size_t at = 0; at < enabled.size(); ++at) enabled[at] = world.agenda().enabled(at).hash;
+    for (std::size_t at = 0; at < enabled.size(); ++at)
+      enabled[at] = world.agenda().enabled(at).hash;
     if (taken_ == moves_->size()) {
       arrival_.state = traces::hash_of(world.state_hash(), judge_.state_hash());
       arrival_.enabled = enabled;
@@ -69,13 +69,11 @@ class Stepper : sim::Chooser, sim::Explorer, traces::EventSink {
   void touched(std::uint64_t resource, bool written) override {
     arrival_.last.footprint.add(resource, written);
   }
-  void touched_own(std::uint64_t resource, bool written) override { touched(resource, written); }
-  void pool_ran_short() override {}
 
   bool observe(const traces::Event& event) override {
-    if (judge_.order_sensitive_kinds().contains(event.kind)) touched(impl::text_hash("history"), true);
+    if (judge_.order_sensitive_kinds().contains(event.kind))
+      touched(impl::text_hash("history"), true);
     judge_.observe(event);
-    arrival_.events.push_back(event);
     return true;
   }
 

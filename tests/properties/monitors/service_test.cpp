@@ -126,8 +126,8 @@ TEST_F(ShortLocks, EndingOrAbandoningTheTransactionIsEnough) {
 }
 
 TEST_F(ShortLocks, AStatementOnAnotherConnectionFreesNothing) {
-  add({.kind = Kind::statement, .task = 1, .key = 7, .locking = true});
-  add({.kind = Kind::statement, .task = 1, .key = 8, .locking = false});
+  add({.kind = Kind::statement, .task = 1, .locking = true, .key = 7});
+  add({.kind = Kind::statement, .task = 1, .locking = false, .key = 8});
   add({.kind = Kind::abandoned, .task = 1, .key = 9});
   add({.kind = Kind::provider_called, .task = 1, .text = "confirm"});
   EXPECT_EQ(verdict(), "the provider was called (confirm) while a row lock was held");

@@ -26,7 +26,7 @@ TEST(Shrink, ReadThenWriteNeedsTwoBuyersAndNoFaultEvenIfFaultsHelpedToFindIt) {
   expect_minimum(scenario_with("read-then-write", {"faults.enabled=all"}), 2, 0);
 }
 
-TEST(Shrink, AFaultThatIsNeededStays) { expect_minimum(scenario_with("instance-clock"), 2, 1); }
+TEST(Shrink, AFaultThatIsNeededStays) { expect_minimum(scenario_with("claim-then-work"), 1, 1); }
 
 // With no fault, it takes a buyer who cancels while paying.
 TEST(Shrink, LatePaymentConfirmsNeedsTwoBuyersAndAtMostOneFault) {

@@ -40,7 +40,8 @@ class Replayer : AccessListener {
   Run run(const std::vector<Action>& actions, std::size_t hash_after) {
     engine_.restore();
     engine_.set_time({});
-    for (std::size_t session = 0; session < sessions_; ++session) engine_.connect();
+    for (std::size_t session = 0; session < sessions_; ++session)
+      engine_.set_rank(engine_.connect(), session + 1);
     waiting_.clear();
     woken_.clear();
     Run run;
