@@ -62,6 +62,7 @@ ExitCode judge_schedules(const isolation::Spec& spec, const std::string& path,
                     {"violations", result.violations}};
   if (result.violations == 0) {
     std::vector<std::string> errors;
+    errors.reserve(result.errors.size());
     for (const auto& [message, sqlstate] : result.errors) errors.push_back(message);
     report.notes = note("steps met", errors);
     return deliver(report, arguments);

@@ -140,6 +140,7 @@ const std::vector<std::string>& check_assumptions() {
   static const std::vector<std::string> assumptions = {
       "Messages take no time; the clock moves only when nothing else can.",
       "A delay ends just after the next deadline, or outlasts its caller's patience.",
+      "Messages that a partition held up arrive one after another.",
       "A call and its reply are one step, unless a fault splits them.",
       "Rivals come with the first buyer, as they pay, or just before or after the deadline.",
       "A buyer takes 1.5 s to act on a hold.",

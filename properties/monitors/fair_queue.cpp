@@ -28,6 +28,8 @@ class FairQueue final : public Monitor {
       // The end of a checkout gives up the buyer's admission, at a moment that nobody outside sees.
       visitors_[event.buyer].leaving = true;
       depart(event.buyer);
+    } else if (event.route == Route::hold && event.status == 403) {
+      on_turned_away(event, hearing);
     }
   }
 
@@ -151,6 +153,16 @@ class FairQueue final : public Monitor {
                              count_text(static_cast<std::int64_t>(inside_.size()), "buyer"),
                              hearing.facts.terms().room_size),
                  std::move(evidence));
+  }
+
+  void on_turned_away(const Event& event, Hearing& hearing) const {
+    const auto admission = inside_.find(event.buyer);
+    if (admission == inside_.end() || event.time >= admission->second.lease_ends ||
+        hearing.facts.request().asked_event < admission->second.event) {
+      return;
+    }
+    hearing.fail(fmt::format("{} was turned away while admitted", hearing.names.buyer(event.buyer)),
+                 {admission->second.event});
   }
 
   void depart(std::uint32_t buyer) {

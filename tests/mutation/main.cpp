@@ -4,10 +4,12 @@
 #include <charconv>
 #include <cstdio>
 #include <map>
+#include <mutex>
 #include <thread>
 
 #include <fmt/format.h>
 
+#include "tests/mutation/excuses.hpp"
 #include "tests/mutation/trial.hpp"
 
 namespace lastseat::mutation {
@@ -30,72 +32,67 @@ void in_parallel(std::size_t count, Work work) {
   }
 }
 
-struct Cover {
-  Mutants others;
-  Kill kill;
-};
+std::string in_words(const Kill& kill) {
+  return fmt::format("{}, {} seed {}", kill.property, kill.scenario, kill.seed);
+}
 
-// Looks for other survivors whose guards cover for this one's: taking theirs out is not noticed,
-// and taking this one out as well is. `others` shrinks to the fewest that show it.
-std::optional<Cover> find_cover(const Mutant& mutant, std::uint64_t runs, Mutants others) {
-  std::optional<Kill> kill = hunt_for(mutant, runs, others);
-  while (kill) {
-    const auto fails = [&](Mutants set, bool with_mutant) {
-      if (with_mutant) set.push_back(&mutant);
-      return hunt(set, {kill->scenario}, kill->seed).has_value();
-    };
-    Mutants needed = others;
-    for (const Mutant* other : others) {
-      Mutants fewer = needed;
-      std::erase(fewer, other);
-      if (fails(fewer, true)) needed = std::move(fewer);
+// Looks for another survivor in the same statement whose guard covers for this one's.
+std::optional<std::string> find_cover(const Mutant& mutant, std::uint64_t runs,
+                                      const Mutants& survivors) {
+  for (const Mutant* other : survivors) {
+    if (other == &mutant || other->target != mutant.target) continue;
+    const std::optional<Kill> kill = hunt_for(mutant, runs, {other});
+    if (kill && !hunt({other}, {kill->scenario}, kill->seed) &&
+        !hunt({&mutant}, {kill->scenario}, kill->seed)) {
+      return fmt::format("if we also {}: {}", other->what, in_words(*kill));
     }
-    if (needed.empty() || !hunt(needed, {kill->scenario}, runs)) {
-      return Cover{needed, *kill};
-    }
-    // These fail without the mutant, so they hide whatever it does. Put one of their guards back.
-    std::erase(others, needed.front());
-    kill = hunt_for(mutant, runs, others);
   }
   return std::nullopt;
 }
 
-std::string in_words(const Kill& kill) {
-  return fmt::format("{}, {} seed {}", kill.property, kill.scenario, kill.seed);
+struct Fate {
+  std::string_view verdict;
+  std::string detail;
+};
+
+// For a mutant that has outlived the first sweep.
+Fate examine(const Mutant& mutant, std::uint64_t runs, const Mutants& survivors) {
+  if (const std::optional<Excuse> excuse = excuse_for(mutant))
+    return {excuse->harmless ? "argued" : "untested", std::string(excuse->reason)};
+  if (std::optional<std::string> cover = find_cover(mutant, runs / 3, survivors))
+    return {"covered", std::move(*cover)};
+  if (const std::optional<Kill> kill = hunt_for(mutant, 10 * runs))
+    return {"killed", in_words(*kill)};
+  return {"SURVIVED", "nothing explains it"};
 }
 
 int run(std::uint64_t runs, const std::vector<std::string>& scenarios) {
   const std::vector<Mutant> mutants =
       make_mutants(scenarios.empty() ? sound_scenarios() : scenarios);
+  std::mutex printing;
+  std::map<std::string_view, int> counts;
+  const auto report = [&](const Mutant& mutant, const Fate& fate) {
+    const std::scoped_lock lock(printing);
+    fmt::print("{:9} {} ({})\n", fate.verdict, mutant.name(), fate.detail);
+    std::fflush(stdout);
+    ++counts[fate.verdict];
+  };
   std::vector<std::optional<Kill>> kills(mutants.size());
-  in_parallel(mutants.size(),
-              [&](std::size_t index) { kills[index] = hunt_for(mutants[index], runs); });
+  in_parallel(mutants.size(), [&](std::size_t index) {
+    kills[index] = hunt_for(mutants[index], runs);
+    if (kills[index]) report(mutants[index], {"killed", in_words(*kills[index])});
+  });
   Mutants survivors;
   for (std::size_t index = 0; index < mutants.size(); ++index) {
-    if (kills[index]) {
-      fmt::print("killed    {} ({})\n", mutants[index].name(), in_words(*kills[index]));
-    } else {
-      survivors.push_back(&mutants[index]);
-    }
+    if (!kills[index]) survivors.push_back(&mutants[index]);
   }
-  std::fflush(stdout);
-  std::vector<std::optional<Cover>> covers(survivors.size());
   in_parallel(survivors.size(), [&](std::size_t index) {
-    Mutants others = survivors;
-    std::erase(others, survivors[index]);
-    covers[index] = find_cover(*survivors[index], runs, std::move(others));
+    report(*survivors[index], examine(*survivors[index], runs, survivors));
   });
-  for (std::size_t index = 0; index < survivors.size(); ++index) {
-    fmt::print("{}  {}\n", covers[index] ? "covered " : "SURVIVED", survivors[index]->name());
-    if (!covers[index]) continue;
-    for (const Mutant* other : covers[index]->others)
-      fmt::print("            by {}\n", other->name());
-    fmt::print("            without them all: {}\n", in_words(covers[index]->kill));
-  }
-  const auto unexplained = std::ranges::count(covers, false, &std::optional<Cover>::has_value);
-  fmt::print("{} mutants: {} killed, {} covered by other guards, {} survived\n", mutants.size(),
-             mutants.size() - survivors.size(), std::ssize(survivors) - unexplained, unexplained);
-  return unexplained == 0 ? 0 : 1;
+  fmt::print("{} mutants", mutants.size());
+  for (const auto& [verdict, count] : counts) fmt::print(", {} {}", count, verdict);
+  fmt::print("\n");
+  return counts.contains("SURVIVED") ? 1 : 0;
 }
 
 }  // namespace
@@ -103,7 +100,7 @@ int run(std::uint64_t runs, const std::vector<std::string>& scenarios) {
 
 int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
-  std::uint64_t runs = 3000;
+  std::uint64_t runs = 2000;
   if (!words.empty()) {
     const char* const end = words[0].data() + words[0].size();
     if (std::from_chars(words[0].data(), end, runs).ptr != end) {

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "properties/judge.hpp"
+#include "sim/actors/turns.hpp"
 #include "sim/choosers/random_chooser.hpp"
 #include "sim/provider/payment_provider.hpp"
 #include "sim/scenarios/load.hpp"
@@ -20,9 +21,23 @@ using Kind = Mutant::Kind;
 
 constexpr std::uint64_t survey_seeds = 300;
 
+constexpr std::string_view in_turn = " in turn";
+
+// Buyers who act in turn must get exactly the specification's answers, so no refusal is excused.
+sim::Scenario scenario_named(const std::string& name) {
+  if (!name.ends_with(in_turn)) return sim::load_scenario(name);
+  sim::Scenario scenario = sim::load_scenario(name.substr(0, name.size() - in_turn.size()));
+  scenario.name = name;
+  scenario.buyers.count = sim::Turn::most_buyers;
+  scenario.buyers.behaviour = sim::Scenario::Buyers::Behaviour::in_turn;
+  scenario.cluster.provider_rate = 0;
+  scenario.faults.enabled.reset();
+  return scenario;
+}
+
 struct Bench {
   Bench(const std::string& name, const Mutants& mutants)
-      : scenario(sim::load_scenario(name)),
+      : scenario(scenario_named(name)),
         mutator(mutants),
         simulator(scenario, &mutator),
         judge(terms_of(scenario), {}, properties::Judge::Stop::at_first_failure) {}
@@ -84,6 +99,8 @@ std::vector<std::string> sound_scenarios() {
     const sim::Scenario scenario = sim::load_scenario(name);
     return !scenario.expect.empty() || scenario.buyers.count > most_buyers;
   });
+  for (const char* name : {"default", "groups", "counter"})
+    names.push_back(name + std::string(in_turn));
   return names;
 }
 

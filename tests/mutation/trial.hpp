@@ -22,7 +22,8 @@ struct Kill {
 std::optional<Kill> hunt(const Mutants& mutants, const std::vector<std::string>& scenarios,
                          std::uint64_t seeds);
 
-// The sound built-in scenarios that are small enough to sweep many times.
+// The sound built-in scenarios that are small enough to sweep many times, and a few of them
+// again with buyers who act in turn.
 std::vector<std::string> sound_scenarios();
 
 }  // namespace lastseat::mutation

@@ -44,7 +44,10 @@ test("stepping shows the changed rows, the locks, the money and the source line"
   visit(pageOf(sample), async (page) => {
     assert.match(await page.locator(".money").innerText(), /None has moved/);
     await page.locator(".step", { hasText: "updates seats" }).last().click();
-    assert.match(await page.locator("#detail code").innerText(), /^impl\/flawed\/confirm_any_payment\.hpp:\d+$/);
+    assert.match(
+      await page.locator("#detail code").innerText(),
+      /^impl\/flawed\/confirm_any_payment\.hpp:\d+$/,
+    );
     assert.match(await page.locator("#detail table").innerText(), /seats A3.*buyer-1.*buyer-2/s);
     assert.match(await page.locator(".locks").innerText(), /has locked .*seats A3/);
     await page.keyboard.press("End");

@@ -125,7 +125,7 @@ bool PostgresSession::is_alive() const {
 
 void PostgresSession::enforce_deadline(std::chrono::steady_clock::time_point now) {
   boost::system::error_code ignored;
-  if (now >= deadline_) socket_.cancel(ignored);
+  if (now >= deadline_) socket_.cancel(ignored);  // NOLINT(bugprone-unused-return-value)
 }
 
 }  // namespace lastseat::impl::live

@@ -85,7 +85,7 @@ class Link {
  private:
   void close() {
     error_code ignored;
-    socket_.close(ignored);
+    socket_.close(ignored);  // NOLINT(bugprone-unused-return-value)
   }
 
   // "localhost" is never looked up, so that what passes as loopback is loopback.

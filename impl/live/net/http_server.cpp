@@ -53,7 +53,7 @@ class Session {
   Session(tcp::socket socket, const HttpLimits& limits)
       : socket_(std::move(socket)), limits_(limits) {
     error_code ignored;
-    socket_.set_option(tcp::no_delay(true), ignored);
+    socket_.set_option(tcp::no_delay(true), ignored);  // NOLINT(bugprone-unused-return-value)
   }
 
   Task<void> serve(const HttpServer::Handler& handler) {
@@ -84,7 +84,7 @@ class Session {
 
   void enforce_deadline(steady_clock::time_point now) {
     error_code ignored;
-    if (now >= deadline_) socket_.cancel(ignored);
+    if (now >= deadline_) socket_.cancel(ignored);  // NOLINT(bugprone-unused-return-value)
   }
 
   void finish() {
@@ -128,7 +128,7 @@ class Session {
   Task<void> refuse(error_code cause) {
     co_await write(to_bytes(refusal_for(cause, limits_), false, true));
     error_code error;
-    socket_.shutdown(tcp::socket::shutdown_send, error);
+    socket_.shutdown(tcp::socket::shutdown_send, error);  // NOLINT(bugprone-unused-return-value)
     deadline_ = steady_clock::now() + 2s;
     while (!error && steady_clock::now() < deadline_) co_await receive(error);
   }

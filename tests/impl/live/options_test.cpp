@@ -14,10 +14,11 @@ using testing::Not;
 
 // Reading options reaches no network, so the hosts named here are never looked up.
 class ServerOptionsTest : public testing::Test {
- protected:
+ public:
   ServerOptionsTest() { clear(); }
   ~ServerOptionsTest() override { clear(); }
 
+ protected:
   static void clear() {
     for (const char* name : {"HOLD_STRATEGY", "STRIPE_SECRET_KEY", "REDIS_PASSWORD"})
       unsetenv(name);

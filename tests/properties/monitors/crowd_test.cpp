@@ -90,6 +90,16 @@ TEST_F(FairQueue, APlaceIsFreedByCheckingOutOrByALapse) {
   EXPECT_EQ(verdict(), "");
 }
 
+TEST_F(FairQueue, AnAdmissionIsGoodUntilItsLeaseEnds) {
+  visit(1, Standing::admitted);
+  History later = copy();
+  later.wait(5min);
+  later.refuse(1, {1}, 403);
+  EXPECT_EQ(later.verdict("fair-queue"), "");
+  refuse(1, {1}, 403);
+  EXPECT_EQ(verdict(), "buyer 1 was turned away while admitted");
+}
+
 TEST_F(FairQueue, KeepingAnEarlierVisitorWaitingBreaksIt) {
   visit(1, Standing::waiting);
   visit(2, Standing::admitted);
