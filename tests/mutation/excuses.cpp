@@ -7,19 +7,26 @@ namespace lastseat::mutation {
 namespace {
 
 struct Rule {
-  std::string_view place;  // Each is a part of the mutant's own.
-  std::string_view what;
+  std::string_view place;  // A part of the mutant's place, or of its statement.
+  std::string_view what;   // A part of what it does.
   Excuse excuse;
 };
 
 constexpr Excuse one_event{false, "it tells events apart, and a run has only one"};
 constexpr Excuse own_bookings{false, "it tells bookings' owners apart, and buyers use their own"};
+constexpr Excuse own_keys{false, "it matters if two buyers choose one key, and they never do"};
+constexpr Excuse with_cancellation{false, "it guards a cancellation, and its scenario has none"};
+
+// Three statements that free a seat.
+constexpr std::string_view release = "NULL WHERE id = $1 AND status = 'HELD' AND held_by";
+constexpr std::string_view restock = "NULL WHERE id = $1 AND status = 'SOLD'";
+constexpr std::string_view sweep = "NULL WHERE id = $1 AND status = 'HELD' AND hold_expires_at";
 
 constexpr Excuse harmless(std::string_view reason) { return {true, reason}; }
 
 const std::vector<Rule> rules = {
     {"", "`event_id = ", one_event},
-    {"FROM events", "`id = $1`", one_event},
+    {"SELECT cancelled FROM events", "`id = $1`", one_event},
     {"UPDATE events", "`id = $1`", one_event},
     {"SELECT front", "`id = $1`", one_event},
     {"DELETE FROM places WHERE user_id", "`id = $2`", one_event},
@@ -30,6 +37,17 @@ const std::vector<Rule> rules = {
     {"UPDATE tickets SET status = 'VOIDING",
      "row count",
      {false, "it gives 404 for an unknown ticket, and the organiser names none"}},
+    {"UPDATE bookings SET status = 'RELEASED' WHERE id = $1 AND status IN",
+     "row count",
+     {false, "the specification lets an order be sold after its buyer is told it is released"}},
+    {"confirm_by_seat.hpp", "held_by", own_keys},
+    {release, "held_by", own_keys},
+    {restock, "held_by", own_keys},
+    {"confirm_by_seat.hpp",
+     "hold_key",
+     {false, "it takes a buyer who holds the seat again as the first payment is confirmed"}},
+    {"INSERT INTO buyers", "commit before it", with_cancellation},
+    {"reclaim_late_payment.hpp", "commit before it", with_cancellation},
 
     {"SELECT front", "next_round", harmless("it only paces the rounds of admission")},
     {"UPDATE places SET state = 'CALLED'", "lease_ends",
@@ -57,10 +75,17 @@ const std::vector<Rule> rules = {
      harmless("a refund is marked failed only after the alert has gone")},
     {"delayed_release.hpp", "", harmless("the owner and key, or the deadline, are enough alone")},
     {"confirm_by_seat.hpp", "status = 'HELD'", harmless("the booking's row refuses a second sale")},
-    {"seat_stock.cpp `UPDATE", "status = 'HELD'",
+    {release, "status = 'HELD'",
      harmless("a sold booking's row refuses the release, which is rolled back")},
-    {"seat_stock.cpp `UPDATE", "status = 'SOLD'", harmless("a freed seat has no owner to match")},
-    {"seat_stock.cpp `UPDATE", "`id = $1`", harmless("a release frees all of its booking's seats")},
+    {release, "`id = $1`", harmless("a release frees all of its booking's seats")},
+    {restock, "status = 'SOLD'", harmless("a freed seat has no owner to match")},
+    {restock, "hold_key", harmless("the ticket's row refuses a second void, which is rolled back")},
+    {sweep, "`id = $1`", harmless("it frees other expired seats at once")},
+    {"reclaim_late_payment.hpp", "`status = 'HELD'`",
+     harmless("the unique index refuses a second ticket for a sold seat")},
+    {"UPDATE refunds SET attempt", "`id = $1`", harmless("any new key waits for a look-up")},
+    {"UPDATE places SET state = CASE", "lease_ends",
+     harmless("a lapsed place counts towards the cap until it is deleted")},
     {"seat_rows.cpp", "status <> 'SOLD'", harmless("the row was found free under FOR UPDATE")},
     {"unique_index_fence.hpp", "UNIQUE",
      harmless("it is the last fence; read-then-write sells twice only without it")},
@@ -70,7 +95,7 @@ const std::vector<Rule> rules = {
 
 std::optional<Excuse> excuse_for(const Mutant& mutant) {
   const auto found = std::ranges::find_if(rules, [&](const Rule& rule) {
-    return mutant.place.find(rule.place) != std::string::npos &&
+    return (mutant.place + mutant.statement).find(rule.place) != std::string::npos &&
            mutant.what.find(rule.what) != std::string::npos;
   });
   return found == rules.end() ? std::nullopt : std::optional(found->excuse);

@@ -25,6 +25,7 @@ struct Mutant {
   std::size_t length = 0;
   std::string place;
   std::string what;
+  std::string statement;
   std::vector<std::string> scenarios;  // The sound ones that reach it.
 
   std::string name() const { return place + ": " + what; }

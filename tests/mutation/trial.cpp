@@ -71,7 +71,7 @@ std::vector<Mutant> mutants_of(const Mutator::Use& use) {
   std::vector<Mutant> mutants;
   const auto add = [&](Kind kind, std::string what, Span span = {}) {
     mutants.push_back({kind, impl::text_hash(text), span.offset, span.length,
-                       place_of(use.site, text), std::move(what)});
+                       place_of(use.site, text), std::move(what), use.text});
   };
   const auto drop = [&](Kind kind, Span span) {
     add(kind, fmt::format("drop `{}`", text.substr(span.offset, span.length)), span);

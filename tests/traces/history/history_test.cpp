@@ -111,7 +111,7 @@ TEST(History, ABadLineIsNamedAndNeverSkipped) {
            {R"({"time":5,"kind":"answered","request":1,"status":200})", R"(no "asked" line)"},
            {R"({"kind":"sale","seats":100})", R"(give "capacity")"},
            {R"({"kind":"sale","schema_version":2})", "upgrade"}}) {
-    EXPECT_THAT(refusal_of_lines(a_ticket + "\n" + line),
+    EXPECT_THAT(refusal_of_lines(std::string(a_ticket).append("\n").append(line)),
                 testing::AllOf(StartsWith("h:3: "), HasSubstr(cause)));
   }
   EXPECT_EQ(refusal_of_lines("\n"), "h:1: the history has no events");
