@@ -47,16 +47,17 @@ Task<Result> join_line(Database& database, EventId event, const std::string& use
 }
 
 // An admission's lease starts when the visitor hears of it, and asking again does not extend it.
-// No row comes back if the lease has just lapsed.
+// It counts from when the statement runs, or one that was delayed would admit them with a lease
+// already over. No row comes back if the lease has just lapsed.
 Task<Result> renew_place(Database& database, const Room& room, const std::string& user,
                          Duration wait) {
   return database.run(
       "UPDATE places SET state = CASE WHEN state = 'CALLED' THEN 'INSIDE' ELSE state END, "
-      "lease_ends = CASE WHEN state = 'CALLED' THEN $3 "
-      "WHEN state = 'WAITING' AND lease_ends < $4 THEN $4 ELSE lease_ends END "
+      "lease_ends = CASE WHEN state = 'CALLED' THEN now() + $3 "
+      "WHEN state = 'WAITING' AND lease_ends < now() + $4 THEN now() + $4 ELSE lease_ends END "
       "WHERE event_id = $1 AND user_id = $2 AND lease_ends > now() "
       "RETURNING place, state, lease_ends",
-      room.event, user, room.now + room.lease, room.now + wait + room.lease);
+      room.event, user, room.lease, wait + room.lease);
 }
 
 Response tell_place(const Row& place, Duration wait) {

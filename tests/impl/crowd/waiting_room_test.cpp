@@ -62,6 +62,14 @@ TEST(WaitingRoom, AskingAgainKeepsAPlaceButDoesNotExtendAnAdmission) {
   EXPECT_TRUE(shop.admits("bob"));
 }
 
+TEST(WaitingRoom, TimeThatARequestSpendsOnItsWayIsNotTakenFromTheAdmission) {
+  RoomForOne quick;
+  RoomForOne slow({"cluster.statement_time=1s"});
+  const QueueView late = slow.poll("ann").queue.value();
+  ASSERT_TRUE(late.admitted);
+  EXPECT_GT(late.lease_ends, quick.poll("ann").queue.value().lease_ends + 5s);
+}
+
 TEST(WaitingRoom, AVisitorWhoStopsAskingLosesTheirPlace) {
   RoomForOne shop;
   for (const std::string user : {"ann", "bob"}) shop.poll(user);
