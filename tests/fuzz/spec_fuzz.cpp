@@ -4,7 +4,7 @@
 
 #include "sim/sql/isolation/run.hpp"
 
-// A spec is either refused with a line, or run to its end.
+// A spec is either run to its end, or refused: at a line, or because the query cannot follow it.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace lastseat::sim::sql::isolation;
   const Options small{.max_schedules = 20, .max_rows = 2000};
@@ -16,6 +16,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       run_spec(spec, small);
     }
   } catch (const SpecError&) {
+    return 0;
+  } catch (const QueryError&) {
     return 0;
   }
   return 0;
