@@ -12,6 +12,7 @@ teardown { DROP TABLE seats; }
 session a
 setup { BEGIN; SET deadlock_timeout = '10s'; }
 step a_share { SELECT * FROM seats FOR SHARE; }
+step a_lock { SELECT * FROM seats FOR UPDATE; }
 step a_shared_1 { SELECT pg_advisory_xact_lock_shared(1); }
 step a_2 { SELECT pg_advisory_xact_lock(2); }
 step a_commit { COMMIT; }
@@ -32,5 +33,6 @@ step c_2 { SELECT pg_advisory_xact_lock(2); }
 step c_shared_1 { SELECT pg_advisory_xact_lock_shared(1); }
 step c_commit { COMMIT; }
 
-permutation a_share c_key_share c_savepoint c_lock b_update a_commit c_undo b_commit c_commit
+permutation a_share b_update a_lock a_commit b_commit c_commit
+permutation a_share c_key_share c_savepoint c_lock a_commit b_update c_undo b_commit c_commit
 permutation a_shared_1 c_2 b_1 a_2 c_shared_1(*) c_commit a_commit b_commit
