@@ -34,7 +34,7 @@ bool races(const Node& from, const Node::Edge& edge, const Node::Event& rival) {
 
 Graph::Graph(const SearchOptions& options) : options_(options), unfinished_(1) {
   Node& root = nodes_.emplace_back();
-  root.events.push_back({.name = opening_event, .wanted = true});
+  root.events.push_back({.name = opening_event});
   ready.push_back(advance(root, std::nullopt).value());
 }
 
@@ -71,11 +71,11 @@ Node& Graph::add_node(Node& from, const Move& move, std::uint64_t state,
                                         .now = agenda.now()});
   ++unfinished_;
   for (std::size_t option = 0; option < agenda.enabled_count(); ++option) {
-    node.events.push_back({.name = agenda.enabled(option).hash, .wanted = !options_.reduce});
+    node.events.push_back({.name = agenda.enabled(option).hash});
   }
   if (options_.reduce) {
     if (options_.merge) infer_edges(node);
-    want_first_event(node);
+    choose_first_event(node);
   }
   return node;
 }
@@ -92,7 +92,7 @@ void Graph::infer_edges(Node& node) const {
 }
 
 // Any would do. One that raced with nothing before will probably not race now.
-void Graph::want_first_event(Node& node) {
+void Graph::choose_first_event(Node& node) {
   const auto cost = [&](const Node::Event& event) {
     const auto known = costs_.find(event.name);
     return std::pair(known == costs_.end() ? 1 : known->second,
@@ -101,7 +101,6 @@ void Graph::want_first_event(Node& node) {
   const auto first = node.events.size() == 1 ? node.events.begin()
                                              : std::ranges::min_element(node.events, {}, cost);
   std::iter_swap(node.events.begin(), first);
-  node.events.front().wanted = true;
 }
 
 void Graph::follow(Node& from, Node::Edge& edge) const {
@@ -133,7 +132,8 @@ std::optional<Trial> Graph::advance(Node& node, std::optional<Move::Plan> plan) 
 std::optional<Move::Plan> Graph::begin_next_event(Node& node) const {
   for (Node::Event& event : node.events) {
     if (event.begun) continue;
-    event.begun = event.wanted || std::ranges::any_of(node.edges, [&](const Node::Edge& edge) {
+    const bool wanted = !options_.reduce || &event == &node.events.front();
+    event.begun = wanted || std::ranges::any_of(node.edges, [&](const Node::Edge& edge) {
                     return edge.taken && races(node, edge, event);
                   });
     if (event.begun) return Move::Plan{event.name};

@@ -19,7 +19,6 @@ struct Node {
     std::uint64_t name = 0;
     // All that it, and the steps which it leads to, can touch before the clock next moves.
     const Footprint* future = nullptr;
-    bool wanted = false;
     bool begun = false;
   };
   struct Edge {
@@ -83,7 +82,7 @@ class Graph {
  private:
   Node& add_node(Node& from, const Move& move, std::uint64_t state, const sim::Agenda& agenda);
   void infer_edges(Node& node) const;
-  void want_first_event(Node& node);
+  void choose_first_event(Node& node);
   void follow(Node& from, Node::Edge& edge) const;
   // Goes on from `plan` until a move has to be run, or the node must wait, or it is finished.
   std::optional<Trial> advance(Node& node, std::optional<Move::Plan> plan);
