@@ -50,6 +50,9 @@ sim::Scenario live_scenario_from(const Arguments& arguments) {
     }
     sim::set_key(scenario, assignment);
   }
+  if (scenario.sale.second_event) {
+    throw traces::BadInput("drive puts one event on sale, so sale.second_event must be false");
+  }
   scenario.faults.enabled = provider_faults_from(arguments, scenario.faults.enabled);
   return scenario;
 }

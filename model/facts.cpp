@@ -70,12 +70,16 @@ void Facts::reset() {
   now_ = {};
 }
 
-void Facts::observe(const Event& event) {
+void Facts::pass_over(const Event& event) {
   ++events_;
   now_ = event.time;
   order_ = nullptr;
   ticket_ = nullptr;
   news_ = false;
+}
+
+void Facts::observe(const Event& event) {
+  pass_over(event);
   switch (event.kind) {
     case Kind::asked: on_asked(event); break;
     case Kind::answered: on_answered(event); break;

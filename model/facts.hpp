@@ -107,6 +107,8 @@ class Facts {
   void reset();
   // Takes every event of the history, before any check sees it.
   void observe(const traces::Event& event);
+  // Takes the place of `observe` for one that is about another sale.
+  void pass_over(const traces::Event& event);
   std::uint64_t state_hash() const;
 
   // Of the latest event: its index and time, and the order, ticket and request that it concerns.

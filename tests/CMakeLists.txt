@@ -48,9 +48,13 @@ endif()
 
 lastseat_test(world_test FOLDERS sim/world properties/check LINK lastseat_search)
 
+add_library(lastseat_mutation STATIC)
+lastseat_sources(lastseat_mutation mutation)
+target_link_libraries(lastseat_mutation PUBLIC lastseat_search fmt::fmt)
+lastseat_test(mutation_test FOLDERS mutation/tests LINK lastseat_mutation)
 add_executable(lastseat_mutate)
-lastseat_sources(lastseat_mutate mutation)
-target_link_libraries(lastseat_mutate PRIVATE lastseat_search fmt::fmt ${lastseat_allocator})
+lastseat_sources(lastseat_mutate mutation/program)
+target_link_libraries(lastseat_mutate PRIVATE lastseat_mutation ${lastseat_allocator})
 add_subdirectory(live)
 lastseat_test(generators_test FOLDERS properties/generators LINK lastseat_generators)
 

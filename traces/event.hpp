@@ -127,6 +127,9 @@ enum class Kind : std::uint8_t {
 
 inline constexpr std::size_t kind_count = static_cast<std::size_t>(Kind::service_error) + 1;
 
+// Whether the kind is about one event's sale. The rest are about the world that all sales share.
+constexpr bool concerns_one_sale(Kind kind) { return kind <= Kind::left && kind != Kind::shed; }
+
 struct RowChange {
   struct Cell {
     std::string column;
@@ -159,7 +162,8 @@ struct Event {
   Route route = Route::none;
   Standing standing = Standing::unsaid;
   Fault fault{};
-  bool locking = false;  // After this statement, the task's transaction holds a row lock.
+  bool locking = false;       // After this statement, the task's transaction holds a row lock.
+  bool second_event = false;  // Of a kind that is about one event's sale, it is about the second.
   std::int32_t status = 0;
   std::uint32_t buyer = 0;
   std::uint64_t key = 0;  // A hold's idempotency key, shared by its retries and double clicks.
@@ -200,8 +204,9 @@ struct Terms {
   Time map_lag{};
   std::uint32_t room_size = 0;
   Time room_lease{};
-  bool buyers_pay = true;  // False when everyone, the last buyers too, only holds.
-  bool in_turn = false;    // Each command is given once the last has taken its full effect.
+  bool buyers_pay = true;     // False when everyone, the last buyers too, only holds.
+  bool in_turn = false;       // Each command is given once the last has taken its full effect.
+  bool second_event = false;  // Another event is on sale beside it, on the same terms.
 };
 
 class EventSink {

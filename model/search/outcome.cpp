@@ -16,7 +16,7 @@ void SeenOutcome::observe(const traces::Event& event) {
   using traces::hash_of;
   using traces::Kind;
   const auto stock = [&] {
-    std::uint64_t sum = event.quantity;
+    std::uint64_t sum = hash_of(event.quantity, event.second_event);
     for (const std::uint32_t seat : event.seats) sum += hash_of(seat);
     return sum;
   };
@@ -24,7 +24,8 @@ void SeenOutcome::observe(const traces::Event& event) {
     case Kind::answered:
       if (event.route != traces::Route::hold || (event.status != 201 && event.status != 409)) break;
       if (event.status == 201) owners_.emplace_back(event.booking, event.buyer);
-      note(hash_of(event.key, event.status), hash_of(event.buyer, event.status, stock()));
+      note(hash_of(event.buyer, event.key, event.status),
+           hash_of(event.buyer, event.status, stock()));
       break;
     case Kind::ticket_issued:
     case Kind::ticket_voided:

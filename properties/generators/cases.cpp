@@ -48,8 +48,11 @@ void draw_terms(Scenario& scenario) {
   if (sale.room_size != 0) sale.room_size = draw_between(1, 4);
   sale.cancelled = draw_one_in(4);
   sale.ticket_refunds = draw_one_in(2);
-  scenario.buyers = {
-      .count = draw_between(1, 10), .max_group = draw_between(1, 3), .orders = draw_between(1, 2)};
+  sale.second_event = draw_one_in(4);
+  scenario.buyers = {.count = draw_between(1, 10),
+                     .max_group = draw_between(1, 3),
+                     .orders = draw_between(1, 2),
+                     .same_keys = draw_one_in(4)};
 }
 
 void draw_world(Scenario& scenario) {

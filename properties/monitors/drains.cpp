@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <fmt/core.h>
 
 #include "properties/monitors/built_in.hpp"
@@ -13,7 +14,8 @@ namespace {
 class Drains final : public Monitor {
  public:
   Kinds watches(const Terms& /*terms*/) const override {
-    return {Kind::answered, Kind::published, Kind::delivered, Kind::drained, Kind::stuck};
+    return {Kind::answered, Kind::published, Kind::delivered,
+            Kind::shed,     Kind::drained,   Kind::stuck};
   }
   Kinds ordered(const Terms& /*terms*/) const override { return {Kind::answered, Kind::drained}; }
 
@@ -28,6 +30,9 @@ class Drains final : public Monitor {
         if (!facts.past_last_call()) undelivered_.try_emplace(event.key, facts.event_index());
         break;
       case Kind::delivered: undelivered_.erase(event.key); break;
+      case Kind::shed:
+        if (facts.past_last_call()) shed_.insert(event.task);
+        break;
       case Kind::stuck:
         hearing.fail(fmt::format("the sale never came to rest: {}", event.text),
                      events_of(waiting_.empty() ? Outstanding() : admitted_, events_of(waiting_)));
@@ -40,12 +45,14 @@ class Drains final : public Monitor {
     undelivered_.clear();
     waiting_.clear();
     admitted_.clear();
+    shed_.clear();
   }
 
   std::uint64_t state_hash(const Facts& /*facts*/) const override {
     std::uint64_t sum = 0;
     for (const auto& [message, event] : undelivered_) sum += hash_of(1, message);
     for (const auto& [buyer, event] : waiting_) sum += hash_of(2, buyer);
+    for (const std::uint64_t task : shed_) sum += hash_of(3, task);
     return sum;
   }
 
@@ -68,7 +75,10 @@ class Drains final : public Monitor {
   }
 
   void on_last_answer(const Event& event, Hearing& hearing) {
-    if (model::in_doubt(event)) {
+    // The last buyers can exceed the provider's rate by themselves, and must then get through
+    // later.
+    const bool shed = shed_.erase(event.task) != 0 && event.status == 503;
+    if (model::in_doubt(event) && !shed) {
       hearing.fail(
           fmt::format("after every fault had ended, {} got {}", hearing.names.request(event),
                       event.status == 0 ? "no answer" : std::to_string(event.status)),
@@ -99,6 +109,7 @@ class Drains final : public Monitor {
   Outstanding undelivered_;  // By message.
   Outstanding waiting_;      // By last buyer.
   Outstanding admitted_;     // Only evidence: buyers who were let in and never checked out.
+  boost::unordered_flat_set<std::uint64_t> shed_;  // The last buyers' requests that met a limit.
 };
 
 }  // namespace

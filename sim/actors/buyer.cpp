@@ -60,10 +60,10 @@ Buyer::Buyer(const Shop& shop, std::uint32_t identity, std::uint32_t number, std
       present_(present) {}
 
 void Buyer::start(const Shop& shop, std::uint32_t identity, std::uint32_t number,
-                  std::uint32_t& present) {
+                  std::uint32_t& present, Duration delay) {
   ++present;
   const auto buyer = std::make_shared<Buyer>(shop, identity, number, present);
-  buyer->open_tab(buyer->name_, 0, buyer->visit());
+  buyer->open_tab(buyer->name_, 0, buyer->visit(), delay);
 }
 
 template <class T>
@@ -143,12 +143,13 @@ Task<void> Buyer::go_shopping() {
   const std::uint32_t extra =
       most > 1 ? stage_.choose({name_ / "orders", orders_topic, most, 600}) : 0;
   for (std::uint32_t index = 1; index <= extra; ++index) {
-    open_tab((name_ / "order")[index], 0, order((name_ / "order")[index]));
+    open_tab((name_ / "order")[index], 0, order(index));
   }
-  co_await order((name_ / "order")[0]);
+  co_await order(0);
 }
 
-Task<void> Buyer::order(Name name) {
+Task<void> Buyer::order(std::uint32_t index) {
+  const Name name = (name_ / "order")[index];
   // Those who have queued with a crowd do not waste their turn on a guess.
   const Scenario& scenario = shop_.scenario;
   const bool uses_map =
@@ -157,7 +158,7 @@ Task<void> Buyer::order(Name name) {
     const Name attempt = name[tries];
     std::uint32_t seen_free = 0;
     if (uses_map) seen_free = co_await find_free_seat(attempt);
-    Response response = co_await hold(attempt, seen_free);
+    Response response = co_await hold(attempt, index * most_tries + tries, seen_free);
     if (response.status == 201 && response.booking) {
       if (stage_.exhaustive()) co_await stage_.sleep(second_thoughts);
       co_await decide(attempt, std::move(*response.booking));
@@ -180,7 +181,7 @@ Task<std::uint32_t> Buyer::find_free_seat(Name name) {
   co_return map.seats.empty() ? 0 : seat_number(map.seats[name.hash % map.seats.size()].code);
 }
 
-Task<Response> Buyer::hold(Name name, std::uint32_t seen_free) {
+Task<Response> Buyer::hold(Name name, std::uint32_t serial, std::uint32_t seen_free) {
   const Scenario& scenario = shop_.scenario;
   const std::uint32_t most = std::min(scenario.buyers.max_group, scenario.sale.seats);
   const std::uint32_t count =
@@ -191,6 +192,7 @@ Task<Response> Buyer::hold(Name name, std::uint32_t seen_free) {
   if (scenario.buyers.rate != 0) place += name.hash % places;
   if (seen_free != 0) place = std::min(seen_free, places) - 1;
   Request request = shop_.hold_request(name, 1 + static_cast<std::uint32_t>(place % places), count);
+  if (scenario.buyers.same_keys) request.idempotency_key = id_text("k_", 1 + serial);
   std::vector<std::string>& codes = std::get<impl::HoldRequest>(request.body).seat_codes;
   if (codes.size() > 1 && stage_.choose({name / "backwards", group_topic, 2, 500}) != 0) {
     std::ranges::reverse(codes);

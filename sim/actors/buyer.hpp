@@ -13,9 +13,9 @@ namespace lastseat::sim {
 class Buyer : public std::enable_shared_from_this<Buyer> {
  public:
   // `identity` names their choices, and `number` is what the history calls them.
-  // `present` counts the buyers who have not left.
+  // `present` counts the buyers who have not left. Their visit begins after `delay`.
   static void start(const Shop& shop, std::uint32_t identity, std::uint32_t number,
-                    std::uint32_t& present);
+                    std::uint32_t& present, Duration delay);
 
   Buyer(const Shop& shop, std::uint32_t identity, std::uint32_t number, std::uint32_t& present);
 
@@ -29,10 +29,11 @@ class Buyer : public std::enable_shared_from_this<Buyer> {
   Task<void> visit();
   Task<void> queue(std::uint32_t poll, Instant give_up);
   Task<void> go_shopping();
-  Task<void> order(Name name);
+  Task<void> order(std::uint32_t index);
   Task<std::uint32_t> find_free_seat(Name name);
-  // `seen_free` is a seat that the map showed as free, or zero.
-  Task<impl::Response> hold(Name name, std::uint32_t seen_free);
+  // `serial` tells it from the buyer's other holds. `seen_free` is a seat that the map showed as
+  // free, or zero.
+  Task<impl::Response> hold(Name name, std::uint32_t serial, std::uint32_t seen_free);
   Task<void> decide(Name name, impl::BookingView booking);
   Task<void> check_out(Name name, impl::BookingView booking);
   Task<void> ask_for_refund(Name name, impl::BookingId booking);

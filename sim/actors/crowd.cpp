@@ -5,6 +5,19 @@
 #include "sim/actors/turns.hpp"
 
 namespace lastseat::sim {
+namespace {
+
+constexpr Topic trickle_topic(Nature::plan, "trickle");
+constexpr std::uint32_t waves = 8;
+
+// A rival excuses a refusal, so only a buyer who comes alone shows that stock has gone missing.
+Duration gap_between_buyers(const Shop& shop) {
+  if (shop.stage.exhaustive() || shop.scenario.buyers.rate != 0 || !shop.buyers_pay()) return {};
+  const bool trickles = shop.stage.choose({Name() / "trickle", trickle_topic, 2, 120}) != 0;
+  return trickles ? shop.scenario.sale.hold_for / waves : Duration();
+}
+
+}  // namespace
 
 void Crowd::start() {
   if (shop_.scenario.buyers.behaviour == Scenario::Buyers::Behaviour::in_turn) {
@@ -25,6 +38,7 @@ std::uint32_t Crowd::size() const {
 
 Task<void> Crowd::let_buyers_in() {
   const std::uint32_t rate = shop_.scenario.buyers.rate;
+  const Duration gap = gap_between_buyers(shop_);
   for (std::uint32_t number = 1; number <= size(); ++number) {
     const std::uint32_t identity = cast_ ? (*cast_)[number - 1] : number;
     if (rate != 0) {
@@ -32,7 +46,7 @@ Task<void> Crowd::let_buyers_in() {
       const Duration wait = arrival - shop_.stage.now();
       if (wait > 0s) co_await shop_.stage.sleep(wait);
     }
-    Buyer::start(shop_, identity, number, present_);
+    Buyer::start(shop_, identity, number, present_, gap * ((identity - 1) % waves));
   }
 }
 

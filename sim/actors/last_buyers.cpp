@@ -1,5 +1,6 @@
 #include "sim/actors/last_buyers.hpp"
 
+#include <array>
 #include <vector>
 
 namespace lastseat::sim {
@@ -88,14 +89,19 @@ class LastBuyers {
 
 }  // namespace
 
-Task<void> buy_what_is_left(const Shop& shop, std::uint32_t first_number) {
+Task<void> buy_what_is_left(const Shop& shop, std::uint32_t first_number, const Shop* second) {
   shop.stage.record({.kind = traces::Kind::last_call});
-  LastBuyers buyers(shop, first_number);
-  if (!co_await buyers.buy()) {
-    shop.stage.record({.kind = traces::Kind::stuck, .text = "the waiting room lets nobody in"});
-    co_return;
+  const std::array shops = {&shop, second};
+  for (const Shop* const each : shops) {
+    if (each == nullptr) continue;
+    LastBuyers buyers(*each, first_number);
+    const bool got_in = co_await buyers.buy();
+    if (!got_in) {
+      shop.stage.record({.kind = traces::Kind::stuck, .text = "the waiting room lets nobody in"});
+      co_return;
+    }
+    co_await buyers.await_tickets();
   }
-  co_await buyers.await_tickets();
   shop.stage.record({.kind = traces::Kind::drained});
 }
 

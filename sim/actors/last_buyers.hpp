@@ -6,8 +6,10 @@
 
 namespace lastseat::sim {
 
-// Sends fresh buyers, one at a time and numbered from `first_number`, to buy all that is left, and
-// waits for their tickets. Records `last_call` first, and `drained` or `stuck` at the end.
-Task<void> buy_what_is_left(const Shop& shop, std::uint32_t first_number);
+// Sends fresh buyers, one at a time and numbered from `first_number`, to buy all that is left in
+// `shop` and then in any `second`, and waits for their tickets. Records `last_call` first, and
+// `drained` or `stuck` at the end.
+Task<void> buy_what_is_left(const Shop& shop, std::uint32_t first_number,
+                            const Shop* second = nullptr);
 
 }  // namespace lastseat::sim

@@ -24,10 +24,17 @@ constexpr std::uint32_t highest_raised_odds = 800;
 // Some bugs need the same accident twice, which even draws seldom give.
 constexpr std::uint64_t favourite_one_in = 4;
 
+// Priorities find the bugs in which one task must overtake all of another. Most races are met
+// sooner by tasks that keep level, so few seeds have them.
+constexpr std::uint64_t by_priority_one_in = 8;
+constexpr std::uint64_t demoting_one_in = 24;
+
 }  // namespace
 
 RandomChooser::RandomChooser(std::uint64_t seed, Faults enabled)
-    : answers_(traces::hash_of(1, seed)), swarm_(traces::hash_of(2, seed)) {
+    : answers_(traces::hash_of(1, seed)),
+      swarm_(traces::hash_of(2, seed)),
+      by_priority_(traces::hash_of(6, seed) % by_priority_one_in == 0) {
   std::vector<std::uint64_t> lots = {std::numeric_limits<std::uint64_t>::max()};
   for (std::size_t fault = 0; fault < enabled.size(); ++fault) {
     if (enabled[fault]) lots.push_back(lot_of(impl::text_hash(traces::fault_names[fault])));
@@ -38,7 +45,15 @@ RandomChooser::RandomChooser(std::uint64_t seed, Faults enabled)
 }
 
 std::uint32_t RandomChooser::choose(const Question& question) {
+  if (by_priority_ && question.task != 0) return pace_of(question);
   return draw(question, odds_of(question));
+}
+
+std::uint32_t RandomChooser::pace_of(const Question& question) {
+  if (traces::mix(answers_, question.name.hash) % demoting_one_in == 0)
+    demoted_.insert(question.task);
+  const std::uint32_t slowest = question.options - 1;
+  return demoted_.contains(question.task) ? slowest : lot_of(question.task) % slowest;
 }
 
 std::uint32_t RandomChooser::draw(const Question& question, std::uint32_t odds) const {

@@ -3,13 +3,17 @@
 #include <bitset>
 #include <cstdint>
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include "sim/kernel/chooser.hpp"
 
 namespace lastseat::sim {
 
-// Answers from a hash of the seed and the question's name, so no answer depends on what was asked
-// before it. Each seed also turns whole topics off, down or up, and may give a topic a favourite
+// Answers from a hash of the seed and the question's name, so no answer depends on what other tasks
+// were asked. Each seed also turns whole topics off, down or up, and may give a topic a favourite
 // answer: swarm testing, after Groce and others (ISSTA 2012), who only turn features off.
+// Some seeds run each task at a pace of its own, and drop it to the slowest at a random point: PCT,
+// after Burckhardt and others (ASPLOS 2010), with latencies for priorities.
 class RandomChooser final : public Chooser {
  public:
   using Faults = std::bitset<traces::fault_names.size()>;
@@ -23,11 +27,14 @@ class RandomChooser final : public Chooser {
   std::uint32_t draw(const Question& question, std::uint32_t odds) const;
 
  private:
+  std::uint32_t pace_of(const Question& question);
   std::uint64_t lot_of(std::uint64_t topic) const;
   std::uint32_t odds_of(const Question& question) const;
 
   std::uint64_t answers_;
   std::uint64_t swarm_;
+  bool by_priority_;
+  boost::unordered_flat_set<std::uint64_t> demoted_;
   std::uint64_t first_lot_off_ = 0;  // A kind of fault is on if its lot is lower.
 };
 

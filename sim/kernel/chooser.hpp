@@ -42,6 +42,8 @@ struct Question {
   std::uint32_t options = 2;
   // How often, in 1,000, a random run should answer other than zero. Only a hint.
   std::uint32_t odds = 0;
+  // For how long a message takes, the task that waits on it. The last answer is the slowest.
+  std::uint64_t task = 0;
 };
 
 // The one source of accident.

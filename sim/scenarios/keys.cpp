@@ -113,6 +113,8 @@ void add_sale_keys(std::vector<ScenarioKey>& keys) {
            "Time to put things right after the last fault and deadline");
   sale.add("cancelled", &Sale::cancelled, "The organiser cancels the event in mid-sale");
   sale.add("ticket_refunds", &Sale::ticket_refunds, "The organiser refunds some single tickets");
+  sale.add("second_event", &Sale::second_event,
+           "The same buyers also shop at a second event, on the same terms and never cancelled");
 }
 
 void add_buyer_keys(std::vector<ScenarioKey>& keys) {
@@ -132,6 +134,7 @@ void add_buyer_keys(std::vector<ScenarioKey>& keys) {
              "Arrivals a second; 0 to come at the moments that matter");
   buyers.add("bots", &Buyers::bots, 0, 100, "Percent of buyers who ignore Retry-After");
   buyers.add("patience", &Buyers::patience, 1ms, 1h, "How long a buyer waits for an answer");
+  buyers.add("same_keys", &Buyers::same_keys, "Different buyers choose the same idempotency keys");
 }
 
 void add_cluster_keys(std::vector<ScenarioKey>& keys) {

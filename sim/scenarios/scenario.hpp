@@ -35,6 +35,7 @@ struct Scenario {
     Duration settle_for = 10min;
     bool cancelled = false;       // The organiser cancels the event in mid-sale.
     bool ticket_refunds = false;  // The organiser refunds some single tickets.
+    bool second_event = false;    // The same buyers also shop at another event.
   };
 
   struct Buyers {
@@ -51,6 +52,7 @@ struct Scenario {
     std::uint32_t rate = 0;       // Arrivals a second; zero to come at the moments that matter.
     std::uint32_t bots = 0;       // Percent of buyers who ignore Retry-After.
     Duration patience = 30s;      // How long a buyer waits for an answer.
+    bool same_keys = false;       // All of them number their idempotency keys alike.
   };
 
   struct Cluster {
@@ -99,7 +101,8 @@ inline traces::Terms terms_of(const Scenario& scenario) {
           .room_size = sale.room_size,
           .room_lease = sale.room_lease,
           .buyers_pay = scenario.buyers.behaviour != Scenario::Buyers::Behaviour::hold,
-          .in_turn = scenario.buyers.behaviour == Scenario::Buyers::Behaviour::in_turn};
+          .in_turn = scenario.buyers.behaviour == Scenario::Buyers::Behaviour::in_turn,
+          .second_event = sale.second_event};
 }
 
 }  // namespace lastseat::sim

@@ -13,10 +13,10 @@ namespace lastseat::sim::sql {
 struct Engine::State {
   Server server;
   Checkpoint checkpoint;
-  std::deque<Backend> backends;
+  std::vector<std::unique_ptr<Backend>> backends;
   std::size_t first_free = 0;  // No backend before this one is free.
 
-  Backend& backend(SessionId session) { return backends.at(static_cast<std::size_t>(session)); }
+  Backend& backend(SessionId session) { return *backends.at(static_cast<std::size_t>(session)); }
 };
 
 Engine::Engine() : Engine(RowOrder::key) {}
@@ -57,7 +57,8 @@ SessionId Engine::connect(const SessionSettings& settings) {
   std::size_t& id = state_->first_free;
   while (id < sessions.size() && sessions[id]->connected) ++id;
   const auto session = static_cast<SessionId>(id);
-  if (id == state_->backends.size()) state_->backends.emplace_back(state_->server, session);
+  if (id == state_->backends.size())
+    state_->backends.push_back(std::make_unique<Backend>(state_->server, session));
   if (id == sessions.size()) sessions.push_back(&state_->backend(session).session());
   state_->backend(session).connect(settings);
   return session;

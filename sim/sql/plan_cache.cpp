@@ -4,8 +4,9 @@
 
 namespace lastseat::sim::sql {
 
-std::shared_ptr<const Plan> Prepared::plan(Workshop& workshop, std::uint64_t edition,
-                                           std::size_t index, std::span<const Value> parameters) {
+const std::shared_ptr<const Plan>& Prepared::plan(Workshop& workshop, std::uint64_t edition,
+                                                  std::size_t index,
+                                                  std::span<const Value> parameters) {
   if (std::exchange(edition_, edition) != edition) plans_.assign(script_.size(), {});
   for (const std::shared_ptr<const Plan>& plan : plans_[index]) {
     if (std::ranges::equal(plan->parameters, parameters, {}, {}, dialect::type_of)) return plan;

@@ -18,8 +18,8 @@ class Prepared {
 
   const dialect::Script& script() const { return script_; }
   // Plans made for another `edition` of the schema are dropped.
-  std::shared_ptr<const Plan> plan(Workshop& workshop, std::uint64_t edition, std::size_t index,
-                                   std::span<const Value> parameters);
+  const std::shared_ptr<const Plan>& plan(Workshop& workshop, std::uint64_t edition,
+                                          std::size_t index, std::span<const Value> parameters);
 
  private:
   dialect::Script script_;

@@ -69,11 +69,10 @@ void BrokerPort::describe(Event& event, const std::string& queue, const std::str
 
 Task<void> BrokerPort::publish(std::string queue, std::string body, impl::Site site) {
   context_.pass_breakpoint(publish_kind);
-  return await_confirm(std::make_shared<Publication>(*this, std::move(queue), std::move(body)),
-                       site);
+  return await_confirm(make_one<Publication>(*this, std::move(queue), std::move(body)), site);
 }
 
-Task<void> BrokerPort::await_confirm(std::shared_ptr<Publication> call, impl::Site site) {
+Task<void> BrokerPort::await_confirm(Shared<Publication> call, impl::Site site) {
   call->content = traces::mix(impl::text_hash(call->queue), impl::text_hash(call->body));
   co_await network_.exchange(call, owner_, Peer::broker, publish_kind, site);
   if (!call->answered()) throw impl::Unavailable("broker: no confirm");
@@ -95,7 +94,7 @@ void BrokerPort::open_channel(const std::shared_ptr<Subscription>& subscription)
     const auto delivered =
         std::make_shared<Delivered>(Delivered{subscription, channel, tag, message});
     context_.kernel.send(name, traces::hash_of(channel.hash, tag, impl::text_hash(message.body)),
-                         context_.latency(name / "out"),
+                         context_.latency(name / "out", name.hash),
                          [this, name, delivered] { receive(name, *delivered); });
   };
   context_.broker.consume(channel.hash, subscription->queue, subscription->prefetch, send);
@@ -148,7 +147,7 @@ Task<void> BrokerPort::handle(Delivered delivered) {
   }
   if (!handled) co_await context_.kernel.sleep(1s);
 
-  const auto call = std::make_shared<Acknowledgement>(*this, delivered, handled);
+  const auto call = make_one<Acknowledgement>(*this, delivered, handled);
   call->content = traces::hash_of(delivered.channel.hash, delivered.tag, handled);
   constexpr std::uint64_t kind = impl::text_hash("acknowledge");
   co_await network_.exchange(call, owner_, Peer::broker, kind, impl::Site());

@@ -38,7 +38,7 @@ class BrokerPort : public impl::Broker {
   struct Publication;
   struct Acknowledgement;
 
-  Task<void> await_confirm(std::shared_ptr<Publication> call, impl::Site site);
+  Task<void> await_confirm(Shared<Publication> call, impl::Site site);
   void open_channel(const std::shared_ptr<Subscription>& subscription);
   void reconnect(const Delivered& delivered);
   void receive(Name name, const Delivered& delivered);

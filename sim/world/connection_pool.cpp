@@ -15,11 +15,6 @@ std::uint32_t slot_of(impl::Lease lease) { return static_cast<std::uint32_t>(lea
 
 }  // namespace
 
-struct ConnectionPool::PooledCall : SqlCall {
-  using SqlCall::SqlCall;
-  std::uint32_t slot = 0;
-};
-
 ConnectionPool::ConnectionPool(Context& context, Network& network, DatabaseServer& server,
                                Caller& owner)
     : context_(context), network_(network), server_(server), owner_(owner) {}
@@ -32,10 +27,10 @@ std::size_t ConnectionPool::queue_length() {
 
 Task<impl::Result> ConnectionPool::execute(impl::Lease* lease, impl::Statement statement) {
   context_.pass_breakpoint(statement.sql.hash());
-  return run(lease, std::make_shared<PooledCall>(server_, std::move(statement)));
+  return run(lease, make_one<PooledCall>(server_, std::move(statement)));
 }
 
-Task<impl::Result> ConnectionPool::run(impl::Lease* lease, std::shared_ptr<PooledCall> call) {
+Task<impl::Result> ConnectionPool::run(impl::Lease* lease, Shared<PooledCall> call) {
   const impl::Statement& statement = call->statement;
   network_.open(*call, owner_, Peer::database, statement.sql.hash(), statement.sql.site());
   call->content = traces::mix(statement.sql.hash(), fingerprint(statement.parameters));
@@ -60,7 +55,7 @@ Task<impl::Result> ConnectionPool::run(impl::Lease* lease, std::shared_ptr<Poole
   co_return std::move(call->result);
 }
 
-void ConnectionPool::lend(std::shared_ptr<PooledCall> call) {
+void ConnectionPool::lend(Shared<PooledCall> call) {
   if (idle_.empty() && slots_.size() < context_.scenario.cluster.pool) {
     idle_.push_back(static_cast<std::uint32_t>(slots_.size()));
     slots_.emplace_back();
@@ -72,7 +67,7 @@ void ConnectionPool::lend(std::shared_ptr<PooledCall> call) {
     idle_.pop_back();
     Slot& slot = slots_[call->slot];
     if (!slot.connection || slot.connection->dropped || slot.connection->closed) {
-      slot.connection = std::make_shared<Connection>();
+      slot.connection = make_one<Connection>();
     }
     slot.connection->lease = call->name;
     slot.task = call->task;
@@ -81,7 +76,7 @@ void ConnectionPool::lend(std::shared_ptr<PooledCall> call) {
   touch_pool();
 }
 
-void ConnectionPool::dispatch(std::shared_ptr<PooledCall> call) {
+void ConnectionPool::dispatch(Shared<PooledCall> call) {
   call->connection = slots_[call->slot].connection;
   call->connection->busy = true;
   network_.send(std::move(call));
@@ -93,7 +88,7 @@ void ConnectionPool::give_back(std::uint32_t slot) {
   if (!connection.dropped) connection.lease = {};
   idle_.push_back(slot);
   if (waiters_.empty()) return;
-  std::shared_ptr<PooledCall> next = std::move(waiters_.front());
+  Shared<PooledCall> next = std::move(waiters_.front());
   waiters_.pop_front();
   lend(std::move(next));
 }
@@ -118,7 +113,7 @@ void ConnectionPool::release(impl::Lease lease, bool abandoned) noexcept {
 
 // The connection goes back to the pool only once it is clean, so that its statements keep order.
 Task<void> ConnectionPool::roll_back(std::uint32_t slot) {
-  const auto call = std::make_shared<PooledCall>(
+  const auto call = make_one<PooledCall>(
       server_, impl::Statement(impl::Statement::OnFailure::report, impl::Sql("ROLLBACK").at({})));
   network_.open(*call, owner_, Peer::database, context_.kernel.current_name());
   call->task = slots_[slot].task;
@@ -153,8 +148,7 @@ void ConnectionPool::touch_pool() const {
 
 std::uint64_t ConnectionPool::state_hash() const {
   std::uint64_t hash = 0;
-  for (const std::shared_ptr<PooledCall>& call : waiters_)
-    hash = traces::mix(hash, call->name.hash);
+  for (const Shared<PooledCall>& call : waiters_) hash = traces::mix(hash, call->name.hash);
   for (const Slot& slot : slots_) {
     const Connection* const connection = slot.connection.get();
     if (connection != nullptr && connection->closed && !connection->dropped) {

@@ -24,15 +24,18 @@ class ConnectionPool : public impl::Database {
 
  private:
   struct Slot {
-    std::shared_ptr<Connection> connection;
+    Shared<Connection> connection;
     std::uint64_t task = 0;
   };
-  struct PooledCall;
+  struct PooledCall : SqlCall {
+    using SqlCall::SqlCall;
+    std::uint32_t slot = 0;
+  };
 
-  Task<impl::Result> run(impl::Lease* lease, std::shared_ptr<PooledCall> call);
+  Task<impl::Result> run(impl::Lease* lease, Shared<PooledCall> call);
   Task<void> roll_back(std::uint32_t slot);
-  void lend(std::shared_ptr<PooledCall> call);
-  void dispatch(std::shared_ptr<PooledCall> call);
+  void lend(Shared<PooledCall> call);
+  void dispatch(Shared<PooledCall> call);
   void give_back(std::uint32_t slot);
   void touch_pool() const;
 
@@ -42,7 +45,7 @@ class ConnectionPool : public impl::Database {
   Caller& owner_;
   std::vector<Slot> slots_;
   std::vector<std::uint32_t> idle_;
-  std::list<std::shared_ptr<PooledCall>> waiters_;
+  std::list<Shared<PooledCall>> waiters_;
 };
 
 }  // namespace lastseat::sim

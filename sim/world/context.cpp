@@ -35,9 +35,9 @@ Context::Context(const Scenario& sale, const RunOptions& run_options, Chooser& c
       opening_(opening),
       exposure_(sale.buyers.count / buyers_for_full_exposure) {}
 
-Duration Context::latency(Name name) {
+Duration Context::latency(Name name, std::uint64_t task) {
   if (kernel.untimed()) return {};
-  return latencies[choose({name, latency_topic, latencies.size(), 350})];
+  return latencies[choose({name, latency_topic, latencies.size(), 350, task})];
 }
 
 std::optional<Duration> Context::until_a_key_expires() const {
@@ -72,10 +72,21 @@ Duration Context::delay(Name name, Duration usual, Duration longest) {
 void Context::record(Event& event) {
   if (ended) return;
   event.time = kernel.now();
+  if (scenario.sale.second_event) credit_to_its_sale(event);
   if (event.kind == Kind::fault) troubled_until = std::max(troubled_until, event.deadline);
   summary.digest = traces::mix(summary.digest, traces::digest_of(event));
   ++summary.events;
   ended = !sink_.observe(event) || event.kind == Kind::drained || event.kind == Kind::stuck;
+}
+
+// Mail and money name only a booking, and follow the answer that told its buyer of it.
+void Context::credit_to_its_sale(Event& event) {
+  if (event.booking == 0 || !traces::concerns_one_sale(event.kind)) return;
+  if (event.second_event) {
+    second_event_bookings_.insert(event.booking);
+  } else if (event.actor.role == Role::instance || event.actor.role == Role::provider) {
+    event.second_event = second_event_bookings_.contains(event.booking);
+  }
 }
 
 void Context::record_fault(Fault fault, Actor actor, std::string_view text, std::uint64_t task,

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -56,7 +57,7 @@ class Context {
   // range.
   Duration delay(Name name, Duration usual, Duration longest);
   std::optional<Duration> until_a_key_expires() const;
-  Duration latency(Name name);
+  Duration latency(Name name, std::uint64_t task);
 
   void record(Event& event);
   // Its effects are over after `lasts`. `length` is shown to the reader, unless it is zero.
@@ -94,12 +95,15 @@ class Context {
   RunSummary summary;
 
  private:
+  void credit_to_its_sale(Event& event);
+
   Chooser& chooser_;
   traces::EventSink& sink_;
   Instant opening_;
   // In a crowd only one call in this many can meet a fault, or nothing would ever be sold.
   std::uint64_t exposure_;
   std::map<impl::BookingId, Instant> deadlines_;
+  std::set<std::int64_t> second_event_bookings_;
 };
 
 }  // namespace lastseat::sim

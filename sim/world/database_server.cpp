@@ -34,7 +34,7 @@ DatabaseServer::DatabaseServer(Context& context, Network& network, sql::Engine& 
 DatabaseServer::~DatabaseServer() {
   engine_.listen(static_cast<sql::RowListener*>(nullptr));
   engine_.listen(static_cast<AccessListener*>(nullptr));
-  for (const std::shared_ptr<Connection>& connection : by_session_) {
+  for (const Shared<Connection>& connection : by_session_) {
     if (connection) connection->waiting.reset();
   }
 }
@@ -70,12 +70,12 @@ void DatabaseServer::receive(SqlCall& call) {
   carry_on(call.connection, call, std::move(result));
 }
 
-void DatabaseServer::carry_on(const std::shared_ptr<Connection>& connection, SqlCall& call,
+void DatabaseServer::carry_on(const Shared<Connection>& connection, SqlCall& call,
                               std::optional<impl::Result> result) {
   if (result) {
     finish(*connection, call, std::move(*result));
   } else {
-    connection->waiting = std::static_pointer_cast<SqlCall>(call.shared_from_this());
+    connection->waiting = &call;
     if (!std::exchange(call.has_waited, true)) {
       Event event = call.event(Kind::lock_wait, call.statement.sql.text());
       context_.record(event);
@@ -98,7 +98,10 @@ void DatabaseServer::finish(Connection& connection, SqlCall& call, impl::Result 
   if (context_.describing())
     event.detail = notes_.describe(connection.session, call.statement, result);
   context_.record(event);
-  if (call.statement.sql.hash() == commit && !result.failure) call.caller->note_commit(call.task);
+  const bool commits = call.statement.sql.hash() == commit && !result.failure;
+  if (commits) call.caller->note_commit(call.task);
+  call.lasting = commits || (result.affected > 0 && !in_transaction(connection) &&
+                             !call.statement.sql.text().starts_with("SELECT"));
 
   call.result = std::move(result);
   connection.busy = false;
@@ -148,13 +151,13 @@ bool DatabaseServer::in_transaction(const Connection& connection) const {
 // A woken statement goes on in a step of its own, since a newcomer may get to the row first.
 void DatabaseServer::wake_waiters() {
   while (const std::optional<sql::SessionId> session = engine_.take_woken()) {
-    const std::shared_ptr<Connection>& connection = by_session_[index_of(*session)];
+    const Shared<Connection>& connection = by_session_[index_of(*session)];
     context_.touch(resource_of(*connection), true);
     context_.kernel.agenda().cancel(connection->alarm);
     connection->alarm_time.reset();
     context_.kernel.send(connection->waiting->name / "resume", 0, wake_up_time, [this, connection] {
       context_.touch(resource_of(*connection), true);
-      const std::shared_ptr<SqlCall> call = std::move(connection->waiting);
+      const Shared<SqlCall> call = std::move(connection->waiting);
       context_.touch(call->caller->health(), false);
       engine_.set_time(context_.now());
       carry_on(connection, *call, engine_.resume(*connection->session));
@@ -162,7 +165,7 @@ void DatabaseServer::wake_waiters() {
   }
 }
 
-void DatabaseServer::set_alarm(const std::shared_ptr<Connection>& connection) {
+void DatabaseServer::set_alarm(const Shared<Connection>& connection) {
   if (connection->closed) return;
   const std::optional<Instant> due = engine_.deadline(*connection->session);
   if (due == connection->alarm_time) return;
@@ -177,7 +180,7 @@ void DatabaseServer::set_alarm(const std::shared_ptr<Connection>& connection) {
                                    [this, connection] { on_alarm(connection); });
 }
 
-void DatabaseServer::on_alarm(const std::shared_ptr<Connection>& connection) {
+void DatabaseServer::on_alarm(const Shared<Connection>& connection) {
   context_.touch(Explorer::everything, true);
   connection->alarm_time.reset();
   const std::optional<Instant> due = engine_.deadline(*connection->session);
@@ -185,7 +188,7 @@ void DatabaseServer::on_alarm(const std::shared_ptr<Connection>& connection) {
     engine_.set_time(context_.now());
     std::optional<impl::Result> failure = engine_.expire(*connection->session);
     if (failure && connection->waiting) {
-      const std::shared_ptr<SqlCall> call = std::move(connection->waiting);
+      const Shared<SqlCall> call = std::move(connection->waiting);
       finish(*connection, *call, std::move(*failure));
     } else if (failure) {
       context_.count("idle-transaction-ended", {Role::database});

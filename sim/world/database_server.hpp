@@ -16,11 +16,11 @@ class DatabaseServer;
 struct SqlCall;
 
 // One connection, as the server sees it.
-struct Connection {
+struct Connection : Shareable<Connection> {
   std::optional<sql::SessionId> session;  // Opened by the first statement.
   Name lease;                             // The call that took it from the pool; zero when idle.
   bool busy = false;                      // A statement is on its way, or running.
-  std::shared_ptr<SqlCall> waiting;       // The statement that has stopped at a lock.
+  Shared<SqlCall> waiting;                // The statement that has stopped at a lock.
   bool dropped = false;                   // The client is gone,
   bool drop_noticed = false;              // and the server has been told.
   bool closed = false;
@@ -29,14 +29,16 @@ struct Connection {
 };
 
 struct SqlCall : Call {
-  SqlCall(DatabaseServer& to, impl::Statement&& sent) : server(to), statement(std::move(sent)) {}
+  SqlCall(DatabaseServer& to, impl::Statement&& sent) : server(to), statement(std::move(sent)) {
+    lasting = false;
+  }
 
   void arrive() override;
   void never_arrives() override;
 
   DatabaseServer& server;
   impl::Statement statement;
-  std::shared_ptr<Connection> connection;
+  Shared<Connection> connection;
   impl::Result result;
   bool has_waited = false;
 };
@@ -59,21 +61,21 @@ class DatabaseServer : private sql::AccessListener {
  private:
   void accessed(std::uint64_t resource, bool written) override;
 
-  void carry_on(const std::shared_ptr<Connection>& connection, SqlCall& call,
+  void carry_on(const Shared<Connection>& connection, SqlCall& call,
                 std::optional<impl::Result> result);
   void finish(Connection& connection, SqlCall& call, impl::Result result);
   void close_if_dropped(Connection& connection);
   void close(Connection& connection);
   void wake_waiters();
-  void set_alarm(const std::shared_ptr<Connection>& connection);
-  void on_alarm(const std::shared_ptr<Connection>& connection);
+  void set_alarm(const Shared<Connection>& connection);
+  void on_alarm(const Shared<Connection>& connection);
   Duration take_a_core();
 
   Context& context_;
   Network& network_;
   sql::Engine& engine_;
   StatementNotes notes_;
-  std::vector<std::shared_ptr<Connection>> by_session_;
+  std::vector<Shared<Connection>> by_session_;
   std::vector<Duration> core_free_at_;
   bool beginning_ = false;
 };

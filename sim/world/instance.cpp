@@ -40,14 +40,14 @@ void Instance::start() {
   service_.start(ports_);
 }
 
-void Instance::serve(std::shared_ptr<HttpCall> call) {
+void Instance::serve(Shared<HttpCall> call) {
   serving_.emplace(call->task, call);
   const Name name = call->name;
   const std::uint64_t given = traces::mix(call->content, actor.number);
   context_.kernel.spawn(process, name, given, handle(std::move(call)));
 }
 
-Task<void> Instance::handle(std::shared_ptr<HttpCall> call) {
+Task<void> Instance::handle(Shared<HttpCall> call) {
   const bool is_hold = std::holds_alternative<impl::HoldRequest>(call->request.body);
   if (is_hold) context_.last_hold = context_.kernel.now();
   impl::Response response;
@@ -109,7 +109,8 @@ bool Instance::dies_before(const Call& call) {
 
 void Instance::after_effect(const Call& call) {
   if (process.frozen()) return;
-  if (context_.fault_at(call.name, Fault::crash, 1, 10) != 0) {
+  // A crash does most harm between two effects that were meant to go together.
+  if (context_.fault_at(call.name, Fault::crash, 1, call.lasting ? 25 : 10) != 0) {
     crash(call);
   } else if (context_.fault_at(call.name, Fault::pause, 1, 12) != 0) {
     pause(call);

@@ -40,7 +40,7 @@ class Instance : public Caller {
   void start();
   bool is_up() const { return up_; }
   bool is_serving() const { return !serving_.empty(); }
-  void serve(std::shared_ptr<HttpCall> call);
+  void serve(Shared<HttpCall> call);
 
   std::uint64_t state_hash() const;
 
@@ -49,7 +49,7 @@ class Instance : public Caller {
   void after_effect(const Call& call) override;
   void note_commit(std::uint64_t task) override;
 
-  Task<void> handle(std::shared_ptr<HttpCall> call);
+  Task<void> handle(Shared<HttpCall> call);
   void respond(HttpCall& call, impl::Response response);
   void report(const std::exception_ptr& exception);
   void crash(const Call& after);
@@ -68,7 +68,7 @@ class Instance : public Caller {
   std::shared_ptr<impl::Ports> interposed_;
   impl::Ports& ports_;
   bool up_ = true;
-  std::map<std::uint64_t, std::shared_ptr<HttpCall>> serving_;
+  std::map<std::uint64_t, Shared<HttpCall>> serving_;
 };
 
 }  // namespace lastseat::sim

@@ -41,7 +41,7 @@ Task<void> MailPort::alert(impl::Alert alert, impl::Site site) {
 }
 
 Task<void> MailPort::post(Event event, impl::Site site) {
-  const auto call = std::make_shared<MailCall>(*this, std::move(event));
+  const auto call = make_one<MailCall>(*this, std::move(event));
   call->content = traces::digest_of(call->message);
   co_await network_.exchange(call, owner_, Peer::mail, mail_kind, site);
   if (!call->answered()) throw impl::Unavailable("mail: no answer");

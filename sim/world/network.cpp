@@ -71,20 +71,20 @@ void Network::open(Call& call, Caller& caller, Peer peer, Name name) {
   call.waiter = context_.kernel.current();
 }
 
-void Network::send(std::shared_ptr<Call> call) {
+void Network::send(Shared<Call> call) {
   const Call& sent = *call;
-  context_.kernel.send(sent.name, sent.content, context_.latency(sent.name / "out"),
+  context_.kernel.send(sent.name, sent.content, context_.latency(sent.name / "out", sent.task),
                        [this, call = std::move(call)] { reach(call); });
 }
 
-Task<void> Network::exchange(std::shared_ptr<Call> call, Caller& caller, Peer peer,
-                             std::uint64_t kind, impl::Site site) {
+Task<void> Network::exchange(Shared<Call> call, Caller& caller, Peer peer, std::uint64_t kind,
+                             impl::Site site) {
   open(*call, caller, peer, kind, site);
   send(std::move(call));
   return context_.kernel.suspend();
 }
 
-void Network::reach(const std::shared_ptr<Call>& call) {
+void Network::reach(const Shared<Call>& call) {
   Caller& caller = *call->caller;
   context_.touch(caller.health(), false);
   const Duration partitioned =
@@ -106,7 +106,7 @@ void Network::reach(const std::shared_ptr<Call>& call) {
   if (!is_orphan) caller.after_effect(*call);
 }
 
-bool Network::disturb(const std::shared_ptr<Call>& call, std::uint32_t form) {
+bool Network::disturb(const Shared<Call>& call, std::uint32_t form) {
   const bool resets = form == reset_before_effect || form == reset_after_effect;
   const Duration longest = form == partition ? 1min : context_.scenario.sale.hold_for + 1min;
   const Duration delay =
@@ -137,7 +137,7 @@ bool Network::disturb(const std::shared_ptr<Call>& call, std::uint32_t form) {
 }
 
 // TCP keeps trying, so the request arrives in the end, perhaps after its sender has given up.
-void Network::hold_up(const std::shared_ptr<Call>& call, Duration delay) {
+void Network::hold_up(const Shared<Call>& call, Duration delay) {
   set_timeout(*call, patience_for(call->peer));
   context_.kernel.agenda().add(call->name / "late", call->content, delay, [this, call] {
     context_.touch(call->caller->health(), false);
@@ -150,21 +150,21 @@ void Network::set_timeout(Call& call, Duration patience) {
   if (call.timeout.generation != 0 || call.state != Call::State::open) return;
   call.timeout = context_.kernel.agenda().add(
       call.name / "time-out", 0, patience,
-      [this, kept = call.shared_from_this()] { settle(*kept, Call::State::timed_out, 0); });
+      [this, kept = Shared<Call>(&call)] { settle(*kept, Call::State::timed_out, 0); });
 }
 
 void Network::answer(Call& call, std::uint64_t reply, Duration work) {
   if (call.reply_lost) return;
   context_.touch(call.name.hash, true);
   if (call.state != Call::State::open) return;
-  Action deliver = [this, kept = call.shared_from_this(), reply] {
+  Action deliver = [this, kept = Shared<Call>(&call), reply] {
     settle(*kept, Call::State::answered, reply);
   };
   const Name name = call.name / "back";
   if (call.reply_delay > 0s) {
     context_.kernel.agenda().add(name, reply, call.reply_delay, std::move(deliver));
   } else {
-    context_.kernel.reply(name, work + context_.latency(name), std::move(deliver));
+    context_.kernel.reply(name, work + context_.latency(name, call.task), std::move(deliver));
   }
 }
 

@@ -2,9 +2,9 @@
 
 #include <array>
 #include <cstdint>
-#include <memory>
 
 #include "sim/world/context.hpp"
+#include "sim/world/shared.hpp"
 
 namespace lastseat::sim {
 
@@ -36,7 +36,7 @@ class Caller {
 };
 
 // A request and its reply: two messages, either of which can be delayed or cut off.
-struct Call : std::enable_shared_from_this<Call> {
+struct Call : Shareable<Call> {
   enum class State : std::uint8_t { open, answered, reset, timed_out };
 
   virtual ~Call() = default;
@@ -58,6 +58,7 @@ struct Call : std::enable_shared_from_this<Call> {
   FiberId waiter;
 
   State state = State::open;
+  bool lasting = true;  // Whether no rollback can undo its effect, once it has arrived.
   bool reply_lost = false;
   Duration reply_delay{};
   Agenda::Handle timeout;
@@ -71,9 +72,9 @@ class Network {
   // Names `call` as the running fiber's next one of this kind.
   void open(Call& call, Caller& caller, Peer peer, std::uint64_t kind, impl::Site site);
   void open(Call& call, Caller& caller, Peer peer, Name name);
-  void send(std::shared_ptr<Call> call);
+  void send(Shared<Call> call);
   // Opens and sends a call, and waits until it is answered or given up.
-  Task<void> exchange(std::shared_ptr<Call> call, Caller& caller, Peer peer, std::uint64_t kind,
+  Task<void> exchange(Shared<Call> call, Caller& caller, Peer peer, std::uint64_t kind,
                       impl::Site site);
 
   // `reply` is a hash of what the caller is told, and `work` how long the peer took.
@@ -84,10 +85,10 @@ class Network {
   static Duration patience_for(Peer peer);
 
  private:
-  void reach(const std::shared_ptr<Call>& call);
+  void reach(const Shared<Call>& call);
   // Returns false if the request does not arrive now.
-  bool disturb(const std::shared_ptr<Call>& call, std::uint32_t form);
-  void hold_up(const std::shared_ptr<Call>& call, Duration delay);
+  bool disturb(const Shared<Call>& call, std::uint32_t form);
+  void hold_up(const Shared<Call>& call, Duration delay);
   void settle(Call& call, Call::State state, std::uint64_t reply);
 
   Context& context_;

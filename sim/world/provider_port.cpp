@@ -9,8 +9,7 @@ struct ProviderPort::ApiCall : Call {
       : port(through), request(std::move(sent)) {}
 
   void arrive() override {
-    port.context_.kernel.spawn(port.outside_, name / "at the provider", content,
-                               port.serve(std::static_pointer_cast<ApiCall>(shared_from_this())));
+    port.context_.kernel.spawn(port.outside_, name / "at the provider", content, port.serve(this));
   }
 
   ProviderPort& port;
@@ -20,10 +19,10 @@ struct ProviderPort::ApiCall : Call {
 
 Task<impl::ProviderReply> ProviderPort::call(impl::ProviderCall call, impl::Site site) {
   context_.pass_breakpoint(impl::text_hash(name_of(call.operation)));
-  return run(std::make_shared<ApiCall>(*this, std::move(call)), site);
+  return run(make_one<ApiCall>(*this, std::move(call)), site);
 }
 
-Task<impl::ProviderReply> ProviderPort::run(std::shared_ptr<ApiCall> call, impl::Site site) {
+Task<impl::ProviderReply> ProviderPort::run(Shared<ApiCall> call, impl::Site site) {
   const std::string_view operation = name_of(call->request.operation);
   network_.open(*call, owner_, Peer::provider, impl::text_hash(operation), site);
   call->content = fingerprint(call->request);
@@ -38,7 +37,7 @@ Task<impl::ProviderReply> ProviderPort::run(std::shared_ptr<ApiCall> call, impl:
   co_return std::move(call->reply);
 }
 
-Task<void> ProviderPort::serve(std::shared_ptr<ApiCall> call) {
+Task<void> ProviderPort::serve(Shared<ApiCall> call) {
   call->reply = co_await provider_.serve(call->name, std::move(call->request), call->task);
   if (call->reply.status != 0) network_.answer(*call, fingerprint(call->reply));
 }

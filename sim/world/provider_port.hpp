@@ -22,8 +22,8 @@ class ProviderPort : public impl::Provider {
  private:
   struct ApiCall;
 
-  Task<impl::ProviderReply> run(std::shared_ptr<ApiCall> call, impl::Site site);
-  Task<void> serve(std::shared_ptr<ApiCall> call);
+  Task<impl::ProviderReply> run(Shared<ApiCall> call, impl::Site site);
+  Task<void> serve(Shared<ApiCall> call);
 
   Context& context_;
   Network& network_;

@@ -66,10 +66,10 @@ void maybe_restart_redis(Context& context, Name place) {
 
 Task<impl::RedisReply> RedisPort::send(impl::RedisCommand command, impl::Site site) {
   context_.pass_breakpoint(impl::text_hash(name_of(command.verb)));
-  return run(std::make_shared<RedisCall>(*this, std::move(command)), site);
+  return run(make_one<RedisCall>(*this, std::move(command)), site);
 }
 
-Task<impl::RedisReply> RedisPort::run(std::shared_ptr<RedisCall> call, impl::Site site) {
+Task<impl::RedisReply> RedisPort::run(Shared<RedisCall> call, impl::Site site) {
   call->content = fingerprint(call->command);
   co_await network_.exchange(call, owner_, Peer::redis,
                              impl::text_hash(name_of(call->command.verb)), site);
@@ -81,6 +81,7 @@ void RedisPort::serve(RedisCall& call) {
   enum Loss : std::uint32_t { none, restart, failover };
   const impl::RedisCommand& command = call.command;
   const bool writes = command.verb != Verb::get && command.verb != Verb::time_to_live;
+  call.lasting = writes;
   context_.touch(id_number(command.key), writes);
   context_.touch(Context::all_keys, false);
   const std::uint32_t loss =

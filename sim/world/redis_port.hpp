@@ -18,7 +18,7 @@ class RedisPort : public impl::Redis {
  private:
   struct RedisCall;
 
-  Task<impl::RedisReply> run(std::shared_ptr<RedisCall> call, impl::Site site);
+  Task<impl::RedisReply> run(Shared<RedisCall> call, impl::Site site);
   void serve(RedisCall& call);
 
   Context& context_;

@@ -50,6 +50,8 @@ World::World(Context& context, const impl::Service& service, sql::Engine& engine
   for (std::uint32_t number = 1; number <= context.scenario.cluster.instances; ++number) {
     instances_.push_back(std::make_unique<Instance>(around, number, interposer));
   }
+  if (context.scenario.sale.second_event)
+    second_ = std::make_unique<SecondSale>(shop_, context.options.cast);
 }
 
 World::~World() {
@@ -60,20 +62,25 @@ World::~World() {
 void World::put_on_sale() {
   service_.check_terms(shop_.new_event());
   context_.phase = Phase::closing;
-  spawn(Name() / "set-up", 0, create_event());
+  spawn(Name() / "set-up", 0, create_events());
   while (!context_.ended && context_.kernel.step()) {
   }
 }
 
-Task<void> World::create_event() {
-  impl::Request creation{.body = shop_.new_event()};
+Task<void> World::create_events() {
+  co_await create_event(shop_);
+  if (second_) co_await create_event(second_->shop());
+  context_.ended = true;
+}
+
+Task<void> World::create_event(const Shop& shop) {
+  impl::Request creation{.body = shop.new_event()};
   const impl::Response response =
-      co_await request(Name() / "new event", 0, std::move(creation), 24h);
+      co_await shop.stage.request(Name() / "new event", 0, std::move(creation), 24h);
   if (response.status != 201) {
     throw impl::BadDesign("the service answered " + std::to_string(response.status) + " (" +
                           response.error + ") when asked to put the event on sale");
   }
-  context_.ended = true;
 }
 
 void World::run() {
@@ -82,6 +89,7 @@ void World::run() {
     crowd_.add(Name() / "script", context_.options.script->play(shop_));
   } else {
     crowd_.start();
+    if (second_) second_->crowd().start();
   }
   look_again(0);
   Kernel& kernel = context_.kernel;
@@ -104,7 +112,8 @@ std::uint64_t World::step_budget() const {
   const std::uint64_t per_buyer = scenario.sale.room_size != 0 ? 200'000 : 2'000;
   const std::uint64_t seconds = context_.kernel.now() / 1s;
   return 300'000 +
-         per_buyer * scenario.buyers.orders * (scenario.buyers.count + scenario.sale.seats) +
+         (second_ ? 2 : 1) * per_buyer * scenario.buyers.orders *
+             (scenario.buyers.count + scenario.sale.seats) +
          20 * seconds * scenario.cluster.instances;
 }
 
@@ -133,7 +142,7 @@ Duration World::settled_from() const {
 void World::direct() {
   const Scenario& scenario = context_.scenario;
   const Duration now = context_.kernel.now();
-  const bool quiet = crowd_.gone() && !provider_.busy();
+  const bool quiet = crowd_.gone() && (!second_ || second_->crowd().gone()) && !provider_.busy();
   const Duration arrivals =
       scenario.buyers.rate == 0 ? 0s : 1s * scenario.buyers.count / scenario.buyers.rate;
   const Duration longest_sale = arrivals + 8 * scenario.sale.hold_for + 1h;
@@ -145,7 +154,8 @@ void World::direct() {
   const bool serving = std::ranges::any_of(instances_, &Instance::is_serving);
   if (quiet && !serving) {
     context_.phase = Phase::closing;
-    spawn(Name() / "last buyers", 0, buy_what_is_left(shop_, crowd_.size() + 1));
+    spawn(Name() / "last buyers", 0,
+          buy_what_is_left(shop_, crowd_.size() + 1, second_ ? &second_->shop() : nullptr));
   } else if (now >= std::max(longest_sale, settled_from()) + 2h) {
     record({.kind = Kind::stuck,
             .text = serving ? "a request is never answered" : "the provider's work never ends"});
@@ -188,7 +198,7 @@ std::optional<Duration> World::until_a_key_expires() {
 
 Task<impl::Response> World::request(Name name, std::uint32_t sender, impl::Request request,
                                     Duration patience) {
-  const auto call = std::make_shared<BalancedCall>(*this, sender);
+  const auto call = make_one<BalancedCall>(*this, sender);
   network_.open(*call, outside_, Peer::shop, name);
   call->content = fingerprint(request);
   call->request = std::move(request);
@@ -210,7 +220,7 @@ void World::balance(BalancedCall& call) {
     Instance& instance = *instances_[(first + offset) % count];
     context_.touch(instance.health(), false);
     if (!instance.is_up()) continue;
-    instance.serve(std::static_pointer_cast<HttpCall>(call.shared_from_this()));
+    instance.serve(&call);
     return;
   }
   call.response = {.status = 502, .error = "bad_gateway"};

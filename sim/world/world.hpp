@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/actors/crowd.hpp"
+#include "sim/actors/second_sale.hpp"
 #include "sim/world/instance.hpp"
 
 namespace lastseat::sim {
@@ -16,7 +17,7 @@ class World : public Stage, private Vantage {
         Interposer* interposer = nullptr);
   ~World() override;
 
-  // Creates the scenario's event through the service, as an organiser would.
+  // Creates the scenario's events through the service, as an organiser would.
   void put_on_sale();
   // The sale, then a calm in which every deadline passes, then the last buyers.
   void run();
@@ -51,7 +52,8 @@ class World : public Stage, private Vantage {
   Duration calm_from() const;
   Duration settled_from() const;
   std::uint64_t step_budget() const;
-  Task<void> create_event();
+  Task<void> create_events();
+  Task<void> create_event(const Shop& shop);
 
   Context& context_;
   const impl::Service& service_;
@@ -62,6 +64,7 @@ class World : public Stage, private Vantage {
   std::vector<std::unique_ptr<Instance>> instances_;
   Shop shop_;
   Crowd crowd_;
+  std::unique_ptr<SecondSale> second_;  // Null unless the scenario has one.
 };
 
 }  // namespace lastseat::sim

@@ -7,12 +7,7 @@
 
 namespace lastseat::mutation {
 
-// Why a sweep does not notice a mutant. These are arguments, and not the results of runs.
-struct Excuse {
-  bool harmless = false;  // Otherwise the guard matters, but to something that no sweep does.
-  std::string_view reason;
-};
-
-std::optional<Excuse> excuse_for(const Mutant& mutant);
+// Why the mutant can break no property. This is an argument, and not the result of runs.
+std::optional<std::string_view> excuse_for(const Mutant& mutant);
 
 }  // namespace lastseat::mutation

@@ -7,12 +7,11 @@
 #include <fmt/format.h>
 
 #include "properties/judge.hpp"
-#include "sim/actors/turns.hpp"
 #include "sim/choosers/random_chooser.hpp"
 #include "sim/provider/payment_provider.hpp"
-#include "sim/scenarios/load.hpp"
 #include "sim/world/simulator.hpp"
 #include "tests/mutation/mutating_ports.hpp"
+#include "tests/mutation/sales.hpp"
 
 namespace lastseat::mutation {
 namespace {
@@ -21,23 +20,9 @@ using Kind = Mutant::Kind;
 
 constexpr std::uint64_t survey_seeds = 300;
 
-constexpr std::string_view in_turn = " in turn";
-
-// Buyers who act in turn must get exactly the specification's answers, so no refusal is excused.
-sim::Scenario scenario_named(const std::string& name) {
-  if (!name.ends_with(in_turn)) return sim::load_scenario(name);
-  sim::Scenario scenario = sim::load_scenario(name.substr(0, name.size() - in_turn.size()));
-  scenario.name = name;
-  scenario.buyers.count = sim::Turn::most_buyers;
-  scenario.buyers.behaviour = sim::Scenario::Buyers::Behaviour::in_turn;
-  scenario.cluster.provider_rate = 0;
-  scenario.faults.enabled.reset();
-  return scenario;
-}
-
 struct Bench {
   Bench(const std::string& name, const Mutants& mutants)
-      : scenario(scenario_named(name)),
+      : scenario(sale_named(name)),
         mutator(mutants),
         simulator(scenario, &mutator),
         judge(terms_of(scenario), {}, properties::Judge::Stop::at_first_failure) {}
@@ -46,6 +31,13 @@ struct Bench {
     sim::RandomChooser chooser(seed, scenario.faults.enabled);
     judge.reset();
     return simulator.run(chooser, judge).digest;
+  }
+  bool fails(std::uint64_t seed) {
+    run(seed);
+    return !judge.failures().empty();
+  }
+  Kill kill(std::uint64_t seed) const {
+    return {scenario.name, seed, judge.failures().front().property};
   }
   std::uint64_t survey() {
     std::uint64_t digest = 0;
@@ -92,18 +84,6 @@ std::vector<Mutant> mutants_of(const Mutator::Use& use) {
 
 }  // namespace
 
-std::vector<std::string> sound_scenarios() {
-  constexpr std::uint32_t most_buyers = 50;
-  std::vector<std::string> names = sim::builtin_scenarios();
-  std::erase_if(names, [](const std::string& name) {
-    const sim::Scenario scenario = sim::load_scenario(name);
-    return !scenario.expect.empty() || scenario.buyers.count > most_buyers;
-  });
-  for (const char* name : {"default", "groups", "counter"})
-    names.push_back(name + std::string(in_turn));
-  return names;
-}
-
 std::vector<Mutant> make_mutants(const std::vector<std::string>& scenarios) {
   std::vector<Mutant> all;
   for (const std::string& name : scenarios) {
@@ -136,16 +116,22 @@ std::vector<Mutant> make_mutants(const std::vector<std::string>& scenarios) {
   return all;
 }
 
-std::optional<Kill> hunt(const Mutants& mutants, const std::vector<std::string>& scenarios,
-                         std::uint64_t seeds) {
+std::optional<Kill> hunt(const Mutant& mutant, std::uint64_t runs) {
   std::deque<Bench> benches;
-  for (const std::string& name : scenarios) benches.emplace_back(name, mutants);
-  for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
+  for (const std::string& name : mutant.scenarios) benches.emplace_back(name, Mutants{&mutant});
+  for (std::uint64_t seed = 1; seed <= 1 + runs / benches.size(); ++seed) {
     for (Bench& bench : benches) {
-      bench.run(seed);
-      if (bench.judge.failures().empty()) continue;
-      return Kill{bench.scenario.name, seed, bench.judge.failures().front().property};
+      if (bench.fails(seed)) return bench.kill(seed);
     }
+  }
+  return std::nullopt;
+}
+
+std::optional<Kill> hunt(const Mutants& mutants, const std::string& sale, std::uint64_t first_seed,
+                         std::uint64_t seeds) {
+  Bench bench(sale, mutants);
+  for (std::uint64_t seed = first_seed; seed < first_seed + seeds; ++seed) {
+    if (bench.fails(seed)) return bench.kill(seed);
   }
   return std::nullopt;
 }

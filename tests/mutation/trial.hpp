@@ -18,12 +18,10 @@ struct Kill {
   std::string property;
 };
 
-// Sweeps seeds 1 to `seeds` of each scenario with all of `mutants` applied.
-std::optional<Kill> hunt(const Mutants& mutants, const std::vector<std::string>& scenarios,
+// Sweeps with the mutant applied. `runs` are shared among the scenarios that reach it.
+std::optional<Kill> hunt(const Mutant& mutant, std::uint64_t runs);
+// Sweeps one sale with all of `mutants` applied.
+std::optional<Kill> hunt(const Mutants& mutants, const std::string& sale, std::uint64_t first_seed,
                          std::uint64_t seeds);
-
-// The sound built-in scenarios that are small enough to sweep many times, and a few of them
-// again with buyers who act in turn.
-std::vector<std::string> sound_scenarios();
 
 }  // namespace lastseat::mutation

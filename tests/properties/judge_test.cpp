@@ -34,6 +34,28 @@ class TheJudge : public testing::Test, public History {
   }
 };
 
+TEST_F(TheJudge, JudgesEachEventByItself) {
+  terms.second_event = true;
+  const auto buy_at_second = [&](std::uint32_t buyer) {
+    const std::size_t first = events.size();
+    buy(buyer, 1);
+    for (Event& event : std::span(events).subspan(first)) event.second_event = true;
+  };
+  buy(1, 1);
+  buy_at_second(2);
+  EXPECT_THAT(broken_by(*this), testing::IsEmpty());
+
+  buy_at_second(3);
+  const std::vector<std::string> only = {"no-double-sale"};
+  Judge judge(terms, only, Judge::Stop::at_the_end);
+  feed(judge, *this);
+  ASSERT_EQ(judge.failures().size(), 1U);
+  EXPECT_EQ(judge.failures()[0].message,
+            "at the second event, A1 was sold to buyer 2 and to buyer 3");
+  for (const std::size_t index : judge.failures()[0].evidence)
+    EXPECT_TRUE(events.at(index).second_event);
+}
+
 TEST_F(TheJudge, PassesAnOrdinarySaleAndSaysWhatItCovered) {
   terms.seats = 2;
   const Event late = hold(1, {1});

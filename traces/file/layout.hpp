@@ -49,6 +49,7 @@ void members(auto& json, Is<Event> auto& event) {
   } else {
     json.optional("fault", event.fault);
   }
+  json.optional("second_event", event.second_event);
   json.optional("route", event.route);
   json.optional("status", event.status);
   json.optional("standing", event.standing);
@@ -98,6 +99,7 @@ void members(auto& json, Is<Terms> auto& terms) {
   json.optional("room_size", terms.room_size);
   json.optional("room_lease_us", terms.room_lease);
   json.required("buyers_pay", terms.buyers_pay);
+  json.optional("second_event", terms.second_event);
 }
 
 void members(auto& json, Is<Trace> auto& trace) {

@@ -185,6 +185,10 @@ std::string Narrator::behalf(const Event& event) const {
 }
 
 std::string Narrator::what(const Event& event) const {
+  return event.second_event ? deed(event) + " (second event)" : deed(event);
+}
+
+std::string Narrator::deed(const Event& event) const {
   const auto ticket = [&] {
     return fmt::format("ticket {}{}", event.ticket,
                        event.seats.empty() ? "" : " for " + seat_list(event.seats));

@@ -23,6 +23,7 @@ class Narrator {
   const Subjects& subjects() const { return subjects_; }
 
  private:
+  std::string deed(const Event& event) const;
   std::string stock(const Subject& subject) const;
   std::string request(const Event& event) const;
   std::string answer(const Event& event) const;

@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "traces/hash.hpp"
+
 namespace lastseat::traces {
 namespace {
 
@@ -20,6 +22,9 @@ void fill_in(Subject& subject, const Subject& from) {
   if (subject.quantity == 0) subject.quantity = from.quantity;
 }
 
+// Two buyers may choose the same idempotency key.
+std::uint64_t own_key(const Event& event) { return hash_of(event.key, event.buyer); }
+
 std::optional<std::pair<Kind, std::uint64_t>> telling_of(const Event& event) {
   if (event.kind == Kind::ticket_issued || event.kind == Kind::ticket_voided) {
     return std::pair(event.kind, static_cast<std::uint64_t>(event.ticket));
@@ -29,7 +34,7 @@ std::optional<std::pair<Kind, std::uint64_t>> telling_of(const Event& event) {
   }
   const bool keyed = event.kind == Kind::webhook_sent || event.kind == Kind::delivered ||
                      (event.kind == Kind::asked && event.route == Route::hold);
-  if (keyed && event.key != 0) return std::pair(event.kind, event.key);
+  if (keyed && event.key != 0) return std::pair(event.kind, own_key(event));
   return std::nullopt;
 }
 
@@ -57,10 +62,10 @@ void Subjects::follow_keys(std::span<const Event> events) {
   for (const Event& event : events) {
     const bool tells =
         event.kind == Kind::published || (event.route == Route::hold && event.booking != 0);
-    if (tells && event.key != 0) fill_in(by_key[event.key], of(event));
+    if (tells && event.key != 0) fill_in(by_key[own_key(event)], of(event));
   }
   for (const auto& [task, request] : requests_) {
-    if (const auto found = by_key.find(request->key); found != by_key.end())
+    if (const auto found = by_key.find(own_key(*request)); found != by_key.end())
       fill_in(tasks_[task], found->second);
   }
 }

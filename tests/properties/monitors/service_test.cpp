@@ -160,6 +160,21 @@ TEST_F(Drains, ALastBuyerLeftWaitingBreaksIt) {
   EXPECT_EQ(verdict(), "buyer 2 came when everyone else had gone, and was never let in");
 }
 
+TEST_F(Drains, ALastBuyerWhoMeetsTheProvidersRateLimitMustGetThroughLater) {
+  last_call();
+  const Event limited = ask({.route = Route::pay, .buyer = 1, .booking = 1});
+  add({.kind = Kind::shed, .task = limited.task});
+  answer(limited, 503);
+  const History before_retry = *this;
+  answer(ask({.route = Route::pay, .buyer = 1, .booking = 1}), 200);
+  drain();
+  EXPECT_EQ(verdict(), "");
+
+  events = before_retry.events;
+  drain();
+  EXPECT_EQ(verdict(), "buyer 1 came when everyone else had gone, and was never let in");
+}
+
 TEST_F(Drains, AMessageThatIsNeverDeliveredBreaksIt) {
   add({.kind = Kind::published, .key = 1});
   add({.kind = Kind::published, .key = 2});

@@ -60,6 +60,25 @@ TEST(RandomChooser, SeedsHaveNoFaultsOneKindOrSeveral) {
   EXPECT_THAT(seeds_with_kinds, testing::Each(AllOf(Gt(40), Lt(280))));
 }
 
+TEST(RandomChooser, SomeSeedsGiveEachTaskOnePaceUntilItDropsToTheSlowest) {
+  int by_priority = 0;
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    RandomChooser chooser(seed);
+    bool as_described = true;
+    std::set<std::uint32_t> paces;
+    for (std::uint64_t task = 1; task <= 10; ++task) {
+      std::vector<std::uint32_t> answers;
+      for (int call = 0; call < 300; ++call)
+        answers.push_back(chooser.choose({Name{task}[call], latency, 8, 350, task}));
+      answers.erase(std::unique(answers.begin(), answers.end()), answers.end());
+      as_described &= answers.size() <= 2 && answers.back() == 7;
+      paces.insert(answers.front());
+    }
+    by_priority += as_described && paces.size() > 1 ? 1 : 0;
+  }
+  EXPECT_THAT(by_priority, AllOf(Gt(10), Lt(45)));
+}
+
 TEST(ReplayChooser, RepeatsWhatWasRecordedAndIsDullOtherwise) {
   RandomChooser random(3);
   RecordingChooser recorder(random);

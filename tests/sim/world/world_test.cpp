@@ -91,6 +91,33 @@ TEST(World, WithEveryChoiceAtZeroOneRivalBuysAndTheLastBuyersTakeTheRest) {
   }
 }
 
+TEST(World, ASecondEventSellsOutTooAndHasItsOwnMailAndMoney) {
+  Scenario scenario = sale_of(2, 3);
+  scenario.sale.second_event = true;
+  const History history = run_by(scenario, dull);
+  std::map<Kind, std::array<int, 2>> counts;
+  for (const Event& event : history.events) {
+    if (event.actor.role == Role::instance || event.actor.role == Role::provider)
+      ++counts[event.kind][event.second_event ? 1 : 0];
+  }
+  EXPECT_EQ(counts[Kind::charged], (std::array{3, 3}));
+  EXPECT_EQ(counts[Kind::ticket_issued], (std::array{3, 3}));
+  EXPECT_EQ(history.count(Kind::drained), 1);
+}
+
+TEST(World, InATrickleEachBuyerComesAlone) {
+  const History history = run_by(
+      sale_of(3, 3), [](const Question& question) { return question.topic.name == "trickle"; });
+  std::vector<Duration> arrivals;
+  for (const Event& event : history.events) {
+    if (event.kind == Kind::asked && event.route == traces::Route::hold &&
+        event.actor.role == Role::buyer) {
+      arrivals.push_back(event.time);
+    }
+  }
+  EXPECT_EQ(arrivals, (std::vector<Duration>{0s, 75s, 150s}));
+}
+
 TEST(World, ACrashAfterCommitLosesTheReplyButNotTheHold) {
   const History history = with_fault_at_commit("crash", 1);
   EXPECT_EQ(hold_replies_of(history), (std::vector{502, 201}));
