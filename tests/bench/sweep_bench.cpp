@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <chrono>
 #include <ctime>
 #include <sstream>
 
@@ -15,8 +16,7 @@ namespace {
 // A whole sweep of `default`: every fault, every property and the determinism sample.
 void sweep_default(benchmark::State& state) {
   const sim::Scenario scenario = sim::load_scenario("default");
-  const SweepOptions options{.seeds = {1, static_cast<std::uint64_t>(state.range(0))},
-                             .jobs = static_cast<unsigned>(state.range(1))};
+  const SweepOptions options{.seeds = {1, static_cast<std::uint64_t>(state.range(0))}, .jobs = 1};
   reset_peak_memory();
   SweepResult result;
   for ([[maybe_unused]] auto iteration : state) result = sweep(scenario, options);
@@ -32,21 +32,35 @@ void sweep_default(benchmark::State& state) {
 
 // Rates per CPU second, and memory against the number of seeds.
 BENCHMARK(sweep_default)
-    ->ArgNames({"seeds", "jobs"})
-    ->ArgsProduct({{2'000, 20'000}, {1}})
+    ->ArgName("seeds")
+    ->Arg(2'000)
+    ->Arg(20'000)
     ->MeasureProcessCPUTime()
     ->Iterations(1)
     ->Unit(benchmark::kMillisecond);
 
-// Rates per second on the wall, against the number of threads.
-BENCHMARK(sweep_default)
-    ->Name("sweep_scaling")
-    ->ArgNames({"seeds", "jobs"})
-    ->ArgsProduct({{10'000}, {1, 2}})
-    ->MeasureProcessCPUTime()
-    ->UseRealTime()
-    ->Iterations(1)
-    ->Unit(benchmark::kMillisecond);
+// The two take turns, and each is credited with its best rate on the wall.
+void sweep_on_two_jobs(benchmark::State& state) {
+  constexpr std::uint64_t seeds_each = 3'000;
+  const sim::Scenario scenario = sim::load_scenario("default");
+  const auto runs_per_second = [&](unsigned jobs) {
+    const auto start = std::chrono::steady_clock::now();
+    const SweepResult result = sweep(scenario, {.seeds = {1, jobs * seeds_each}, .jobs = jobs});
+    const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
+    return static_cast<double>(result.totals.runs) / took.count();
+  };
+  double one = 0;
+  double two = 0;
+  for ([[maybe_unused]] auto round : state) {
+    one = std::max(one, runs_per_second(1));
+    two = std::max(two, runs_per_second(2));
+  }
+  state.counters["one_job"] = one;
+  state.counters["two_jobs"] = two;
+  state.counters["times_faster"] = two / one;
+}
+
+BENCHMARK(sweep_on_two_jobs)->Iterations(5)->Unit(benchmark::kSecond);
 
 // The two take turns, and each is credited with its best rate. Run from the project's root.
 void sweep_beside_postgres(benchmark::State& state) {

@@ -25,6 +25,7 @@ Trace full_trace() {
               Standing::sold,
               Fault::pause,
               true,
+              true,
               409,
               3,
               4,
