@@ -30,10 +30,11 @@ std::string html_cell(const Review& review, const ReviewRow& row, const Property
   } else if (grade == Grade::proved) {
     hint = "Proved within " + bounds_text(*row.proof);
   } else if (grade == Grade::unbroken) {
-    content += fmt::format("<small>in {}</small>", traces::with_commas(row.swept.runs));
-    hint = fmt::format(
-        "Not broken in {}, of which {} exercised it", traces::count_of(row.swept.runs, "seed"),
-        traces::with_commas(row.swept.coverage.exercised.find(property.name)->second));
+    const std::uint64_t seeds = row.seeds_judging(property.name);
+    content += fmt::format("<small>in {}</small>", traces::with_commas(seeds));
+    hint =
+        fmt::format("Not broken in {}, of which {} exercised it", traces::count_of(seeds, "seed"),
+                    traces::with_commas(row.swept.coverage.exercised.find(property.name)->second));
   }
   const bool differs = review.differs(row, property.name);
   return fmt::format(R"(<td class="{}{}" title="{}">{}{}</td>)", css_class(grade),

@@ -18,7 +18,7 @@ std::string markdown_cell(const Review& review, const ReviewRow& row, std::strin
   if (const Finding* finding = row.finding(property))
     cell = fmt::format("**[{}](#{})**", cell, anchor_of(review, row, finding));
   if (row.grade(property) == Grade::unbroken)
-    cell += " in " + traces::count_of(row.swept.runs, "seed");
+    cell += " in " + traces::count_of(row.seeds_judging(property), "seed");
   return review.differs(row, property) ? cell + " **(changed)**" : cell;
 }
 

@@ -136,6 +136,12 @@ Grade ReviewRow::grade(std::string_view property) const {
   return swept.coverage.exercised.contains(property) ? Grade::unbroken : Grade::not_exercised;
 }
 
+std::uint64_t ReviewRow::seeds_judging(std::string_view property) const {
+  if (property != determinism_property) return swept.runs;
+  const auto repeated = swept.coverage.exercised.find(property);
+  return repeated == swept.coverage.exercised.end() ? 0 : repeated->second;
+}
+
 bool Review::differs(const ReviewRow& row, std::string_view property) const {
   if (!row.candidate.baseline) return false;
   const auto result = [&](const ReviewRow& of) {

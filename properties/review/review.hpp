@@ -53,6 +53,8 @@ struct ReviewRow {
   std::string doubt;  // Why these runs show too little for any pass to count.
 
   Grade grade(std::string_view property) const;
+  // How many seeds could have broken it: all, but for `deterministic`, which is sampled.
+  std::uint64_t seeds_judging(std::string_view property) const;
   const Finding* finding(std::string_view property) const;
 };
 

@@ -80,6 +80,9 @@ test("a trace of over 5,000 steps reaches its end, and draws only what is in sig
     assert.ok(box && box.y > 0 && box.y + box.height <= 721);
     assert.ok((await page.locator(".step").count()) < 100);
     assert.match(await page.locator("#lanes").innerText(), /other buyers/);
+    await page.keyboard.press("Home");
+    for (let press = 0; press < 10; press++) await page.keyboard.press("PageDown");
+    assert.match(await page.locator("#steps").innerText(), /buyer \d+ asks for A1/);
   });
 });
 

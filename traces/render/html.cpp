@@ -47,6 +47,7 @@ json::object step_data(const Event& event, const Narrator& narrator, const Lanes
   if (const auto arrow = lanes.arrow_of(event)) {
     step["arrow"] = json::object{{"from", arrow->from}, {"to", arrow->to}, {"reply", arrow->reply}};
   }
+  if (lanes.shares_a_lane(event.actor)) step["crowded"] = true;
   if (!event.file.empty()) step["code"] = code_place(event);
   if (event.kind == Kind::statement || event.kind == Kind::lock_wait) {
     step["sql"] = printable(on_one_line(event.text));

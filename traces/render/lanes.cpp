@@ -55,6 +55,10 @@ Lanes::Key Lanes::key_of(Actor actor) const {
   return {Role::buyer, named_buyers_.contains(actor.number) ? actor.number : other_buyers};
 }
 
+bool Lanes::shares_a_lane(Actor actor) const {
+  return key_of(actor) == Key(Role::buyer, other_buyers);
+}
+
 std::pair<Lanes::Key, Lanes::Key> Lanes::ends_of(const Event& event) const {
   const Key self = key_of(event.actor);
   // A request that reached no instance stays in its sender's lane.

@@ -30,6 +30,8 @@ class Lanes {
   // Buyers, then instances, then services.
   const std::vector<std::string>& names() const { return names_; }
   std::optional<Arrow> arrow_of(const Event& event) const;
+  // If so, the lane does not say who acted.
+  bool shares_a_lane(Actor actor) const;
 
  private:
   using Key = std::pair<Role, std::uint32_t>;

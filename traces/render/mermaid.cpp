@@ -69,10 +69,11 @@ std::string to_mermaid(const Trace& trace, const StoryOptions& options) {
         : arrow->from == arrow->to
             ? fmt::format("Note over L{}", arrow->from)
             : fmt::format("L{}{}L{}", arrow->from, arrow->reply ? "-->>" : "->>", arrow->to);
+    const std::string who = lanes.shares_a_lane(event.actor) ? actor_name(event.actor) + " " : "";
     const std::string line =
         fmt::format("  {}: {}\n", shape,
-                    mermaid_text(fmt::format("{}. ({}) {}", index + 1, clock_time(event.time),
-                                             narrator.what(event))));
+                    mermaid_text(fmt::format("{}. ({}) {}{}", index + 1, clock_time(event.time),
+                                             who, narrator.what(event))));
     diagram += event.kind == Kind::fault   ? highlighted(line, amber)
                : is_evidence(trace, index) ? highlighted(line, red)
                                            : line;

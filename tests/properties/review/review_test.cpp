@@ -44,6 +44,13 @@ TEST(Review, OnlyWhatASearchExercisedIsProved) {
   EXPECT_THAT(to_markdown(review), HasSubstr("lastseat check default --set check.max_faults=0"));
 }
 
+TEST(Review, DeterminismIsClaimedOnlyForTheSeedsThatWereRunTwice) {
+  Review review = swept_review();
+  review.rows[0].swept.coverage.exercised["deterministic"] = 14;
+  EXPECT_THAT(to_markdown(review), HasSubstr("| not broken in 14 seeds |"));
+  EXPECT_THAT(to_html(review), HasSubstr("not broken<small>in 14</small>"));
+}
+
 TEST(Review, ASweepThatSoldNothingPassesNothing) {
   Review review = swept_review();
   review.rows[0].doubt = "nothing was sold";

@@ -6,6 +6,7 @@
  * @property {string} who
  * @property {string} what
  * @property {{from: number, to: number, reply: boolean}} [arrow] Between indexes into `lanes`.
+ * @property {boolean} [crowded] Its lane is shared, and so does not say who acted.
  * @property {"fault" | "violation"} [mark]
  * @property {string} [code]
  * @property {string} [sql]
@@ -52,14 +53,14 @@ function element(tag, className, ...children) {
 }
 
 /** @param {Step} step */
-function drawTrack({ arrow, what }) {
+function drawTrack({ arrow, who, what, crowded }) {
   const from = arrow ? view.lanes.indexOf(arrow.from) : 0;
   const to = arrow ? view.lanes.indexOf(arrow.to) : view.lanes.length - 1;
   const direction = from === to ? "still" : from < to ? "right" : "left";
   const track = element(
     "div",
     "track",
-    element("div", "caption", element("span", "", what)),
+    element("div", "caption", element("span", "", crowded ? `${who} ${what}` : what)),
     element("div", `arrow ${arrow ? direction : "across"} ${arrow?.reply ? "reply" : ""}`),
   );
   track.style.setProperty("--from", String(Math.min(from, to)));
@@ -149,9 +150,10 @@ function select(wanted) {
     drawDetail();
   }
   drawRows();
-  document
-    .querySelector("[aria-current] .arrow")
-    ?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  // If both do not fit, the arrow wins.
+  for (const part of document.querySelectorAll("[aria-current] :is(.caption span, .arrow)")) {
+    part.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
 }
 
 /** @param {number} distance */
