@@ -213,6 +213,8 @@ describe("drive", { concurrency: 4 }, () => {
         drive(rig, [shop], await freePort()),
         /without calling the provider; point it at http/,
       );
+      const twoEvents = ["--set", "sale.second_event=true"];
+      await refused(drive(rig, [shop], port, twoEvents), /puts one event on sale/);
       await refused(drive(rig, [await rig.server()], port), /without --provider/);
       await shop.stop("SIGTERM");
       await refused(drive(rig, [shop], port), /GET \/healthz: Connection refused/);
