@@ -30,7 +30,7 @@ TEST(CorpusStories, EachShowsTheStepThatExplainsItsFlaw) {
            {"read-then-write",
             "reads seats: status AVAILABLE.*reads seats: status AVAILABLE.*updates seats A"},
            {"row-count-ignored", "runs UPDATE on seats, which changes no row"},
-           {"redis-unfenced", "takes a lock.*FAULT.*takes a lock"},
+           {"redis-unfenced", "FAULT.*takes a lock: [^;]*; the key had expired"},
            {"late-payment-confirms", "webhook, updates seats A.*confirm_any_payment"},
            {"late-payment-ignored", "sends buyer .'s \"paid\" webhook.*reads bookings"},
            {"claim-then-work", "inserts handled_events.*FAULT crash"},
