@@ -161,7 +161,7 @@ properties::Finding finding_in(const Members& failure, const std::filesystem::pa
 
 boost::json::value parse_result(std::string_view text, const std::string& source) {
   boost::json::stream_parser parser;
-  boost::json::error_code error;
+  boost::system::error_code error;
   const std::size_t read = parser.write(text, error);
   if (!error) parser.finish(error);
   if (error) {

@@ -101,7 +101,7 @@ class ObjectReader {
 
   template <std::integral Number>
   void read(const json::value& from, Number& number) {
-    json::error_code error;
+    boost::system::error_code error;
     number = from.to_number<Number>(error);
     if (error && !parse_digits(from, number, 10)) {
       expected(fmt::format("a whole number from {} to {}", std::numeric_limits<Number>::min(),
@@ -160,7 +160,7 @@ json::value parse_document(std::string_view text, std::string_view source) {
     throw BadInput(source, line_at(text, start), "this is not a lastseat trace");
   json::stream_parser parser;
   parser.reset(json::make_shared_resource<json::monotonic_resource>());
-  json::error_code error;
+  boost::system::error_code error;
   const std::size_t read = parser.write(text.data(), text.size(), error);
   if (error)
     throw BadInput(source, line_at(text, read), "the trace is not valid JSON: " + error.message());

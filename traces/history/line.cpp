@@ -67,7 +67,7 @@ std::vector<std::string> HistoryLine::texts(std::string_view key) const {
 std::int64_t HistoryLine::whole(std::string_view key, std::int64_t most) const {
   const boost::json::value* value = find(key);
   if (value == nullptr) return 0;
-  boost::json::error_code error;
+  boost::system::error_code error;
   std::int64_t number = value->is_double() && std::abs(value->get_double()) >= 0x1p53
                             ? -1
                             : value->to_number<std::int64_t>(error);

@@ -208,7 +208,7 @@ class HistoryReader {
   std::size_t bare_line_ = 0;
 };
 
-std::string why_not_an_object(std::string_view line, const boost::json::error_code& error) {
+std::string why_not_an_object(std::string_view line, const boost::system::error_code& error) {
   if (line.starts_with('['))
     return "each line must be one JSON object; `jq -c '.[]'` makes that from an array";
   if (line == "{") return "each line must be one whole JSON object; `jq -c .` makes that";
@@ -247,7 +247,7 @@ History parse_history(std::string text, std::string_view source) {
       throw BadInput(source, number, "the line is longer than the limit of 16 MiB");
     boost::json::monotonic_resource memory(scratch.data(), scratch.size());
     parser.reset(&memory);
-    boost::json::error_code error;
+    boost::system::error_code error;
     parser.write(line.data(), line.size(), error);
     const boost::json::value value = error ? boost::json::value() : parser.release();
     // What a failed parse leaves behind lives in `memory`, and must go before it does.

@@ -36,7 +36,7 @@ boost::json::value parse_tree(const std::string& text) {
     throw UnsupportedSql("SQL that the parser rejects (" + output + ")",
                          first_characters(text, static_cast<std::size_t>(position)).size());
   }
-  boost::json::error_code error;
+  boost::system::error_code error;
   boost::json::value tree = boost::json::parse(output, error, {}, {.max_depth = Script::max_depth});
   if (error == boost::json::error::too_deep) throw UnsupportedSql("SQL nested this deeply", 0);
   if (error) throw UnsupportedSql("this use of escapes or quotes", 0);

@@ -25,7 +25,7 @@ const json::object& as_object(const json::value& value, std::string_view name) {
 json::object parse_json_object(std::string_view text) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  json::error_code error;
+  boost::system::error_code error;
   json::value value = json::parse(text, error);
   if (error) throw BadMessage("the body is not valid JSON: " + error.message());
   if (!value.is_object()) throw BadMessage("the body must be a JSON object");

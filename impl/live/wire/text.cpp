@@ -101,7 +101,7 @@ std::string format_instant(Instant instant) {
 bool is_utf8(std::string_view text) {
   if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return true;
   // The JSON parser is our validator.
-  boost::json::error_code error;
+  boost::system::error_code error;
   boost::json::parse(boost::json::serialize(boost::json::string_view(text)), error);
   return !error;
 }
