@@ -165,12 +165,12 @@ TEST_F(Drains, ALastBuyerWhoMeetsTheProvidersRateLimitMustGetThroughLater) {
   const Event limited = ask({.route = Route::pay, .buyer = 1, .booking = 1});
   add({.kind = Kind::shed, .task = limited.task});
   answer(limited, 503);
-  const History before_retry = *this;
+  const std::vector<Event> before_retry = events;
   answer(ask({.route = Route::pay, .buyer = 1, .booking = 1}), 200);
   drain();
   EXPECT_EQ(verdict(), "");
 
-  events = before_retry.events;
+  events = before_retry;
   drain();
   EXPECT_EQ(verdict(), "buyer 1 came when everyone else had gone, and was never let in");
 }

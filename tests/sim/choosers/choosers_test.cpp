@@ -67,9 +67,9 @@ TEST(RandomChooser, SomeSeedsGiveEachTaskOnePaceUntilItDropsToTheSlowest) {
     bool as_described = true;
     std::set<std::uint32_t> paces;
     for (std::uint64_t task = 1; task <= 10; ++task) {
-      std::vector<std::uint32_t> answers;
+      std::vector<std::uint32_t> answers(300);
       for (int call = 0; call < 300; ++call)
-        answers.push_back(chooser.choose({Name{task}[call], latency, 8, 350, task}));
+        answers[call] = chooser.choose({Name{task}[call], latency, 8, 350, task});
       answers.erase(std::unique(answers.begin(), answers.end()), answers.end());
       as_described &= answers.size() <= 2 && answers.back() == 7;
       paces.insert(answers.front());
