@@ -18,8 +18,6 @@ std::pair<std::uint32_t, std::uint64_t> purchase_key(const Event& hold) {
   return {hold.buyer, hold.key != 0 ? hold.key : hold.task};
 }
 
-bool was_refused(const Event& answer) { return !succeeded(answer) && !in_doubt(answer); }
-
 }  // namespace
 
 void Claims::reset() {
@@ -102,7 +100,9 @@ void Claims::on_hold_answered(const Event& event, const Facts& facts) {
   if (!attempts_.contains(event.task)) on_hold_asked(event, facts);
   const auto attempt = attempts_.find(event.task);
   const bool disturbed = facts.disturbed(facts.request());
-  obstacles_ = {.stock = disturbed || opposed(attempt->second)};
+  const bool haunted =
+      std::ranges::any_of(event.seats, [&](std::uint32_t seat) { return seats_.at(seat).haunted; });
+  obstacles_ = {.stock = disturbed || opposed(attempt->second), .excused = disturbed || haunted};
   for (const std::uint32_t seat : attempt->second.seats) --seats_[seat].claims;
   attempts_.erase(attempt);
 

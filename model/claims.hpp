@@ -21,9 +21,10 @@ class Claims {
  public:
   // What could have stood in the way of a hold, at some moment between its asking and its answer.
   struct Obstacles {
-    bool stock = false;   // A rival, a leftover lock or a possible hold.
-    bool limit = false;   // The buyer's own limit.
-    bool repeat = false;  // Another attempt with the same idempotency key.
+    bool stock = false;    // A rival, a leftover lock or a possible hold.
+    bool limit = false;    // The buyer's own limit.
+    bool repeat = false;   // Another attempt with the same idempotency key.
+    bool excused = false;  // `stock` rests on a fault, or on a request in doubt.
 
     bool any() const { return stock || limit || repeat; }
   };

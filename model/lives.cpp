@@ -129,9 +129,7 @@ Steps Lives::steps_with_cause(const Order& order, const Course& course, const Fa
   if (order.releasing || cancelling) steps |= only(Step::release);
   if (course.payments_asked > 0) steps |= only(Step::pay);
   if (!order.charges.empty()) steps |= only(Step::charge);
-  const auto recalled = std::ranges::count_if(
-      order.tickets, [](const Ticket& ticket) { return ticket.recall != Progress::unasked; });
-  if (cancelling || recalled >= order.units) steps |= only(Step::revoke);
+  if (cancelling || order.recalled_tickets() >= order.units) steps |= only(Step::revoke);
   return steps;
 }
 
@@ -182,12 +180,17 @@ Ruling Lives::observe(const Event& event, const Facts& facts, const Names& names
 
 Ruling Lives::on_answered(const Event& event, const Facts& facts, const Names& names) {
   const Order& order = *facts.order();
-  const Course& course = courses_[order.index];
+  Course& course = courses_[order.index];
   // A hold is asked for before its booking is known, so its answer may date from the very start.
   States from = only(*after({}, Step::hold));
   if (const auto asked = when_asked_.find(event.task); asked != when_asked_.end()) {
     from = asked->second;
     when_asked_.erase(asked);
+  }
+  // A payment that was turned away for its rate began nothing, and excuses no later answer.
+  if (event.route == Route::pay && event.status == 429 && course.payments_asked == 1 &&
+      order.charges.empty()) {
+    course.payments_asked = 0;
   }
   if (event.status == 0 || event.status >= 500) return {};
 

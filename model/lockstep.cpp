@@ -15,11 +15,15 @@ using traces::Kind;
 using traces::Route;
 using traces::Standing;
 
+constexpr traces::Time slowest_answer = std::chrono::seconds(1);
+
 Ruling Lockstep::observe(const Event& event, const Facts& facts, const Names& names) {
   const traces::Terms& terms = facts.terms();
-  // A request that was shed or timed out may still be at work during the next turn.
-  over_ |= event.kind == Kind::fault || facts.past_last_call() ||
-           (event.kind == Kind::answered && (event.status == 0 || event.status == 503));
+  // After a request that was shed, or on a slow service, work may go on during the next turn.
+  const bool answer = event.kind == Kind::answered || event.kind == Kind::webhook_answered;
+  over_ |= event.kind == Kind::fault || event.kind == Kind::shed || facts.past_last_call() ||
+           (answer && (event.status == 0 || event.status == 503 ||
+                       event.time - facts.request().asked_at > slowest_answer));
   if (over_) return {};
   if (!specification_) {
     specification_.emplace(
@@ -112,7 +116,8 @@ std::string_view Lockstep::hold(const Event& answer, const Facts& facts) {
   if (!facts.is_news()) return "that it must be granted";
   orders_.at(slot) = facts.order()->index;
   const traces::Time start = answer.deadline - facts.terms().hold_for;
-  const bool on_time = facts.request().asked_at <= start && start <= answer.time;
+  const bool on_time =
+      facts.request().asked_at - clock_slack <= start && start <= answer.time + clock_slack;
   return on_time ? "" : "that the hold ends at another time";
 }
 

@@ -26,6 +26,7 @@ std::string Names::seats(std::span<const std::uint32_t> numbers) const {
 }
 
 std::string Names::buyer(std::uint32_t number) const {
+  if (number == traces::stranger && own_buyers.empty()) return "a stranger";
   return number == 0 ? "an unknown buyer" : "buyer " + own_name(own_buyers, number);
 }
 

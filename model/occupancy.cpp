@@ -1,8 +1,5 @@
 #include "model/occupancy.hpp"
 
-#include <algorithm>
-#include <functional>
-
 #include <fmt/core.h>
 
 namespace lastseat::model {
@@ -12,65 +9,56 @@ using traces::Kind;
 
 void Occupancy::reset() {
   occupants_.clear();
-  units_.clear();
-  total_units_ = 0;
-  deadlines_.clear();
+  units_.reset();
 }
 
 Ruling Occupancy::observe(const Event& event, const Facts& facts, const Names& names) {
-  const Order* order = facts.order();
-  if (order == nullptr || facts.cancellation() != Progress::unasked) return {};
-  const bool gains =
-      facts.is_news() && (event.kind == Kind::answered || event.kind == Kind::ticket_issued);
-  if (!facts.terms().counted) return gains ? take_seats(event, facts, names) : Ruling();
-  recount(*order, facts);
-  if (gains && event.kind == Kind::answered) {
-    deadlines_.emplace_back(order->deadline, order->index);
-    std::ranges::push_heap(deadlines_, std::greater());
+  const bool counted = facts.terms().counted;
+  if (counted) units_.update(facts);
+  if (facts.cancellation() != Progress::unasked) return {};
+  for (const Order& order : facts.reinstated()) {
+    if (counted) return count_units(order, facts, names);
+    for (const std::uint32_t seat : order.seats) {
+      if (Ruling ruling = take_seat(order, seat, facts, names)) return ruling;
+    }
   }
-  return gains ? take_units(facts, names) : Ruling();
-}
-
-Ruling Occupancy::take_seats(const Event& event, const Facts& facts, const Names& names) {
+  if (!facts.is_news() || (event.kind != Kind::answered && event.kind != Kind::ticket_issued))
+    return {};
   const Order& order = *facts.order();
+  if (counted) return count_units(order, facts, names);
   for (const std::uint32_t seat : event.seats) {
-    if (order.granted && std::ranges::find(order.seats, seat) == order.seats.end()) {
+    if (order.granted && !order.has_seat(seat)) {
       return Objection{fmt::format("{} held {} but got a ticket for {}", names.buyer(order.buyer),
                                    names.seats(order.seats), names.seat(seat)),
                        {order.granted_event}};
     }
-    if (!facts.surely_has(order, seat)) continue;
-    const Order* rival = occupants_.replace(seat, facts);
-    if (rival == nullptr || !facts.surely_has(*rival, seat)) continue;
-    const Ticket* ticket = rival->firm_ticket_for(seat);
-    return Objection{
-        fmt::format("{} got {} {} while {} {} it", names.buyer(order.buyer),
-                    event.kind == Kind::answered ? "a hold on" : "a ticket for", names.seat(seat),
-                    names.buyer(rival->buyer), ticket != nullptr ? "owned" : "held"),
-        {rival->granted_event, ticket != nullptr ? ticket->issued_event : no_event,
-         order.granted_event}};
+    if (Ruling ruling = take_seat(order, seat, facts, names)) return ruling;
   }
   return {};
 }
 
-void Occupancy::recount(const Order& order, const Facts& facts) {
-  if (order.index >= units_.size()) units_.resize(order.index + 1);
-  const std::int64_t units = facts.sure_units(order);
-  total_units_ += units - std::exchange(units_[order.index], units);
+Ruling Occupancy::take_seat(const Order& order, std::uint32_t seat, const Facts& facts,
+                            const Names& names) {
+  if (!facts.surely_has(order, seat)) return {};
+  const Order* rival = occupants_.replace(seat, order, facts);
+  if (rival == nullptr || !facts.surely_has(*rival, seat)) return {};
+  const Ticket* ticket = rival->firm_ticket_for(seat);
+  return Objection{
+      fmt::format("{} got {} {} while {} {} it", names.buyer(order.buyer),
+                  order.firm_ticket_for(seat) != nullptr ? "a ticket for" : "a hold on",
+                  names.seat(seat), names.buyer(rival->buyer),
+                  ticket != nullptr ? "owned" : "held"),
+      {rival->granted_event, ticket != nullptr ? ticket->issued_event : no_event,
+       order.granted_event}};
 }
 
-Ruling Occupancy::take_units(const Facts& facts, const Names& names) {
-  while (!deadlines_.empty() && deadlines_.front().first <= facts.now()) {
-    recount(facts.orders()[deadlines_.front().second], facts);
-    std::ranges::pop_heap(deadlines_, std::greater());
-    deadlines_.pop_back();
-  }
-  if (total_units_ <= facts.terms().seats) return {};
+Ruling Occupancy::count_units(const Order& order, const Facts& facts, const Names& names) const {
+  if (units_.total() <= facts.terms().seats) return {};
   Objection objection{fmt::format("with {}'s, {} were held or sold, of a stock of {}",
-                                  names.buyer(facts.order()->buyer),
-                                  count_text(total_units_, "unit"), facts.terms().seats)};
-  for (const Order& order : facts.orders()) {
-    if (facts.sure_units(order) > 0) objection.evidence.push_back(order.granted_event);
+                                  names.buyer(order.buyer), count_text(units_.total(), "unit"),
+                                  facts.terms().seats)};
+  for (const Order& each : facts.orders()) {
+    if (facts.sure_units(each) > 0) objection.evidence.push_back(each.granted_event);
   }
   return objection;
 }

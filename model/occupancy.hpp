@@ -1,14 +1,12 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <utility>
-#include <vector>
 
 #include "model/facts.hpp"
 #include "model/names.hpp"
 #include "model/objection.hpp"
 #include "model/per_seat.hpp"
+#include "model/sure_stock.hpp"
 #include "traces/event.hpp"
 
 namespace lastseat::model {
@@ -21,14 +19,11 @@ class Occupancy {
   Ruling observe(const traces::Event& event, const Facts& facts, const Names& names);
 
  private:
-  Ruling take_seats(const traces::Event& event, const Facts& facts, const Names& names);
-  Ruling take_units(const Facts& facts, const Names& names);
-  void recount(const Order& order, const Facts& facts);
+  Ruling take_seat(const Order& order, std::uint32_t seat, const Facts& facts, const Names& names);
+  Ruling count_units(const Order& order, const Facts& facts, const Names& names) const;
 
   Occupants occupants_;
-  std::vector<std::int64_t> units_;  // By order.
-  std::int64_t total_units_ = 0;
-  std::vector<std::pair<traces::Time, std::size_t>> deadlines_;  // A heap, earliest first.
+  SureStock units_;
 };
 
 }  // namespace lastseat::model

@@ -33,11 +33,11 @@ class Occupants {
     const std::size_t number = numbers_.at(seat);
     return number == 0 ? nullptr : &facts.orders()[number - 1];
   }
-  // Gives the seat to the latest event's order, and returns the other order that had it, if any.
-  const Order* replace(std::uint32_t seat, const Facts& facts) {
+  // Gives the seat to `order`, and returns the other order that had it, if any.
+  const Order* replace(std::uint32_t seat, const Order& order, const Facts& facts) {
     const Order* before = of(seat, facts);
-    numbers_[seat] = facts.order()->index + 1;
-    return before == facts.order() ? nullptr : before;
+    numbers_[seat] = order.index + 1;
+    return before == &order ? nullptr : before;
   }
   void clear() { numbers_.clear(); }
 

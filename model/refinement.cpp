@@ -24,14 +24,26 @@ Ruling explain_repeat(const Event& event, const Facts& facts, const Names& names
                      {facts.request().asked_event}};
   }
   const bool own = event.buyer == 0 || event.buyer == order->buyer;
-  if (own && order->units == units_of(event) &&
-      std::ranges::is_permutation(order->seats, event.seats)) {
-    return {};
-  }
+  if (own && order->units == units_of(event) && order->seats == seats_of(event)) return {};
   return Objection{fmt::format("{} was given {}, which is {}'s for {}", names.request(event),
                                names.booking(order->id), names.buyer(order->buyer),
                                names.stock(order->seats, order->units)),
                    {order->granted_event}};
+}
+
+// The organiser may lack the right (401, 403), ask too often (429) or be held to a policy (422).
+// Any other refusal needs an earlier request that may have done the work already.
+Ruling explain_organisers_refusal(const Event& event, const Facts& facts, const Names& names) {
+  const int status = event.status;
+  if (status / 100 != 4 || status == 401 || status == 403 || status == 422 || status == 429 ||
+      facts.cancellation() != Progress::unasked) {
+    return {};
+  }
+  const Ticket* ticket = facts.ticket();
+  if (event.route == Route::refund_ticket && (ticket == nullptr || !ticket->firm())) return {};
+  return Objection{
+      fmt::format("{} was refused with {}, for no known reason", names.request(event), status),
+      {facts.request().asked_event, ticket != nullptr ? ticket->issued_event : no_event}};
 }
 
 }  // namespace
@@ -61,6 +73,8 @@ Ruling Refinement::observe(const Event& event, const Facts& facts, const Names& 
     asked_after_cancellation_.erase(event.task);
     return ruling;
   }
+  if (event.route == Route::cancel_event || event.route == Route::refund_ticket)
+    return explain_organisers_refusal(event, facts, names);
   if (event.route == Route::queue && event.status == 410 && !claims_.may_have_sold_out(facts) &&
       facts.cancellation() == Progress::unasked) {
     return Objection{fmt::format("{} was told \"sold out\" before all of the stock was asked for",
@@ -91,6 +105,7 @@ Ruling Refinement::explain_refusal(const Event& event, const Facts& facts,
                                    const Names& names) const {
   // Server errors are clean-conflict's business, and the terms promise no rate of requests.
   if (event.status == 0 || event.status >= 500 || event.status == 429) return {};
+  if (std::ssize(event.seats) > units_of(event)) return {};  // It names a seat twice.
   const Claims::Obstacles obstacles = claims_.obstacles();
   const bool conflict = event.status == 409 || event.status == 410;
   const bool forbidden = event.status == 403 || event.status == 422;

@@ -32,6 +32,9 @@ class Refinement {
   Ruling observe(const traces::Event& event, const Facts& facts, const Names& names);
   std::uint64_t state_hash(const Facts& facts) const;
 
+  // Whether only a fault, or a request whose fate is unknown, explains the last hold's refusal.
+  bool refusal_was_excused() const { return claims_.obstacles().excused; }
+
  private:
   Ruling explain_grant(const traces::Event& event, const Facts& facts, const Names& names);
   Ruling explain_refusal(const traces::Event& event, const Facts& facts, const Names& names) const;

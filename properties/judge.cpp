@@ -32,7 +32,7 @@ class Case final : public Hearing {
 
   void fail(std::string message, std::vector<std::size_t> evidence) override {
     if (std::exchange(broken, true)) return;
-    was_exercised = true;
+    cases_judged = std::max<std::uint64_t>(cases_judged, 1);
     evidence.push_back(facts.event_index());
     std::erase(evidence, model::no_event);
     std::ranges::sort(evidence);
@@ -44,12 +44,14 @@ class Case final : public Hearing {
     failures_.push_back({name, std::string(preface_) + message, std::move(evidence)});
   }
 
-  void exercised() override { was_exercised = true; }
+  void exercised() override { ++cases_judged; }
+  void excused() override { ++cases_excused; }
 
   std::string name;
   std::unique_ptr<Monitor> monitor;
   bool broken = false;
-  bool was_exercised = false;
+  std::uint64_t cases_judged = 0;
+  std::uint64_t cases_excused = 0;
 
  private:
   std::vector<traces::Failure>& failures_;
@@ -63,13 +65,26 @@ struct Docket {
   void observe(const traces::Event& event) {
     const bool shared = !traces::concerns_one_sale(event.kind);
     if (!shared && event.second_event != is_second) return facts.pass_over(event);
-    facts.observe(event);
-    if (!shared || !is_second) {
+    const bool own = event.origin == traces::Origin::own;
+    own ? facts.observe(event) : facts.pass_over(event);
+    if (own && (!shared || !is_second)) {
       if (Tally::watched.contains(event.kind)) tally.observe(event, facts);
       if (LoadMeter::watched.contains(event.kind)) load_meter.observe(event, facts);
     }
     for (Case* each : watchers[static_cast<std::size_t>(event.kind)]) {
-      if (!each->broken) each->monitor->observe(event, *each);
+      if (!each->broken && (own || each->monitor->watches_outsiders()))
+        each->monitor->observe(event, *each);
+    }
+  }
+
+  void adopt(const traces::Terms& terms) {
+    facts = model::Facts(terms);
+    for (std::vector<Case*>& list : watchers) list.clear();
+    for (Case& each : cases) {
+      const model::Kinds watched = each.monitor->watches(terms);
+      for (std::size_t kind = 0; kind < traces::kind_count; ++kind) {
+        if (watched.contains(static_cast<traces::Kind>(kind))) watchers.at(kind).push_back(&each);
+      }
     }
   }
 
@@ -84,40 +99,42 @@ struct Docket {
 }  // namespace
 
 struct Judge::State {
-  void open_docket(const traces::Terms& terms, std::span<const std::string> properties) {
-    Docket& docket = *dockets.emplace_back(std::make_unique<Docket>(terms, !dockets.empty()));
+  void add_docket(const traces::Terms& terms, std::span<const std::string> properties) {
+    Docket& docket = dockets.emplace_back(terms, !dockets.empty());
     for (const Property& property : registered_properties()) {
       const bool wanted = properties.empty() ||
                           std::ranges::find(properties, property.info.name) != properties.end();
       if (!wanted || !property.make_monitor) continue;
-      Case& added = docket.cases.emplace_back(property, docket.facts, names, failures,
-                                              docket.is_second ? "at the second event, " : "");
-      ordered = ordered | added.monitor->ordered(terms);
-      const model::Kinds watched = added.monitor->watches(terms);
-      for (std::size_t kind = 0; kind < traces::kind_count; ++kind) {
-        if (watched.contains(static_cast<traces::Kind>(kind)))
-          docket.watchers.at(kind).push_back(&added);
-      }
+      docket.cases.emplace_back(property, docket.facts, names, failures,
+                                docket.is_second ? "at the second event, " : "");
+    }
+  }
+
+  void adopt(const traces::Terms& terms) {
+    open.clear();
+    for (Docket& docket : dockets) {
+      if (docket.is_second && !terms.second_event) continue;
+      docket.adopt(terms);
+      open.push_back(&docket);
     }
   }
 
   Stop stop;
   model::Names names;
   std::vector<traces::Failure> failures;
-  std::vector<std::unique_ptr<Docket>> dockets;
-  model::Kinds ordered = model::Facts::ordered;
+  std::deque<Docket> dockets;
+  std::vector<Docket*> open;  // Those of the events that are on sale in this run.
 };
 
 Judge::Judge(const traces::Terms& terms, std::span<const std::string> properties, Stop stop)
-    : state_(std::make_unique<State>(State{stop})) {
+    : state_(std::make_unique<State>()) {
   for (const std::string& name : properties) {
     if (!is_property(name)) throw std::invalid_argument("unknown property \"" + name + '"');
   }
-  State& state = *state_;
-  if (terms.release_on_decline)
-    state.ordered = state.ordered | model::Kinds{traces::Kind::declined};
-  state.open_docket(terms, properties);
-  if (terms.second_event) state.open_docket(terms, properties);
+  state_->stop = stop;
+  state_->add_docket(terms, properties);
+  state_->add_docket(terms, properties);
+  state_->adopt(terms);
   reset();
 }
 
@@ -127,41 +144,54 @@ void Judge::use_names(model::Names names) { state_->names = std::move(names); }
 
 void Judge::reset() {
   state_->failures.clear();
-  for (const std::unique_ptr<Docket>& docket : state_->dockets) {
+  for (Docket* docket : state_->open) {
     docket->facts.reset();
     docket->tally.reset();
     docket->load_meter.reset();
     for (Case& each : docket->cases) {
       each.monitor->reset();
       each.broken = false;
-      each.was_exercised = false;
+      each.cases_judged = each.cases_excused = 0;
     }
   }
 }
 
+void Judge::begin(const traces::Terms& terms) {
+  if (terms != this->terms()) state_->adopt(terms);
+  reset();
+}
+
+const traces::Terms& Judge::terms() const { return state_->open.front()->facts.terms(); }
+
 bool Judge::observe(const traces::Event& event) {
-  for (const std::unique_ptr<Docket>& docket : state_->dockets) docket->observe(event);
+  for (Docket* docket : state_->open) docket->observe(event);
   return state_->stop == Stop::at_the_end || state_->failures.empty();
 }
 
 const std::vector<traces::Failure>& Judge::failures() const { return state_->failures; }
 
 void Judge::add_coverage_to(Coverage& coverage) const {
-  for (const std::unique_ptr<Docket>& docket : state_->dockets) {
+  for (Docket* docket : state_->open) {
     docket->tally.add_to(coverage, docket->facts);
     docket->load_meter.add_to(coverage.load, docket->facts);
   }
-  const std::deque<Case>& first = state_->dockets.front()->cases;
-  const std::deque<Case>& last = state_->dockets.back()->cases;
-  for (std::size_t index = 0; index < first.size(); ++index) {
-    const bool exercised = first[index].was_exercised || last[index].was_exercised;
-    add_count(coverage.exercised, first[index].name, exercised ? 1 : 0);
+  for (std::size_t index = 0; index < state_->open.front()->cases.size(); ++index) {
+    std::uint64_t judged = 0;
+    std::uint64_t excused = 0;
+    for (const Docket* docket : state_->open) {
+      judged += docket->cases[index].cases_judged;
+      excused += docket->cases[index].cases_excused;
+    }
+    const std::string& name = state_->open.front()->cases[index].name;
+    add_count(coverage.exercised, name, judged > 0 ? 1 : 0);
+    add_count(coverage.judged, name, judged);
+    add_count(coverage.excused, name, excused);
   }
 }
 
 std::uint64_t Judge::state_hash() const {
   std::uint64_t hash = 0;
-  for (const std::unique_ptr<Docket>& docket : state_->dockets) {
+  for (Docket* docket : state_->open) {
     hash = traces::mix(hash, docket->facts.state_hash());
     for (const Case& each : docket->cases) {
       hash = traces::mix(hash,
@@ -171,6 +201,12 @@ std::uint64_t Judge::state_hash() const {
   return hash;
 }
 
-model::Kinds Judge::order_sensitive_kinds() const { return state_->ordered; }
+model::Kinds Judge::order_sensitive_kinds() const {
+  model::Kinds kinds = model::Facts::ordered;
+  if (terms().release_on_decline) kinds = kinds | model::Kinds{traces::Kind::declined};
+  for (const Case& each : state_->open.front()->cases)
+    kinds = kinds | each.monitor->ordered(terms());
+  return kinds;
+}
 
 }  // namespace lastseat::properties

@@ -37,6 +37,12 @@ struct Coverage {
   std::map<int, std::uint64_t> hold_replies;
   // For each property, the runs in which it had something to judge.
   Counts exercised;
+  // For each property, the cases that it judged and those that it had to excuse.
+  Counts judged;
+  Counts excused;
+  // For each part that is not its key's default, as "design.key=part", the runs in which it ran.
+  // Unlike the other counts, these may be zero.
+  Counts parts_run;
   Load load;
 
   void add(const Coverage& other);
@@ -57,8 +63,12 @@ class Judge : public traces::EventSink {
 
   // Forgets the last run.
   void reset();
+  // The same, for a run that has these terms.
+  void begin(const traces::Terms& terms) override;
   bool observe(const traces::Event& event) override;
 
+  // Those of the latest run.
+  const traces::Terms& terms() const;
   // The first violation of each property broken so far, in the order in which they happened.
   const std::vector<traces::Failure>& failures() const;
   // Adds what this run covered.

@@ -24,8 +24,10 @@ class Hearing {
   // The property is broken. `evidence` lists earlier events that show it; the present one is added.
   // The monitor hears nothing more until the next run.
   virtual void fail(std::string message, std::vector<std::size_t> evidence = {}) = 0;
-  // This run gave the property something to judge.
+  // The property had a case to judge: something that could have broken it.
   virtual void exercised() = 0;
+  // It had a case that it could not judge, since a fault or a request in doubt allows anything.
+  virtual void excused() = 0;
 
  protected:
   Hearing(const model::Facts& known, const model::Names& naming) : facts(known), names(naming) {}
@@ -41,6 +43,9 @@ class Monitor {
   virtual model::Kinds watches(const traces::Terms& terms) const = 0;
   // Those whose order between unrelated tasks can change its verdict.
   virtual model::Kinds ordered(const traces::Terms& terms) const { return watches(terms); }
+  // Whether it also wants other shops' events and forged ones, which concern no order.
+  virtual bool watches_outsiders() const { return false; }
+
   virtual void observe(const traces::Event& event, Hearing& hearing) = 0;
 
   // A monitor that remembers anything must forget it here, and cover it in its hash: exhaustive

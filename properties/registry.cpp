@@ -14,11 +14,30 @@ struct Registry {
     using namespace monitors;
     const Property deterministic{
         {.name = "deterministic", .meaning = "A seed run twice gives the same events."}};
-    properties = {no_double_sale(), no_double_hold(),     no_oversell(),      sale_stands(),
-                  ticket_once(),    paid_before_ticket(), money_once(),       clean_conflict(),
-                  refines_model(),  all_or_nothing(),     no_service_error(), deterministic,
-                  buyer_limit(),    own_lock_only(),      no_deadlock(),      short_locks(),
-                  fresh_map(),      fair_queue(),         money_settled(),    no_stranded_seat(),
+    properties = {no_double_sale(),
+                  no_double_hold(),
+                  no_oversell(),
+                  sale_stands(),
+                  ticket_once(),
+                  paid_before_ticket(),
+                  money_once(),
+                  owner_only(),
+                  hold_lasts(),
+                  paid_in_time(),
+                  clean_conflict(),
+                  refines_model(),
+                  all_or_nothing(),
+                  no_service_error(),
+                  deterministic,
+                  buyer_limit(),
+                  own_lock_only(),
+                  no_deadlock(),
+                  short_locks(),
+                  fresh_map(),
+                  fair_queue(),
+                  money_settled(),
+                  webhooks_acknowledged(),
+                  no_stranded_seat(),
                   drains()};
     for (const Property& property : properties) infos.push_back(property.info);
   }

@@ -35,6 +35,9 @@ void Coverage::add(const Coverage& other) {
   for (const auto& [name, count] : other.reached) reached[name] += count;
   for (const auto& [status, count] : other.hold_replies) hold_replies[status] += count;
   for (const auto& [name, count] : other.exercised) exercised[name] += count;
+  for (const auto& [name, count] : other.judged) judged[name] += count;
+  for (const auto& [name, count] : other.excused) excused[name] += count;
+  for (const auto& [name, count] : other.parts_run) parts_run[name] += count;
   load.add(other.load);
 }
 
@@ -70,7 +73,7 @@ void Tally::observe(const traces::Event& event, const model::Facts& facts) {
 void Tally::on_grant(const model::Facts& facts) {
   bool taken_over = false;
   for (const std::uint32_t seat : facts.order()->seats) {
-    const model::Order* before = holders_.replace(seat, facts);
+    const model::Order* before = holders_.replace(seat, *facts.order(), facts);
     taken_over |= before != nullptr && lapsed_unsold(*before, facts);
   }
   if (taken_over) count_one(reached_, "expired-hold-taken-over");

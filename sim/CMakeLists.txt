@@ -23,7 +23,7 @@ target_link_libraries(lastseat_sql PUBLIC lastseat_dialect PRIVATE fmt::fmt SQLi
 
 add_library(lastseat_sim STATIC)
 lastseat_sources(lastseat_sim world)
-target_link_libraries(lastseat_sim PUBLIC lastseat_impl lastseat_actors lastseat_kernel lastseat_sql)
+target_link_libraries(lastseat_sim PUBLIC lastseat_scenarios lastseat_actors lastseat_kernel lastseat_sql)
 
 add_library(lastseat_live STATIC)
 lastseat_sources(lastseat_live live)

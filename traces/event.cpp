@@ -26,7 +26,7 @@ std::uint64_t digest_of(const Event& event) {
   const std::array<std::uint64_t, 16> fields = {
       wide(event.kind) | wide(event.actor.role) << 8 | wide(event.route) << 16 |
           wide(event.standing) << 24 | wide(event.fault) << 32 | wide(event.locking) << 40 |
-          wide(event.second_event) << 41 | wide(event.status) << 48,
+          wide(event.second_event) << 41 | wide(event.origin) << 42 | wide(event.status) << 48,
       wide(event.actor.number) | wide(event.buyer) << 32,
       wide(event.time.count()),
       event.task,

@@ -79,6 +79,16 @@ enum class Route : std::uint8_t {
   refund_ticket,  // ticket, booking
 };
 
+// Whose payment or webhook it is. Only the shop's own may have any effect.
+enum class Origin : std::uint8_t {
+  own,
+  other_shop,  // Another shop's on the same account, which names one of this shop's bookings.
+  forged,      // A webhook with a wrong signature.
+};
+
+// The number of a buyer who owns no booking, and names other people's.
+inline constexpr std::uint32_t stranger = 9'999'999;
+
 // What an answer said of a booking, or of a visitor to the waiting room.
 enum class Standing : std::uint8_t { unsaid, held, sold, released, refunded, waiting, admitted };
 
@@ -90,15 +100,15 @@ enum class Kind : std::uint8_t {
   ticket_issued,  // ticket, booking, buyer, seats (one; none if counted). Repeats per mail or view
   ticket_voided,  // the same
   payment_created,   // payment, booking, amount
-  charged,           // payment, booking, amount
+  charged,           // payment, booking, amount, text (the currency, where known)
   declined,          // payment, booking
   payment_canceled,  // payment, booking
   refunded,          // refund, payment, booking, amount
   refund_failed,     // the same: the money of an earlier `refunded` did not reach the buyer
-  webhook_sent,      // task, key (the event's id), text (its type), payment, booking
+  webhook_sent,      // task, key (the event's id), text (its type), payment, booking, origin
   webhook_answered,  // the same, and status
   alerted,           // booking, text
-  shed,              // task: a request was refused for load alone, by an instance or the provider
+  shed,              // task: a request met a full connection pool, or the provider's rate limit
   left,              // buyer: will send nothing more
 
   // The phases of a run.
@@ -162,6 +172,7 @@ struct Event {
   Route route = Route::none;
   Standing standing = Standing::unsaid;
   Fault fault{};
+  Origin origin = Origin::own;
   bool locking = false;       // After this statement, the task's transaction holds a row lock.
   bool second_event = false;  // Of a kind that is about one event's sale, it is about the second.
   std::int32_t status = 0;
@@ -207,11 +218,16 @@ struct Terms {
   bool buyers_pay = true;     // False when everyone, the last buyers too, only holds.
   bool in_turn = false;       // Each command is given once the last has taken its full effect.
   bool second_event = false;  // Another event is on sale beside it, on the same terms.
+  std::string currency;       // As "usd". Empty if it is not known.
+
+  bool operator==(const Terms&) const = default;
 };
 
 class EventSink {
  public:
   virtual ~EventSink() = default;
+  // Called before a run's first event, since each run may draw terms of its own.
+  virtual void begin(const Terms& /*terms*/) {}
   // Returns false to end the run at this event.
   virtual bool observe(const Event& event) = 0;
 };

@@ -90,6 +90,15 @@ constexpr std::string_view spelling(Standing value) {
   return {};
 }
 
+constexpr std::string_view spelling(Origin value) {
+  switch (value) {
+    case Origin::own: return "own";
+    case Origin::other_shop: return "other-shop";
+    case Origin::forged: return "forged";
+  }
+  return {};
+}
+
 constexpr std::string_view spelling(Nature value) {
   switch (value) {
     case Nature::timing: return "timing";
@@ -137,6 +146,7 @@ std::span<const std::string_view> names_for(Kind) { return spellings<Kind>(); }
 std::span<const std::string_view> names_for(Role) { return spellings<Role>(); }
 std::span<const std::string_view> names_for(Route) { return spellings<Route>(); }
 std::span<const std::string_view> names_for(Standing) { return spellings<Standing>(); }
+std::span<const std::string_view> names_for(Origin) { return spellings<Origin>(); }
 std::span<const std::string_view> names_for(Nature) { return spellings<Nature>(); }
 std::span<const std::string_view> names_for(TimeMode) { return spellings<TimeMode>(); }
 std::span<const std::string_view> names_for(RowChange::Write) {

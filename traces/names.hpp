@@ -14,6 +14,7 @@ std::span<const std::string_view> names_for(Kind);
 std::span<const std::string_view> names_for(Role);
 std::span<const std::string_view> names_for(Route);
 std::span<const std::string_view> names_for(Standing);
+std::span<const std::string_view> names_for(Origin);
 std::span<const std::string_view> names_for(Fault);
 std::span<const std::string_view> names_for(Nature);
 std::span<const std::string_view> names_for(TimeMode);

@@ -27,9 +27,9 @@ Task<Result> look_up_stock(Database& database, const Hold& hold) {
 }
 
 void apply_terms(Context context, const Row& row, Hold& hold) {
-  hold.now = context.parts.clock.now(context.runtime, row.instant(0));
+  hold.now = context.parts.clock->now(context.runtime, row.instant(0));
   hold.expires_at = hold.now + row.duration(1);
-  hold.reclaim_until = context.parts.expiry.takers_reclaim() ? hold.now : Instant{};
+  hold.reclaim_until = context.parts.expiry->takers_reclaim() ? hold.now : Instant{};
   hold.price = Money{row.integer(2)};
   hold.limit = row.integer(3);
 }
@@ -95,7 +95,7 @@ Task<Response> CountedStock::hold(Context context, Hold hold) const {
     co_return try_again(overloaded);
   }
   if (!booking) co_return co_await lost(context, hold);
-  context.parts.expiry.granted(context, hold);
+  context.parts.expiry->granted(context, hold);
   co_return granted(hold, *booking);
 }
 

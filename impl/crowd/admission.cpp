@@ -39,7 +39,8 @@ Task<void> admit_next(Context context, const WaitingRoom& policy, Room& room) {
   if (turn.empty()) co_return;
   room.front = turn.row().integer(0);
 
-  const std::optional<Supply> supply = co_await context.parts.stock.supply(context, tx, room.event);
+  const std::optional<Supply> supply =
+      co_await context.parts.stock->supply(context, tx, room.event);
   room.sold_out = turn.row().boolean(1) || (supply && supply->unsold == 0);
   // While everything is held, the line waits for a hold to lapse.
   const std::int64_t free = room.sold_out ? 0 : supply ? supply->free : room.size;

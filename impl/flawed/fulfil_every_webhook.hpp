@@ -17,10 +17,10 @@ class FulfilEveryWebhook : public WebhookHandler {
     const std::optional<Booking> booking = co_await find_booking(context, webhook.payment.booking);
     if (!booking) co_return;
     const bool lapsed = booking->status != "SOLD" && !booking->held();
-    if (lapsed) co_return co_await context.parts.late_payment.handle(context, *booking);
+    if (lapsed) co_return co_await context.parts.late_payment->handle(context, *booking);
 
     Transaction tx = co_await context.database.begin();
-    co_await context.parts.stock.sell(context, tx, *booking);
+    co_await context.parts.stock->sell(context, tx, *booking);
     co_await tx.run("UPDATE bookings SET status = 'SOLD', check_at = NULL WHERE id = $1",
                     booking->id);
     const std::vector<Ticket> tickets = co_await issue_tickets(context, tx, *booking);

@@ -20,7 +20,7 @@ class MapDecides : public HoldStrategy {
   }
 
   Task<Booked> place(Context context, const Hold& hold) const override {
-    const auto map = co_await context.parts.seat_map.read(context, hold.event);
+    const auto map = co_await context.parts.seat_map->read(context, hold.event);
     for (const SeatView& shown : map.value()) {
       const bool wanted = std::ranges::count(hold.seats, shown.code, &Seat::code) > 0;
       if (wanted && !shown.available) co_return std::nullopt;

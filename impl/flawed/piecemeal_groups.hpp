@@ -16,7 +16,7 @@ class PiecemealGroups : public Groups {
     for (const Seat& seat : hold.seats) {
       std::optional<Transaction> tx = co_await begin_hold(context, hold);
       if (!tx) break;
-      const bool taken = co_await context.parts.hold.take(context, *tx, hold, seat);
+      const bool taken = co_await context.parts.hold->take(context, *tx, hold, seat);
       if (!taken) break;
       co_await tx->commit();
       got.seats.push_back(seat);

@@ -28,7 +28,7 @@ class SweeperOnly : public Expiry {
     const Result claimed =
         co_await context.database.run("DELETE FROM scheduled_jobs WHERE name = 'sweep'");
     if (claimed.empty()) co_return;
-    co_await context.parts.stock.sweep(context);
+    co_await context.parts.stock->sweep(context);
     co_await context.database.run("INSERT INTO scheduled_jobs (name) VALUES ('sweep')");
   }
 };

@@ -19,8 +19,8 @@ inline Task<std::optional<SeatMapRows>> query_seat_map(Context context, EventId 
       "LEFT JOIN seats s ON s.event_id = e.id WHERE e.id = $1 ORDER BY s.id",
       event);
   if (found.empty()) co_return std::nullopt;
-  const Instant now = context.parts.clock.now(context.runtime, found.row().instant(3));
-  const Instant reclaim_until = context.parts.expiry.takers_reclaim() ? now : Instant{};
+  const Instant now = context.parts.clock->now(context.runtime, found.row().instant(3));
+  const Instant reclaim_until = context.parts.expiry->takers_reclaim() ? now : Instant{};
   SeatMapRows map{.allowed_lag = found.row().duration(5)};
   for (const Row seat : found.rows()) {
     if (seat.is_null(0)) continue;

@@ -14,7 +14,7 @@ class OrderedGroups : public Groups {
     std::optional<Transaction> tx = co_await begin_hold(context, hold);
     if (!tx) co_return std::nullopt;
     for (const Seat& seat : hold.seats) {
-      const bool taken = co_await context.parts.hold.take(context, *tx, hold, seat);
+      const bool taken = co_await context.parts.hold->take(context, *tx, hold, seat);
       if (!taken) co_return std::nullopt;
     }
     const Booked booking = co_await record_booking(*tx, hold);

@@ -27,7 +27,8 @@ class RedisSeatMap : public SeatMap {
     const Instant started = context.runtime.now();
     std::optional<SeatMapRows> map = co_await query_seat_map(context, event);
     if (!map) co_return std::nullopt;
-    const Duration life = map->allowed_lag / 2 - (context.runtime.now() - started);
+    // A clock that jumps back must not lengthen the copy's life.
+    const Duration life = map->allowed_lag / 2 - std::chrono::abs(context.runtime.now() - started);
     if (life >= std::chrono::milliseconds(1)) {
       RedisCommand set{RedisCommand::Verb::set, name, encode(map->seats), life};
       co_await try_send(context.redis, std::move(set));

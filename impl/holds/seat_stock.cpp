@@ -21,9 +21,9 @@ Task<Result> look_up_seat(Database& database, const Hold& hold, const std::strin
 }
 
 void apply_terms(Context context, const Row& row, Hold& hold) {
-  hold.now = context.parts.clock.now(context.runtime, row.instant(4));
+  hold.now = context.parts.clock->now(context.runtime, row.instant(4));
   hold.expires_at = hold.now + row.duration(5);
-  hold.reclaim_until = context.parts.expiry.takers_reclaim() ? hold.now : Instant{};
+  hold.reclaim_until = context.parts.expiry->takers_reclaim() ? hold.now : Instant{};
   hold.price = Money{row.integer(6)};
   hold.limit = row.integer(7);
 }
@@ -31,6 +31,7 @@ void apply_terms(Context context, const Row& row, Hold& hold) {
 }  // namespace
 
 Task<Booked> HoldStrategy::place(Context context, const Hold& hold) const {
+  if (hold.seats.size() > 1) context.parts.groups.note_use();
   try {
     co_return co_await context.parts.groups.book(context, hold);
   } catch (const SqlError& error) {
@@ -68,18 +69,18 @@ Task<Response> SeatStock::hold(Context context, Hold hold) const {
     all_free = all_free && free;
     takes_over = takes_over || (free && row.text(0) == "HELD");
   }
-  if (!all_free && context.parts.hold.refuses_early()) co_return reply(409, "seat_taken");
+  if (!all_free && context.parts.hold->refuses_early()) co_return reply(409, "seat_taken");
 
   std::ranges::sort(hold.seats, {}, &Seat::id);
-  const Booked booking = co_await context.parts.hold.place(context, hold);
+  const Booked booking = co_await context.parts.hold->place(context, hold);
   if (!booking) co_return co_await lost(context, hold);
   if (takes_over) context.runtime.count("expired-hold-taken-over");
-  context.parts.expiry.granted(context, hold);
+  context.parts.expiry->granted(context, hold);
   co_return granted(hold, *booking);
 }
 
 Task<bool> SeatStock::sell(Context context, Transaction& tx, const Booking& booking) const {
-  return context.parts.confirmation.sell(tx, booking);
+  return context.parts.confirmation->sell(tx, booking);
 }
 
 Task<void> SeatStock::give_back(Context, Transaction& tx, const Booking& booking) const {

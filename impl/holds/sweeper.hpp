@@ -9,7 +9,7 @@ class Sweeper : public Expiry {
  public:
   void start(Context context) const override {
     context.runtime.every("sweeper", context.parts.job_period,
-                          [context] { return context.parts.stock.sweep(context); });
+                          [context] { return context.parts.stock->sweep(context); });
   }
 };
 

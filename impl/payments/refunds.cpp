@@ -26,7 +26,7 @@ Task<ProviderReply> request_refund(Context context, const OwedRefund& refund) {
       refund.payment + "-refund-" + reference + "-" + std::to_string(refund.attempt);
   for (int tries = 1;; ++tries) {
     ProviderCall call{.operation = ProviderCall::Operation::create_refund,
-                      .idempotency_key = context.parts.refund_key.choose(context.runtime, attempt),
+                      .idempotency_key = context.parts.refund_key->choose(context.runtime, attempt),
                       .payment = refund.payment,
                       .booking = refund.booking,
                       .amount = refund.amount,

@@ -16,7 +16,7 @@ Task<bool> sell_held(Context context, const Booking& booking) {
   if (!booking.held()) co_return false;
   std::optional<Transaction> tx = co_await begin_sale(context, booking);
   if (!tx) co_return false;
-  const bool sold = co_await context.parts.stock.sell(context, *tx, booking);
+  const bool sold = co_await context.parts.stock->sell(context, *tx, booking);
   if (!sold) co_return false;
   co_return co_await finish_sale(context, *tx, booking);
 }
@@ -45,7 +45,7 @@ Task<void> settle(Context context, const Booking& booking, const Payment& paymen
     context.runtime.count("duplicate-webhook-ignored");
   } else {
     const bool sold = co_await sell_held(context, booking);
-    if (!sold) co_await context.parts.late_payment.handle(context, booking);
+    if (!sold) co_await context.parts.late_payment->handle(context, booking);
   }
 }
 
@@ -63,7 +63,7 @@ Task<std::optional<Transaction>> begin_sale(Context context, const Booking& book
     // The hold may have expired by now, and the buyer have used their allowance again.
     const Allowance wanted{booking.event, booking.user, booking.key, booking.quantity,
                            booking.limit};
-    const bool allowed = co_await context.parts.limit.allows(tx, wanted);
+    const bool allowed = co_await context.parts.limit->allows(tx, wanted);
     if (!allowed) co_return std::nullopt;
   }
   co_return std::move(tx);
@@ -77,14 +77,14 @@ Task<bool> finish_sale(Context context, Transaction& tx, const Booking& booking)
   const std::vector<Ticket> tickets = co_await issue_tickets(context, tx, booking);
   if (tickets.empty()) co_return false;
   co_await tx.commit();
-  co_await context.parts.stock.hold_ended(context, booking);
+  co_await context.parts.stock->hold_ended(context, booking);
   for (const Ticket& ticket : tickets) co_await quietly(mail_ticket(context, ticket));
   co_return true;
 }
 
 Task<void> refund_booking(Context context, const Booking& booking) {
   Transaction tx = co_await context.database.begin();
-  if (booking.status == "HELD") co_await context.parts.stock.give_back(context, tx, booking);
+  if (booking.status == "HELD") co_await context.parts.stock->give_back(context, tx, booking);
   const Result closed = co_await tx.run(
       "UPDATE bookings SET status = 'REFUNDED', check_at = NULL "
       "WHERE id = $1 AND status IN ('HELD', 'RELEASED')",
@@ -92,7 +92,7 @@ Task<void> refund_booking(Context context, const Booking& booking) {
   if (closed.empty()) co_return;
   const OwedRefund refund = co_await owe_refund(context, tx, booking, booking.amount);
   co_await tx.commit();
-  co_await context.parts.stock.hold_ended(context, booking);
+  co_await context.parts.stock->hold_ended(context, booking);
   context.runtime.count("late-payment-refunded");
   co_await quietly(pay_refund(context, refund));
 }

@@ -15,7 +15,7 @@ Task<void> finish_voiding(Context context, const Booking& booking, const Ticket&
                           SeatId seat) {
   co_await context.mailer.send(ticket);
   Transaction tx = co_await context.database.begin();
-  co_await context.parts.stock.restock(context, tx, booking, seat);
+  co_await context.parts.stock->restock(context, tx, booking, seat);
   co_await tx.run("UPDATE bookings SET returned = returned + 1 WHERE id = $1", booking.id);
   const Result voided = co_await tx.run(
       "UPDATE tickets SET status = 'VOID', mail_at = NULL WHERE id = $1 AND status = 'VOIDING'",

@@ -80,6 +80,7 @@ struct Webhook {
   Type type = Type::payment_succeeded;
   Payment payment;
   Refund refund;
+  bool forged = false;  // Its signature is wrong.
 };
 
 }  // namespace lastseat::impl

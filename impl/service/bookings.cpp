@@ -62,7 +62,7 @@ Task<std::optional<Booking>> find_booking(Context context, BookingId id) {
       id);
   if (found.empty()) co_return std::nullopt;
   Booking booking = booking_from(found);
-  booking.now = context.parts.clock.now(context.runtime, booking.now);
+  booking.now = context.parts.clock->now(context.runtime, booking.now);
   co_return booking;
 }
 
@@ -75,7 +75,7 @@ Task<std::optional<Transaction>> begin_hold(Context context, const Hold& hold) {
   Transaction tx = co_await context.database.begin();
   if (hold.limit > 0) {
     const Allowance wanted{hold.event, hold.user, hold.key, hold.quantity, hold.limit};
-    const bool allowed = co_await context.parts.limit.allows(tx, wanted);
+    const bool allowed = co_await context.parts.limit->allows(tx, wanted);
     if (!allowed) co_return std::nullopt;
   }
   co_return std::move(tx);
@@ -130,13 +130,13 @@ Task<Response> lost(Context context, const Hold& hold) {
 Task<bool> release(Context context, const Booking& booking) {
   if (booking.status != "HELD") co_return !booking.settled();
   Transaction tx = co_await context.database.begin();
-  co_await context.parts.stock.give_back(context, tx, booking);
+  co_await context.parts.stock->give_back(context, tx, booking);
   const Result released = co_await tx.run(
       "UPDATE bookings SET status = 'RELEASED' WHERE id = $1 AND status IN ('HELD', 'RELEASED')",
       booking.id);
   if (released.empty()) co_return false;
   co_await tx.commit();
-  co_await context.parts.stock.hold_ended(context, booking);
+  co_await context.parts.stock->hold_ended(context, booking);
   co_return true;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -52,6 +53,14 @@ class Part {
   virtual void check_terms(const NewEvent& /*event*/) const {}
   // Starts the part's background work on one instance.
   virtual void start(Context /*context*/) const {}
+
+  // A pass says nothing of a part that never ran, so the service notes which ones do.
+  virtual bool always_runs() const { return false; }
+  void note_use() const { used_.store(true, std::memory_order_relaxed); }
+  bool take_use() const { return used_.exchange(false) || always_runs(); }
+
+ private:
+  mutable std::atomic<bool> used_ = false;
 };
 
 // A row of `seats`, as it was when the request arrived.

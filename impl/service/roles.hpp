@@ -56,6 +56,7 @@ class Gate : public Part {
   virtual Task<std::optional<Response>> intercept(Context context,
                                                   const Request& request) const = 0;
   virtual bool is_waiting_room() const { return false; }
+  bool always_runs() const override { return !is_waiting_room(); }
   // Prepares for a new event, in the transaction that creates it.
   virtual Task<void> open(Transaction& /*tx*/, const NewEvent& /*event*/) const { co_return; }
 };
@@ -91,6 +92,7 @@ class Expiry : public Part {
  public:
   static constexpr std::string_view key = "expiry";
 
+  bool always_runs() const override { return true; }
   virtual bool takers_reclaim() const { return true; }
   virtual void granted(Context /*context*/, const Hold& /*hold*/) const {}
 };
@@ -115,6 +117,8 @@ class Confirmation : public Part {
 class Fence : public Part {
  public:
   static constexpr std::string_view key = "fence";
+
+  bool always_runs() const override { return true; }
 };
 
 // Starts the payment for a booking that is held.
@@ -152,6 +156,17 @@ class Cancellation : public Part {
   virtual Task<bool> cancel(Context context, EventId event) const = 0;
 };
 
+// A design's part for one role. Reaching through it counts as using the part.
+template <class Role>
+struct Chosen {
+  const Role& part;
+
+  const Role* operator->() const {
+    part.note_use();
+    return &part;
+  }
+};
+
 // The parts of one design.
 struct Parts {
   explicit Parts(const Settings& settings, std::vector<std::unique_ptr<const Part>> chosen);
@@ -164,19 +179,19 @@ struct Parts {
   // How long the reconciler leaves new work to the request that is already doing it.
   Duration head_start = job_period / 4;
 
-  const Stock& stock = find<Stock>();
-  const HoldStrategy& hold = find<HoldStrategy>();
-  const Clock& clock = find<Clock>();
-  const Groups& groups = find<Groups>();
-  const BuyerLimit& limit = find<BuyerLimit>();
-  const Expiry& expiry = find<Expiry>();
-  const SeatMap& seat_map = find<SeatMap>();
-  const Confirmation& confirmation = find<Confirmation>();
-  const Checkout& checkout = find<Checkout>();
-  const WebhookHandler& webhook = find<WebhookHandler>();
-  const LatePayment& late_payment = find<LatePayment>();
-  const RefundKey& refund_key = find<RefundKey>();
-  const Cancellation& cancellation = find<Cancellation>();
+  Chosen<Stock> stock{find<Stock>()};
+  Chosen<HoldStrategy> hold{find<HoldStrategy>()};
+  Chosen<Clock> clock{find<Clock>()};
+  const Groups& groups = find<Groups>();  // Only several seats count as a use.
+  Chosen<BuyerLimit> limit{find<BuyerLimit>()};
+  Chosen<Expiry> expiry{find<Expiry>()};
+  Chosen<SeatMap> seat_map{find<SeatMap>()};
+  Chosen<Confirmation> confirmation{find<Confirmation>()};
+  Chosen<Checkout> checkout{find<Checkout>()};
+  Chosen<WebhookHandler> webhook{find<WebhookHandler>()};
+  Chosen<LatePayment> late_payment{find<LatePayment>()};
+  Chosen<RefundKey> refund_key{find<RefundKey>()};
+  Chosen<Cancellation> cancellation{find<Cancellation>()};
 
  private:
   template <class Role>

@@ -22,7 +22,7 @@ Task<Response> answer(Context context, const Request& request, const HoldRequest
             .asked = asked,
             .quantity = asked.seat_codes.empty() ? asked.quantity : std::ssize(asked.seat_codes)};
   if (hold.key.empty()) hold.key = context.runtime.token();
-  return context.parts.stock.hold(context, std::move(hold));
+  return context.parts.stock->hold(context, std::move(hold));
 }
 
 Task<Response> answer_owner(Context context, const Booking& booking, const BookingRequest&) {
@@ -42,7 +42,7 @@ Task<Response> answer_owner(Context context, const Booking& booking, const Relea
 }
 
 Task<Response> answer_owner(Context context, const Booking& booking, const PaymentRequest& asked) {
-  if (booking.held()) return context.parts.checkout.pay(context, booking, asked.payment_method);
+  if (booking.held()) return context.parts.checkout->pay(context, booking, asked.payment_method);
   return show(context, booking, reply(409, "hold_over"));
 }
 
@@ -74,9 +74,9 @@ Task<Response> answer(Context context, const Request& request, const Body& asked
 
 Task<Response> answer(Context context, const Request&, const Webhook& webhook) {
   if (webhook.type == Webhook::Type::payment_succeeded) {
-    co_await context.parts.webhook.paid(context, webhook);
+    co_await context.parts.webhook->paid(context, webhook);
   } else if (webhook.type == Webhook::Type::payment_failed) {
-    co_await context.parts.webhook.declined(context, webhook);
+    co_await context.parts.webhook->declined(context, webhook);
   } else if (webhook.type == Webhook::Type::refund_failed) {
     co_await refund_failed(context, webhook.refund);
   }
@@ -85,7 +85,7 @@ Task<Response> answer(Context context, const Request&, const Webhook& webhook) {
 
 Task<Response> answer(Context context, const Request&, const SeatMapRequest& asked) {
   std::optional<std::vector<SeatView>> seats =
-      co_await context.parts.seat_map.read(context, asked.event);
+      co_await context.parts.seat_map->read(context, asked.event);
   if (!seats) co_return reply(404, "no_such_event");
   Response response = reply(200);
   response.seats = std::move(*seats);
@@ -114,7 +114,7 @@ Task<Response> answer(Context context, const Request&, const NewEvent& event) {
     inserted = !row.empty();
     if (!inserted && event.event != EventId{}) co_return reply(409, "event_exists");
   }
-  co_await context.parts.stock.open(context, tx, made);
+  co_await context.parts.stock->open(context, tx, made);
   for (const Gate* gate : context.parts.gates) co_await gate->open(tx, made);
   co_await tx.commit();
   Response response = reply(201);
@@ -123,7 +123,7 @@ Task<Response> answer(Context context, const Request&, const NewEvent& event) {
 }
 
 Task<Response> answer(Context context, const Request&, const CancelEventRequest& asked) {
-  const bool known = co_await context.parts.cancellation.cancel(context, asked.event);
+  const bool known = co_await context.parts.cancellation->cancel(context, asked.event);
   co_return known ? reply(202) : reply(404, "no_such_event");
 }
 

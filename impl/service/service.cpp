@@ -45,8 +45,20 @@ struct Service::Assembly {
         }
       }
     }
+    auto part = parts.all.begin();
+    for (const DesignKey& key : Registry::instance().keys()) {
+      if (key.parts.empty()) continue;
+      const auto& name = settings.get<std::string>(key.name);
+      if (Setting(name) != key.fallback) {
+        chosen.push_back(part->get());
+        chosen_names.push_back("design." + key.name + "=" + name);
+      }
+      ++part;
+    }
   }
 
+  std::vector<const Part*> chosen;
+  std::vector<std::string> chosen_names;
   Needs needs;
   Parts parts;
   std::vector<Migration> migrations = core_migrations();
@@ -72,6 +84,16 @@ void Service::check_terms(const NewEvent& event) const {
   for (const auto& part : parts.all) part->check_terms(event);
 }
 
+const std::vector<std::string>& Service::chosen_parts() const { return assembly_->chosen_names; }
+
+std::uint64_t Service::take_parts_used() const {
+  std::uint64_t used = 0;
+  for (std::size_t index = 0; index < assembly_->chosen.size(); ++index) {
+    if (assembly_->chosen[index]->take_use()) used |= std::uint64_t{1} << index;
+  }
+  return used;
+}
+
 void Service::start(Ports& ports) const {
   const Context context{ports, assembly_->parts};
   start_reconciler(context);
@@ -85,7 +107,9 @@ Task<Response> Service::handle(Ports& ports, Request request) const {
     if (const auto* event = std::get_if<NewEvent>(&request.body)) check_terms(*event);
     for (const Gate* gate : context.parts.gates) {
       std::optional<Response> answer = co_await gate->intercept(context, request);
-      if (answer) co_return std::move(*answer);
+      if (!answer) continue;
+      gate->note_use();
+      co_return std::move(*answer);
     }
     co_return co_await route(context, request);
   } catch (const BadDesign&) {

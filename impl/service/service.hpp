@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -40,6 +41,11 @@ class Service {
   const std::vector<Migration>& migrations() const;
   // Throws BadDesign if this design cannot keep the event's terms.
   void check_terms(const NewEvent& event) const;
+
+  // The parts that are not their key's default, each as "design.key=part".
+  const std::vector<std::string>& chosen_parts() const;
+  // A bit for each of those that has run since the last call.
+  std::uint64_t take_parts_used() const;
 
   // Starts an instance's background jobs and consumers.
   void start(Ports& ports) const;

@@ -90,7 +90,9 @@ std::string_view fault_in(const NewEvent& event) {
 
 std::string_view fault_in(const Request& request) {
   if (const auto* event = std::get_if<NewEvent>(&request.body)) return fault_in(*event);
-  if (is_one_of<Webhook, SeatMapRequest, CancelEventRequest, RefundTicketRequest>(request)) {
+  if (const auto* webhook = std::get_if<Webhook>(&request.body))
+    return webhook->forged ? "bad_signature" : "";
+  if (is_one_of<SeatMapRequest, CancelEventRequest, RefundTicketRequest>(request)) {
     return {};
   }
   if (request.user.empty()) return "user_required";

@@ -62,6 +62,7 @@ std::string_view why_unfinished(End end) {
 sim::Scenario within_bounds(sim::Scenario scenario) {
   scenario.buyers.count = scenario.check.buyers;
   scenario.buyers.rate = 0;
+  scenario.drawn.reset();
   scenario.sale.seats = scenario.check.seats;
   return scenario;
 }

@@ -58,7 +58,7 @@ class AllOrNothing final : public Monitor {
                         names.seat(seat), names.buyer(event.buyer)),
             {group.asked_event, group.event, facts.request().asked_event});
       }
-      if (event.seats.size() > 1)
+      if (model::units_of(event) > 1)
         refused_[seat] = {event.buyer, facts.request().asked_event, facts.event_index()};
     }
   }

@@ -31,6 +31,9 @@ Property sale_stands();
 Property ticket_once();
 Property paid_before_ticket();
 Property money_once();
+Property owner_only();
+Property hold_lasts();
+Property paid_in_time();
 Property clean_conflict();
 Property refines_model();
 Property all_or_nothing();
@@ -43,6 +46,7 @@ Property fresh_map();
 Property fair_queue();
 Property money_settled();
 Property no_stranded_seat();
+Property webhooks_acknowledged();
 Property drains();
 
 }  // namespace lastseat::properties::monitors

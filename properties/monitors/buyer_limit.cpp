@@ -1,8 +1,12 @@
+#include <cstddef>
+#include <cstdint>
+#include <utility>
 #include <vector>
 
-#include <boost/unordered/unordered_flat_map.hpp>
-#include <fmt/core.h>
+#include <boost/unordered/unordered_flat_set.hpp>
+#include <fmt/format.h>
 
+#include "model/sure_stock.hpp"
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
@@ -11,39 +15,56 @@ namespace {
 class BuyerLimit final : public Monitor {
  public:
   Kinds watches(const Terms& terms) const override {
-    return terms.limit == 0 ? Kinds{} : Kinds{Kind::answered, Kind::ticket_issued};
+    return terms.limit == 0 ? Kinds{} : model::SureStock::watched;
   }
+  Kinds ordered(const Terms& /*terms*/) const override { return Facts::ordered; }
 
-  void observe(const Event& /*event*/, Hearing& hearing) override {
+  void observe(const Event& event, Hearing& hearing) override {
     const Facts& facts = hearing.facts;
-    if (!facts.is_news() || facts.order()->buyer == 0) return;
-    hearing.exercised();
-    const Order& order = *facts.order();
-    std::vector<std::size_t>& indexes = orders_[order.buyer];
-    std::erase_if(indexes, [&](std::size_t index) {
-      return index == order.index || facts.sure_units(facts.orders()[index]) == 0;
-    });
-    indexes.push_back(order.index);
-
-    std::int64_t units = 0;
-    for (const std::size_t index : indexes) units += facts.sure_units(facts.orders()[index]);
-    if (units <= facts.terms().limit) return;
-    std::vector<std::size_t> evidence;
-    evidence.reserve(indexes.size());
-    for (const std::size_t index : indexes) evidence.push_back(facts.orders()[index].granted_event);
-    hearing.fail(
-        fmt::format("{} had {} at once, where the limit is {}", hearing.names.buyer(order.buyer),
-                    count_text(units, facts.terms().counted ? "unit" : "seat"),
-                    facts.terms().limit),
-        std::move(evidence));
+    stock_.update(facts);
+    if (facts.cancellation() != Progress::unasked) return;
+    if (tests_the_limit(event, facts)) hearing.exercised();
+    if (facts.is_news()) judge(facts.order()->buyer, hearing);
+    for (const Order& order : facts.reinstated()) judge(order.buyer, hearing);
   }
 
-  void reset() override { orders_.clear(); }
+  void reset() override {
+    stock_.reset();
+    customers_.clear();
+  }
+
   std::uint64_t state_hash(const Facts& /*facts*/) const override { return 0; }
 
  private:
-  // Each buyer's orders that may still have stock. It follows from the facts.
-  boost::unordered_flat_map<std::uint32_t, std::vector<std::size_t>> orders_;
+  // A buyer's first order, within the limit, could not break it; nor could a sale with too little.
+  bool tests_the_limit(const Event& event, const Facts& facts) {
+    if (event.kind == Kind::asked || event.buyer == 0) return false;
+    // An export has no refusals to show, and may not list the stock.
+    if (facts.is_news() && facts.request().asked_event == no_event) return true;
+    if (event.route != Route::hold || facts.terms().seats <= facts.terms().limit) return false;
+    if (facts.is_news()) return !customers_.insert(event.buyer).second;
+    return model::was_refused(event) &&
+           stock_.of_buyer(event.buyer) + model::units_of(event) > facts.terms().limit;
+  }
+
+  void judge(std::uint32_t buyer, Hearing& hearing) const {
+    const Facts& facts = hearing.facts;
+    const std::int64_t units = stock_.of_buyer(buyer);
+    if (buyer == 0 || units <= facts.terms().limit) return;
+    std::vector<std::size_t> evidence;
+    for (const Order& order : facts.orders()) {
+      if (order.buyer == buyer && facts.sure_units(order) > 0)
+        evidence.push_back(order.granted_event);
+    }
+    hearing.fail(fmt::format("{} had {} at once, where the limit is {}", hearing.names.buyer(buyer),
+                             count_text(units, facts.terms().counted ? "unit" : "seat"),
+                             facts.terms().limit),
+                 std::move(evidence));
+  }
+
+  // Both follow from the facts.
+  model::SureStock stock_;
+  boost::unordered_flat_set<std::uint32_t> customers_;  // Buyers who have had a hold.
 };
 
 }  // namespace

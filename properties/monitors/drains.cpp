@@ -3,7 +3,6 @@
 #include <vector>
 
 #include <boost/unordered/unordered_flat_map.hpp>
-#include <boost/unordered/unordered_flat_set.hpp>
 #include <fmt/core.h>
 
 #include "properties/monitors/built_in.hpp"
@@ -14,8 +13,7 @@ namespace {
 class Drains final : public Monitor {
  public:
   Kinds watches(const Terms& /*terms*/) const override {
-    return {Kind::answered, Kind::published, Kind::delivered,
-            Kind::shed,     Kind::drained,   Kind::stuck};
+    return {Kind::answered, Kind::published, Kind::delivered, Kind::drained, Kind::stuck};
   }
   Kinds ordered(const Terms& /*terms*/) const override { return {Kind::answered, Kind::drained}; }
 
@@ -24,18 +22,19 @@ class Drains final : public Monitor {
     switch (event.kind) {
       case Kind::answered:
         note_admission(event, facts);
-        if (facts.past_last_call()) on_last_answer(event, hearing);
+        if (event.route == Route::cancel_event || event.route == Route::refund_ticket) {
+          on_organisers_answer(event, hearing);
+        } else if (facts.past_last_call() && facts.order_of_another() == nullptr) {
+          on_last_answer(event, hearing);
+        }
         break;
       case Kind::published:
         if (!facts.past_last_call()) undelivered_.try_emplace(event.key, facts.event_index());
         break;
       case Kind::delivered: undelivered_.erase(event.key); break;
-      case Kind::shed:
-        if (facts.past_last_call()) shed_.insert(event.task);
-        break;
       case Kind::stuck:
         hearing.fail(fmt::format("the sale never came to rest: {}", event.text),
-                     events_of(waiting_.empty() ? Outstanding() : admitted_, events_of(waiting_)));
+                     events_of(unmet_.empty() ? Outstanding() : admitted_, unmet_events()));
         break;
       default: on_drained(hearing);
     }
@@ -43,16 +42,14 @@ class Drains final : public Monitor {
 
   void reset() override {
     undelivered_.clear();
-    waiting_.clear();
+    unmet_.clear();
     admitted_.clear();
-    shed_.clear();
   }
 
   std::uint64_t state_hash(const Facts& /*facts*/) const override {
     std::uint64_t sum = 0;
     for (const auto& [message, event] : undelivered_) sum += hash_of(1, message);
-    for (const auto& [buyer, event] : waiting_) sum += hash_of(2, buyer);
-    for (const std::uint64_t task : shed_) sum += hash_of(3, task);
+    for (const auto& [want, answer] : unmet_) sum += hash_of(2, want);
     return sum;
   }
 
@@ -74,30 +71,65 @@ class Drains final : public Monitor {
     }
   }
 
-  void on_last_answer(const Event& event, Hearing& hearing) {
+  std::vector<std::size_t> unmet_events() const {
+    std::vector<std::size_t> events;
+    events.reserve(unmet_.size());
+    for (const auto& [want, answer] : unmet_) events.push_back(answer.event);
+    return events;
+  }
+
+  // Only the last answer to what someone wants counts, since they may ask again.
+  void note_answer(const Event& answer, bool met, const Hearing& hearing) {
+    const std::uint64_t want =
+        hash_of(answer.buyer, answer.route, answer.ticket,
+                answer.seats.empty() || answer.route != Route::hold ? 0 : answer.seats.front());
+    if (met) return void(unmet_.erase(want));
+    const Names& names = hearing.names;
+    unmet_[want] = {
+        hearing.facts.event_index(),
+        answer.standing == Standing::waiting
+            ? fmt::format("{} came when everyone else had gone, and was never let in",
+                          names.buyer(answer.buyer))
+            : fmt::format("{} never succeeded: it last got {}, with no fault to explain that",
+                          names.request(answer), answer.status)};
+  }
+
+  void on_organisers_answer(const Event& answer, Hearing& hearing) {
+    const Facts& facts = hearing.facts;
+    const Ticket* ticket = facts.ticket();
+    // A refusal is in order if an earlier request may have done the work.
+    const bool done_before =
+        model::was_refused(answer) &&
+        (facts.cancellation() != Progress::unasked ||
+         (answer.route == Route::refund_ticket && (ticket == nullptr || !ticket->firm())));
+    const bool excused = answer.status / 100 != 4 && facts.explains_failure(answer);
+    note_answer(answer, model::succeeded(answer) || done_before || excused, hearing);
+  }
+
+  void on_last_answer(const Event& answer, Hearing& hearing) {
     // The last buyers can exceed the provider's rate by themselves, and must then get through
     // later.
-    const bool shed = shed_.erase(event.task) != 0 && event.status == 503;
-    if (model::in_doubt(event) && !shed) {
-      hearing.fail(
-          fmt::format("after every fault had ended, {} got {}", hearing.names.request(event),
-                      event.status == 0 ? "no answer" : std::to_string(event.status)),
+    if (model::in_doubt(answer) && !(hearing.facts.request().shed && answer.status == 503)) {
+      return hearing.fail(
+          fmt::format("after every fault had ended, {} got {}", hearing.names.request(answer),
+                      answer.status == 0 ? "no answer" : std::to_string(answer.status)),
           {hearing.facts.request().asked_event});
-    } else if (event.standing == Standing::waiting || event.status == 503) {
-      waiting_.insert_or_assign(event.buyer, hearing.facts.event_index());
-    } else if (event.status != 429) {
-      waiting_.erase(event.buyer);
     }
+    // refines-model judges whether stock was really gone, and fair-queue who is let in.
+    const bool too_late = answer.status == 409 || answer.status == 410 ||
+                          (answer.route == Route::hold && answer.status == 403);
+    note_answer(answer,
+                (model::succeeded(answer) && answer.standing != Standing::waiting) || too_late,
+                hearing);
   }
 
   void on_drained(Hearing& hearing) const {
     if (!hearing.facts.past_last_call()) return;
     hearing.exercised();
-    if (!waiting_.empty()) {
-      const auto first = std::min_element(waiting_.begin(), waiting_.end());
-      hearing.fail(fmt::format("{} came when everyone else had gone, and was never let in",
-                               hearing.names.buyer(static_cast<std::uint32_t>(first->first))),
-                   {first->second});
+    if (!unmet_.empty()) {
+      const auto first =
+          std::ranges::min_element(unmet_, {}, [](const auto& each) { return each.second.event; });
+      hearing.fail(first->second.complaint, {first->second.event});
     } else if (!undelivered_.empty()) {
       hearing.fail(
           fmt::format("{} never left the broker",
@@ -106,10 +138,14 @@ class Drains final : public Monitor {
     }
   }
 
+  struct Unmet {
+    std::size_t event = no_event;
+    std::string complaint;
+  };
+
   Outstanding undelivered_;  // By message.
-  Outstanding waiting_;      // By last buyer.
   Outstanding admitted_;     // Only evidence: buyers who were let in and never checked out.
-  boost::unordered_flat_set<std::uint64_t> shed_;  // The last buyers' requests that met a limit.
+  boost::unordered_flat_map<std::uint64_t, Unmet> unmet_;  // By who wants what.
 };
 
 }  // namespace
@@ -118,7 +154,7 @@ Property drains() {
   return property_of<Drains>(
       {.name = "drains",
        .meaning =
-           "Once faults stop, new requests get answers, queues empty and the waiting room moves.",
+           "Once faults stop, valid requests succeed, queues empty and the waiting room moves.",
        .eventual = true,
        .from_outside = true});
 }

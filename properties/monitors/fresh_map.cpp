@@ -15,17 +15,28 @@ class FreshMap final : public Monitor {
  public:
   Kinds watches(const Terms& terms) const override {
     if (terms.counted) return {};
-    return {Kind::asked, Kind::answered, Kind::ticket_issued, Kind::charged, Kind::fault};
+    return {Kind::asked,   Kind::answered, Kind::ticket_issued,
+            Kind::charged, Kind::fault,    Kind::last_call};
   }
 
   void observe(const Event& event, Hearing& hearing) override {
     const Facts& facts = hearing.facts;
-    excused_ |= event.kind == Kind::fault || facts.cancellation() != Progress::unasked;
-    if (excused_) return;
+    if (event.kind == Kind::last_call) return settle(facts);
+    if (event.kind == Kind::fault) {
+      // A copy that a fault held up may be stored as the fault ends, and then live its full life.
+      if (facts.disturbed({.asked_at = event.time})) {
+        excused_until_ = std::max(excused_until_, std::max(event.time, event.deadline) +
+                                                      model::aftermath + facts.terms().map_lag);
+      }
+      return;
+    }
     if (event.route == Route::seat_map) {
       if (event.kind == Kind::asked) return void(open_maps_.emplace(event.task, event.time));
       open_maps_.erase(event.task);
-      if (event.status == 200) judge(event, hearing);
+      if (event.status != 200) return;
+      const bool excused =
+          facts.request().asked_at <= excused_until_ || facts.cancellation() != Progress::unasked;
+      excused ? hearing.excused() : judge(event, hearing);
       return;
     }
     if (event.route == Route::hold && (event.kind == Kind::asked || !model::in_doubt(event))) {
@@ -36,20 +47,22 @@ class FreshMap final : public Monitor {
   }
 
   void reset() override {
-    excused_ = false;
+    excused_until_ = Time::min();
     seats_.clear();
     occupants_.clear();
     open_maps_.clear();
   }
 
   std::uint64_t state_hash(const Facts& facts) const override {
-    if (excused_) return 0;
+    if (facts.cancellation() == Progress::confirmed) return 0;
     std::uint64_t sum = 1;
     Time horizon = facts.now();
     for (const auto& [task, asked_at] : open_maps_) {
       sum += hash_of(task, asked_at.count());
       horizon = std::min(horizon, asked_at);
     }
+    if (horizon <= excused_until_) sum += hash_of(excused_until_.count());
+    horizon = std::max(horizon, excused_until_);
     // No map can tell apart two moments before this one.
     horizon -= facts.terms().map_lag;
     const auto blur = [&](Time time) {
@@ -81,7 +94,11 @@ class FreshMap final : public Monitor {
   void follow_order(const Event& event, const Facts& facts) {
     const Order& order = *facts.order();
     const bool released = event.route == Route::release && model::succeeded(event);
-    for (const std::uint32_t number : order.granted ? order.seats : event.seats) {
+    const bool whole_order = event.kind != Kind::ticket_issued && order.granted;
+    if (!released &&
+        (!facts.is_news() || (event.kind == Kind::charged && order.charges.size() > 1)))
+      return;
+    for (const std::uint32_t number : whole_order ? order.seats : event.seats) {
       Seat& seat = seats_[number];
       if (!order.charges.empty() || event.kind == Kind::ticket_issued) {
         seat.free_from = seat.free_from_but_for_latest = Time::max();
@@ -96,8 +113,28 @@ class FreshMap final : public Monitor {
       if (!facts.is_news() || event.kind == Kind::charged || !facts.surely_has(order, number))
         continue;
       const bool unbroken = occupants_.of(number, facts) == &order && facts.surely_holding(order);
-      occupants_.replace(number, facts);
+      occupants_.replace(number, order, facts);
       if (!unbroken) seat.taken_since = event.time;
+    }
+  }
+
+  // By the last call, whatever is not sold is free. Money with no ticket may yet be a sale.
+  void settle(const Facts& facts) {
+    excused_until_ = Time::min();
+    for (std::uint32_t number = 0; number < seats_.limit(); ++number) {
+      Seat& seat = seats_[number];
+      seat.free_from = seat.free_from_but_for_latest = facts.now();
+      seat.requests = 0;
+    }
+    const auto keep = [&](std::uint32_t number) {
+      seats_[number].free_from = seats_[number].free_from_but_for_latest = Time::max();
+    };
+    for (const Order& order : facts.orders()) {
+      if (order.tickets.empty() && order.charged() > order.refunded())
+        std::ranges::for_each(order.seats, keep);
+      for (const Ticket& ticket : order.tickets) {
+        if (ticket.valid()) keep(ticket.seat);
+      }
     }
   }
 
@@ -124,7 +161,7 @@ class FreshMap final : public Monitor {
     }
   }
 
-  bool excused_ = false;
+  Time excused_until_ = Time::min();
   model::PerSeat<Seat> seats_;
   model::Occupants occupants_;
   boost::unordered_flat_map<std::uint64_t, Time> open_maps_;
@@ -136,7 +173,7 @@ class FreshMap final : public Monitor {
 Property fresh_map() {
   return property_of<FreshMap>(
       {.name = "fresh-map",
-       .meaning = "Without faults, the seat map lags by no more than its stated seconds.",
+       .meaning = "Between faults, the seat map lags by no more than its stated seconds.",
        .from_outside = true});
 }
 

@@ -23,10 +23,11 @@ class MoneyOnce final : public StatelessMonitor {
                                       names.booking(order.id)),
                           {order.granted_event, order.charges.front().event});
     }
-    // One refund too large is money-settled's business.
-    const auto paid_out = std::ranges::count(order.refunds, false, &model::Transfer::failed);
-    const std::int64_t most = most_owed(order, hearing.facts);
-    if (paid_out < 2 || order.refunded() <= most) return;
+    // A first refund may come before the news that its ticket is void, or that of a charge from
+    // before the history began. It still may not exceed a charge that is known.
+    const bool first = order.refunded() == event.amount;
+    const std::int64_t most = first ? order.charged() : most_owed(order, hearing.facts);
+    if (order.refunded() <= most || (first && order.charges.empty())) return;
     std::vector<std::size_t> evidence{order.granted_event};
     for (const model::Transfer& charge : order.charges) evidence.push_back(charge.event);
     for (const model::Transfer& refund : order.refunds) evidence.push_back(refund.event);
@@ -40,10 +41,8 @@ class MoneyOnce final : public StatelessMonitor {
  private:
   static std::int64_t most_owed(const Order& order, const Facts& facts) {
     if (order.tickets.empty() || facts.cancellation() != Progress::unasked) return order.charged();
-    const auto given_up = std::ranges::count_if(order.tickets, [](const Ticket& ticket) {
-      return ticket.voided || ticket.recall != Progress::unasked;
-    });
-    const std::int64_t kept = std::max(order.units - given_up, order.firm_tickets());
+    const std::int64_t kept =
+        std::max(order.units - order.tickets_given_up(), order.firm_tickets());
     return std::max<std::int64_t>(order.charged() - kept * facts.terms().price, 0);
   }
 };
@@ -53,7 +52,7 @@ class MoneyOnce final : public StatelessMonitor {
 Property money_once() {
   return property_of<MoneyOnce>(
       {.name = "money-once",
-       .meaning = "A purchase is charged once, and a refund is paid once.",
+       .meaning = "A purchase is charged once, and refunded no more than is owed.",
        .from_outside = true});
 }
 

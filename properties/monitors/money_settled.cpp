@@ -12,11 +12,14 @@ namespace {
 
 class MoneySettled final : public Monitor {
  public:
-  Kinds watches(const Terms& /*terms*/) const override { return {Kind::alerted, Kind::drained}; }
-  Kinds ordered(const Terms& /*terms*/) const override { return {Kind::drained}; }
+  Kinds watches(const Terms& /*terms*/) const override {
+    return {Kind::alerted, Kind::refund_failed, Kind::drained};
+  }
 
   void observe(const Event& event, Hearing& hearing) override {
-    if (event.kind == Kind::alerted) return void(alerted_.insert(event.booking));
+    // An alert tells of a failure only if it comes after it.
+    if (event.kind == Kind::refund_failed) return void(untold_.insert(event.booking));
+    if (event.kind == Kind::alerted) return void(untold_.erase(event.booking));
     for (const Order& order : hearing.facts.orders()) {
       if (order.charges.empty() && order.refunds.empty()) continue;
       hearing.exercised();
@@ -29,11 +32,11 @@ class MoneySettled final : public Monitor {
     }
   }
 
-  void reset() override { alerted_.clear(); }
+  void reset() override { untold_.clear(); }
 
   std::uint64_t state_hash(const Facts& /*facts*/) const override {
     std::uint64_t sum = 0;
-    for (const std::int64_t booking : alerted_) sum += hash_of(booking);
+    for (const std::int64_t booking : untold_) sum += hash_of(booking);
     return sum;
   }
 
@@ -53,8 +56,7 @@ class MoneySettled final : public Monitor {
     std::int64_t failed = 0;
     for (const model::Transfer& refund : order.refunds) failed += refund.failed ? refund.amount : 0;
     if (missing > 0 && missing <= failed) {
-      return alerted_.contains(order.id) ? ""
-                                         : "and its refund failed without anyone being alerted";
+      return untold_.contains(order.id) ? "and its refund failed without anyone being alerted" : "";
     }
     if (order.valid_tickets() == 0 && order.refunded() == 0)
       return "and has neither a ticket nor a refund";
@@ -81,7 +83,7 @@ class MoneySettled final : public Monitor {
     return evidence;
   }
 
-  boost::unordered_flat_set<std::int64_t> alerted_;
+  boost::unordered_flat_set<std::int64_t> untold_;  // Bookings with a failed refund.
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <vector>
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "properties/monitors/built_in.hpp"
 
@@ -17,9 +18,11 @@ class NoDeadlock final : public Monitor {
   void observe(const Event& event, Hearing& hearing) override {
     if (event.kind == Kind::lock_wait) {
       waits_.insert_or_assign(event.task, hearing.facts.event_index());
+      // Only a wait by one who has a lock can close a circle, and one seat has no order to lock in.
+      if (locking_.contains(event.task) && hearing.facts.terms().seats > 1) hearing.exercised();
       return;
     }
-    hearing.exercised();
+    event.locking ? void(locking_.insert(event.task)) : void(locking_.erase(event.task));
     if (event.outcome == "40P01") {
       std::vector<std::size_t> evidence;
       for (const auto& [task, wait_event] : waits_) evidence.push_back(wait_event);
@@ -30,11 +33,15 @@ class NoDeadlock final : public Monitor {
     }
   }
 
-  void reset() override { waits_.clear(); }
+  void reset() override {
+    waits_.clear();
+    locking_.clear();
+  }
   std::uint64_t state_hash(const Facts& /*facts*/) const override { return 0; }
 
  private:
   boost::unordered_flat_map<std::uint64_t, std::size_t> waits_;  // Only evidence.
+  boost::unordered_flat_set<std::uint64_t> locking_;             // Only for coverage.
 };
 
 }  // namespace

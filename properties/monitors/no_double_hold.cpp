@@ -14,26 +14,33 @@ class NoDoubleHold final : public Monitor {
 
   void observe(const Event& event, Hearing& hearing) override {
     const Facts& facts = hearing.facts;
-    const Order* order = facts.order();
-    if (event.route != Route::hold || event.status != 201) return;
-    if (order == nullptr || !facts.surely_holding(*order)) return;
-    hearing.exercised();
-    // One booking that is granted to two buyers is two holds as well.
-    const bool shared = event.buyer != 0 && event.buyer != order->buyer;
-    for (const std::uint32_t seat : order->seats) {
-      const Order* rival = shared ? order : holders_.replace(seat, facts);
-      if (rival == nullptr || !facts.surely_holding(*rival)) continue;
-      const Names& names = hearing.names;
-      return hearing.fail(fmt::format("{} was held for {} and for {} at once", names.seat(seat),
-                                      names.buyer(rival->buyer), names.buyer(event.buyer)),
-                          {rival->granted_event});
+    for (const Order& order : facts.reinstated()) {
+      if (facts.surely_holding(order)) take_seats(order, order.buyer, hearing);
     }
+    if (event.route != Route::hold || event.status != 201 || facts.order() == nullptr) return;
+    if (!facts.surely_holding(*facts.order())) return hearing.excused();
+    hearing.exercised();
+    take_seats(*facts.order(), event.buyer, hearing);
   }
 
   void reset() override { holders_.clear(); }
   std::uint64_t state_hash(const Facts& /*facts*/) const override { return 0; }
 
  private:
+  void take_seats(const Order& order, std::uint32_t buyer, Hearing& hearing) {
+    const Facts& facts = hearing.facts;
+    // One booking that is granted to two buyers is two holds as well.
+    const bool shared = buyer != 0 && buyer != order.buyer;
+    for (const std::uint32_t seat : order.seats) {
+      const Order* rival = shared ? &order : holders_.replace(seat, order, facts);
+      if (rival == nullptr || !facts.surely_holding(*rival)) continue;
+      const Names& names = hearing.names;
+      return hearing.fail(fmt::format("{} was held for {} and for {} at once", names.seat(seat),
+                                      names.buyer(rival->buyer), names.buyer(buyer)),
+                          {rival->granted_event, order.granted_event});
+    }
+  }
+
   model::Occupants holders_;
 };
 

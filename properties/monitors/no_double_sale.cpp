@@ -18,9 +18,10 @@ class NoDoubleSale final : public Monitor {
     const Facts& facts = hearing.facts;
     if (event.kind == Kind::drained) return compare_all(hearing);
     const Ticket& ticket = *facts.ticket();
-    if (!facts.is_news() || !ticket.firm() || ticket.seat == 0) return;
+    if (!facts.is_news() || ticket.seat == 0) return;
+    if (!ticket.firm()) return hearing.excused();
     hearing.exercised();
-    const Order* rival = owners_.replace(ticket.seat, facts);
+    const Order* rival = owners_.replace(ticket.seat, *facts.order(), facts);
     const Ticket* first = rival != nullptr ? rival->firm_ticket_for(ticket.seat) : nullptr;
     if (first != nullptr) accuse({rival, first}, {facts.order(), &ticket}, hearing);
   }

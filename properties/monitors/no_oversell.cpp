@@ -12,7 +12,7 @@ class NoOversell final : public Monitor {
  public:
   Kinds watches(const Terms& terms) const override {
     if (!terms.counted) return {};
-    return {Kind::asked, Kind::ticket_issued, Kind::ticket_voided, Kind::drained};
+    return {Kind::asked, Kind::answered, Kind::ticket_issued, Kind::ticket_voided, Kind::drained};
   }
 
   void observe(const Event& event, Hearing& hearing) override {
@@ -22,7 +22,7 @@ class NoOversell final : public Monitor {
       sold_ = 0;
       for (const Order& order : facts.orders()) sold_ += order.valid_tickets();
     } else if (facts.ticket() != nullptr) {
-      hearing.exercised();
+      if (facts.is_news()) hearing.exercised();
       const Order& order = *facts.order();
       if (order.index >= sold_by_order_.size()) sold_by_order_.resize(order.index + 1);
       const std::int64_t firm = order.firm_tickets();

@@ -20,6 +20,7 @@ class PaidBeforeTicket final : public StatelessMonitor {
     const std::int64_t due =
         hearing.facts.terms().price * (order.granted ? order.units : order.issued_tickets());
     const auto covers = [&](const model::Transfer& charge) {
+      if (charge.wrong_currency) return false;
       return order.granted && due > 0 ? charge.amount == due : charge.amount >= due;
     };
     if (std::ranges::any_of(order.charges, covers)) return;
@@ -28,6 +29,11 @@ class PaidBeforeTicket final : public StatelessMonitor {
                                          hearing.names.ticket(event.ticket));
     if (order.charges.empty())
       return hearing.fail(sale + " without being charged", {order.granted_event});
+    if (order.charges.front().wrong_currency) {
+      return hearing.fail(fmt::format("{} after a charge in another currency than the sale's ({})",
+                                      sale, hearing.facts.terms().currency),
+                          {order.granted_event, order.charges.front().event});
+    }
     hearing.fail(fmt::format("{} after a charge of {}, where {} was due", sale,
                              money(order.charges.front().amount), money(due)),
                  {order.granted_event, order.charges.front().event});
@@ -39,7 +45,7 @@ class PaidBeforeTicket final : public StatelessMonitor {
 Property paid_before_ticket() {
   return property_of<PaidBeforeTicket>(
       {.name = "paid-before-ticket",
-       .meaning = "No ticket is issued without a charge of the right amount.",
+       .meaning = "No ticket is issued without a charge of the right amount and currency.",
        .from_outside = true});
 }
 

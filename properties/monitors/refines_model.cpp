@@ -10,14 +10,19 @@ namespace {
 class RefinesModel final : public Monitor {
  public:
   Kinds watches(const Terms& /*terms*/) const override {
-    return model::Refinement::watched | Kinds{Kind::fault};
+    return model::Refinement::watched | Kinds{Kind::fault, Kind::shed, Kind::webhook_answered};
   }
   Kinds ordered(const Terms& /*terms*/) const override { return Facts::ordered; }
 
   void observe(const Event& event, Hearing& hearing) override {
     const Facts& facts = hearing.facts;
-    if (event.kind == Kind::answered && event.route == Route::hold) hearing.exercised();
     model::Ruling objection = refinement_.observe(event, facts, hearing.names);
+    if (event.kind == Kind::answered) {
+      const bool excused =
+          model::in_doubt(event) ||
+          (event.route == Route::hold && event.status == 409 && refinement_.refusal_was_excused());
+      excused ? hearing.excused() : hearing.exercised();
+    }
     if (!objection && facts.terms().in_turn)
       objection = lockstep_.observe(event, facts, hearing.names);
     if (objection) hearing.fail(std::move(objection->message), std::move(objection->evidence));

@@ -27,7 +27,8 @@ class SaleStands final : public Monitor {
     }
     if (event.kind == Kind::answered) check_answer(event, hearing);
     if (event.kind == Kind::ticket_issued || event.standing == Standing::sold) tell(event, hearing);
-    if (told(*order)) check_voids(*order, hearing);
+    if (told(*order) && order->tickets_given_up() > order->recalled_tickets())
+      blame_void(*order, hearing);
   }
 
   void reset() override {
@@ -50,18 +51,19 @@ class SaleStands final : public Monitor {
   }
 
   static bool recalled(const Order& order, std::uint32_t seat) {
-    return std::ranges::any_of(order.tickets, [&](const Ticket& ticket) {
-      return ticket.recall != Progress::unasked && (ticket.seat == seat || ticket.seat == 0);
-    });
+    // A recall may be known before its ticket's seat is.
+    const Ticket* ticket = order.ticket_for(seat);
+    return ticket != nullptr ? ticket->recall != Progress::unasked : order.recalled_tickets() > 0;
   }
 
   void tell(const Event& event, Hearing& hearing) {
     const Order& order = *hearing.facts.order();
     hearing.exercised();
-    if (!told(order)) told_event_[order.index] = hearing.facts.event_index();
-    for (const std::uint32_t seat : order.granted ? order.seats : event.seats) {
+    const bool first_word = !told(order);
+    if (first_word) told_event_[order.index] = hearing.facts.event_index();
+    for (const std::uint32_t seat : order.granted&& first_word ? order.seats : event.seats) {
       if (!recalled(order, seat))
-        take(seat, hearing.facts.order(), owners_.replace(seat, hearing.facts), hearing);
+        take(seat, &order, owners_.replace(seat, order, hearing.facts), hearing);
     }
   }
 
@@ -83,20 +85,20 @@ class SaleStands final : public Monitor {
     // An answer to an earlier request may truly date from before the sale.
     if (asked_since_.erase(event.task) == 0) return;
     if (event.standing == Standing::unsaid || event.standing == Standing::sold) return;
-    const auto recalls = std::ranges::count_if(
-        order.tickets, [](const Ticket& ticket) { return ticket.recall != Progress::unasked; });
-    if (recalls >= std::max<std::int64_t>(order.units, 1)) return;
+    if (order.recalled_tickets() >= std::max<std::int64_t>(order.units, 1))
+      return hearing.excused();
     hearing.fail(fmt::format("{} was told that {} was sold, and later that it was not",
                              hearing.names.buyer(order.buyer), hearing.names.booking(order.id)),
                  {order.granted_event, told_event_[order.index]});
   }
 
-  void check_voids(const Order& order, Hearing& hearing) const {
+  void blame_void(const Order& order, Hearing& hearing) const {
     for (const Ticket& ticket : order.tickets) {
       if (!ticket.voided || ticket.recall != Progress::unasked) continue;
-      hearing.fail(fmt::format("{}'s {} was voided, though the organiser never asked for that",
-                               hearing.names.buyer(order.buyer), hearing.names.ticket(ticket.id)),
-                   {order.granted_event, told_event_[order.index], ticket.voided_event});
+      return hearing.fail(
+          fmt::format("{}'s {} was voided, though the organiser never asked for that",
+                      hearing.names.buyer(order.buyer), hearing.names.ticket(ticket.id)),
+          {order.granted_event, told_event_[order.index], ticket.voided_event});
     }
   }
 

@@ -17,12 +17,11 @@ class TicketOnce final : public StatelessMonitor {
     const Order& order = *hearing.facts.order();
     const Ticket& ticket = *hearing.facts.ticket();
     const Names& names = hearing.names;
-    for (const Ticket& other : order.tickets) {
-      if (&other == &ticket || ticket.seat == 0 || other.seat != ticket.seat) continue;
+    if (const Ticket* first = order.ticket_for(ticket.seat); first != nullptr && first != &ticket) {
       return hearing.fail(
           fmt::format("{} got {} and {}, both for {}", names.buyer(order.buyer),
-                      names.ticket(other.id), names.ticket(ticket.id), names.seat(ticket.seat)),
-          {order.granted_event, other.issued_event, other.voided_event});
+                      names.ticket(first->id), names.ticket(ticket.id), names.seat(ticket.seat)),
+          {order.granted_event, first->issued_event, first->voided_event});
     }
     if (!order.granted || order.issued_tickets() <= order.units) return;
     std::vector<std::size_t> evidence{order.granted_event};

@@ -80,6 +80,9 @@ std::string doubt_about(const Coverage& coverage, std::span<const std::string> j
                         bool buyers_pay) {
   if (buyers_pay && coverage.tickets == 0) return "nothing was sold";
   if (!buyers_pay && coverage.holds == 0) return "nothing was held";
+  for (const auto& [part, runs] : coverage.parts_run) {
+    if (runs == 0) return fmt::format("{} never ran, so nothing tested it", part);
+  }
   // Only `drains` fails on a run that is stuck, and the other eventual properties never see its
   // end.
   for (const PropertyInfo& property : all_properties()) {

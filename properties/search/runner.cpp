@@ -15,6 +15,8 @@ class WatchedJudge final : public traces::EventSink {
  public:
   WatchedJudge(Judge& judge, const Runner::Watcher& watcher) : judge_(judge), watcher_(watcher) {}
 
+  void begin(const traces::Terms& terms) override { judge_.begin(terms); }
+
   bool observe(const traces::Event& event) override {
     const bool go_on = judge_.observe(event);
     return (!watcher_ || watcher_(event)) && go_on;
@@ -33,16 +35,23 @@ Runner::Runner(const sim::Scenario& scenario, std::span<const std::string> prope
 
 sim::RunSummary Runner::run(sim::Chooser& chooser, const sim::RunOptions& options,
                             const Watcher& watcher) {
-  judge_.reset();
   WatchedJudge sink(judge_, watcher);
-  return simulator_.run(chooser, sink, options);
+  const sim::RunSummary summary = simulator_.run(chooser, sink, options);
+  parts_used_ = summary.parts_used;
+  return summary;
+}
+
+void Runner::add_coverage_to(Coverage& coverage) const {
+  judge_.add_coverage_to(coverage);
+  const std::vector<std::string>& parts = simulator_.chosen_parts();
+  for (std::size_t index = 0; index < parts.size(); ++index)
+    coverage.parts_run[parts[index]] += parts_used_ >> index & 1;
 }
 
 traces::Trace Runner::record(sim::Chooser& chooser, sim::RunOptions options,
                              const Watcher& watcher) {
   traces::Trace trace{.scenario_name = scenario_.name,
                       .scenario = sim::to_toml(scenario_),
-                      .terms = terms_of(scenario_),
                       .mode = options.mode,
                       .cast = options.cast.value_or(whole_cast(scenario_.buyers.count)),
                       .version = std::string(version()),
@@ -54,6 +63,7 @@ traces::Trace Runner::record(sim::Chooser& chooser, sim::RunOptions options,
     return !watcher || watcher(event);
   };
   trace.digest = run(recorder, options, keeper).digest;
+  trace.terms = judge_.terms();
   trace.choices = recorder.take_choices();
   if (!judge_.failures().empty()) trace.failure = gravest_first(judge_.failures()).front();
   return trace;

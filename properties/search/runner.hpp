@@ -28,11 +28,13 @@ class Runner {
 
   // Of the latest run.
   const Judge& judge() const { return judge_; }
+  void add_coverage_to(Coverage& coverage) const;
 
  private:
   sim::Scenario scenario_;
   sim::Simulator simulator_;
   Judge judge_;
+  std::uint64_t parts_used_ = 0;
 };
 
 // In the order of reports, which puts a seat sold twice before its lesser symptoms.

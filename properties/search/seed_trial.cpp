@@ -36,9 +36,10 @@ std::optional<SeedResult> SeedTrial::run(std::uint64_t index) {
   SeedResult result;
   result.totals = {1, summary.statements, summary.digest, seed};
   result.failures = runner_.judge().failures();
-  runner_.judge().add_coverage_to(result.totals.coverage);
+  runner_.add_coverage_to(result.totals.coverage);
   if (sampled) {
     ++result.totals.coverage.exercised[std::string(determinism_property)];
+    ++result.totals.coverage.judged[std::string(determinism_property)];
     if (auto failure = repeat(seed, summary, std::move(events)))
       result.failures.push_back(*failure);
   }
@@ -65,7 +66,7 @@ sim::RunSummary SeedTrial::run_once(std::uint64_t seed, std::vector<traces::Even
 
 std::optional<traces::Failure> SeedTrial::repeat(std::uint64_t seed, const sim::RunSummary& summary,
                                                  std::vector<traces::Event> events) {
-  const traces::Trace first{.terms = terms_of(scenario_), .events = std::move(events)};
+  const traces::Trace first{.terms = runner_.judge().terms(), .events = std::move(events)};
   traces::Trace second{.terms = first.terms};
   if (run_once(seed, &second.events).digest == summary.digest) return std::nullopt;
   const std::optional<Parting> parting = find_parting(first, second);

@@ -4,6 +4,7 @@
 
 #include "sim/actors/fingerprint.hpp"
 #include "sim/actors/organiser.hpp"
+#include "sim/actors/outsiders.hpp"
 
 namespace lastseat::sim {
 namespace {
@@ -14,6 +15,7 @@ using impl::Response;
 
 constexpr Topic arrival_topic(Nature::plan, "arrival");
 constexpr Topic seat_topic(Nature::plan, "seat");
+constexpr Topic spread_topic(Nature::plan, "spread");
 constexpr Topic group_topic(Nature::plan, "group");
 constexpr Topic orders_topic(Nature::plan, "orders");
 constexpr Topic abandon_topic(Nature::plan, "abandon");
@@ -26,6 +28,8 @@ constexpr Topic dawdle_topic(Nature::detour, "dawdle");
 constexpr Topic decline_topic(Nature::detour, "decline");
 constexpr Topic page_topic(Nature::detour, "pay-at-provider");
 constexpr Topic return_topic(Nature::detour, "return");
+constexpr Topic seat_twice_topic(Nature::detour, "seat-twice");
+constexpr Topic queue_again_topic(Nature::detour, "queue-again");
 constexpr Topic hesitation_topic(Nature::timing, "hesitation");
 
 // In an exhaustive search, how long a buyer takes to act on the answer to a hold. Without it every
@@ -34,7 +38,6 @@ constexpr Duration second_thoughts = 1500ms;
 
 constexpr Duration just_after = 1s;
 
-constexpr int attempts = 3;
 constexpr std::uint32_t most_tries = 3;
 
 // Bots are spread evenly through the crowd.
@@ -87,6 +90,10 @@ bool Buyer::detours(Name name, const Topic& topic, std::uint32_t odds) {
   return stage_.choose({name[topic.hash], topic, 2, odds}) != 0;
 }
 
+bool Buyer::sometimes(Name name, const Topic& topic, std::uint32_t odds) {
+  return !stage_.exhaustive() && detours(name, topic, odds);
+}
+
 Duration Buyer::arrival() {
   if (shop_.scenario.buyers.rate != 0) return {};
   // Somebody is first, and buyers are alike, so a search need not try every one in that part.
@@ -107,7 +114,9 @@ Duration Buyer::arrival() {
 
 Task<void> Buyer::visit() {
   if (!shop_.buyers_pay()) {
-    co_await client_.send(name_ / "hold", shop_.hold_request(name_, 1, 1));
+    Request request = shop_.hold_request(name_, 1, 1);
+    if (shop_.scenario.buyers.same_keys) request.idempotency_key = shared_key(0);
+    co_await client_.send(name_ / "hold", std::move(request));
     co_return;
   }
   const Duration wait = arrival();
@@ -158,10 +167,11 @@ Task<void> Buyer::order(std::uint32_t index) {
     const Name attempt = name[tries];
     std::uint32_t seen_free = 0;
     if (uses_map) seen_free = co_await find_free_seat(attempt);
-    Response response = co_await hold(attempt, index * most_tries + tries, seen_free);
+    const std::uint32_t units = group_size(attempt);
+    Response response = co_await hold(attempt, index * most_tries + tries, units, seen_free);
     if (response.status == 201 && response.booking) {
       if (stage_.exhaustive()) co_await stage_.sleep(second_thoughts);
-      co_await decide(attempt, std::move(*response.booking));
+      co_await decide(attempt, std::move(*response.booking), units);
       co_return;
     }
     if (response.status != 409 || !detours(attempt, try_again_topic, 300)) co_return;
@@ -181,36 +191,44 @@ Task<std::uint32_t> Buyer::find_free_seat(Name name) {
   co_return map.seats.empty() ? 0 : seat_number(map.seats[name.hash % map.seats.size()].code);
 }
 
-Task<Response> Buyer::hold(Name name, std::uint32_t serial, std::uint32_t seen_free) {
+std::uint32_t Buyer::group_size(Name name) {
+  const std::uint32_t most = std::min(shop_.scenario.buyers.max_group, shop_.scenario.sale.seats);
+  return 1 + (most > 1 ? stage_.choose({name / "group", group_topic, most, 650}) : 0);
+}
+
+Task<Response> Buyer::hold(Name name, std::uint32_t serial, std::uint32_t count,
+                           std::uint32_t seen_free) {
   const Scenario& scenario = shop_.scenario;
-  const std::uint32_t most = std::min(scenario.buyers.max_group, scenario.sale.seats);
-  const std::uint32_t count =
-      1 + (most > 1 ? stage_.choose({name / "group", group_topic, most, 650}) : 0);
   const std::uint32_t places = shop_.counted() ? 1 : scenario.sale.seats - count + 1;
   std::uint64_t place = places > 1 ? stage_.choose({name / "seat", seat_topic, places, 550}) : 0;
   // A crowd spreads over the house; a handful of buyers fight over the front row.
   if (scenario.buyers.rate != 0) place += name.hash % places;
+  // Buyers who all want one seat make one payment, so many look elsewhere.
+  if (scenario.buyers.rate == 0 && places > 1 && sometimes(name, spread_topic, 700))
+    place += identity_ - 1 + serial;
   if (seen_free != 0) place = std::min(seen_free, places) - 1;
   Request request = shop_.hold_request(name, 1 + static_cast<std::uint32_t>(place % places), count);
-  if (scenario.buyers.same_keys) request.idempotency_key = id_text("k_", 1 + serial);
+  if (scenario.buyers.same_keys) request.idempotency_key = shared_key(serial);
   std::vector<std::string>& codes = std::get<impl::HoldRequest>(request.body).seat_codes;
   if (codes.size() > 1 && stage_.choose({name / "backwards", group_topic, 2, 500}) != 0) {
     std::ranges::reverse(codes);
   }
+  if (!codes.empty() && sometimes(name, seat_twice_topic, 20)) codes.push_back(codes.front());
   if (detours(name / "hold", double_click_topic, 100)) {
     open_tab(name / "hold again", fingerprint(request),
              client_.send(name / "hold again", request, 1));
   }
-  return client_.insist(name / "hold", std::move(request), attempts);
+  return client_.insist(name / "hold", std::move(request));
 }
 
-Task<void> Buyer::decide(Name name, BookingView booking) {
+Task<void> Buyer::decide(Name name, BookingView booking, std::int64_t units) {
+  co_await meddle_with_hold(shop_, client_, name, booking.id, units);
   if (stage_.choose({name / "abandon", abandon_topic, 2, 150}) != 0) co_return;
   enum Cancel : std::uint32_t { never, instead_of_paying, while_paying, forms };
   if (const std::uint32_t cancel = stage_.choose({name / "cancel", cancel_topic, forms, 150})) {
     Request request{.body = impl::ReleaseRequest{booking.id}};
     open_tab(name / "release", knowledge_of(booking),
-             client_.insist(name / "release", std::move(request), attempts));
+             client_.insist(name / "release", std::move(request)));
     if (cancel == instead_of_paying) co_return;
   } else if (detours(name, dawdle_topic, 150)) {
     constexpr std::array<Duration, 5> margins = {500ms, 25ms, 10ms, 3ms, -1s};
@@ -232,6 +250,9 @@ Task<void> Buyer::check_out(Name name, BookingView booking) {
     open_tab(name / "pay again", knowledge_of(booking),
              shop_.pay(client_, name / "pay again", booking.id, impl::good_card));
   }
+  if (shop_.scenario.sale.room_size != 0 && sometimes(name, queue_again_topic, 100)) {
+    open_tab(name / "queue again", 0, shop_.poll_room(client_, name / "queue again", 0, {}));
+  }
   const bool on_page = detours(name, page_topic, 120);
   constexpr std::array<Duration, 2> typing = {2s, 5ms};
   const Duration delay =
@@ -244,8 +265,9 @@ Task<void> Buyer::check_out(Name name, BookingView booking) {
         human(stage_.pick(name / "redirect", hesitation_topic, redirects, 1, 600));
     if (wait > 0s) co_await stage_.sleep(wait);
     Request request{.body = impl::ReturnRequest{booking.id}};
-    co_await client_.insist(name / "return", std::move(request), attempts);
+    co_await client_.insist(name / "return", std::move(request));
   }
+  co_await meddle_with_sale(shop_, client_, name, booking.id);
   if (shop_.scenario.sale.ticket_refunds &&
       stage_.choose({name / "refund", refund_topic, 2, 600}) != 0) {
     co_await ask_for_refund(name / "refund", booking.id);
@@ -255,7 +277,7 @@ Task<void> Buyer::check_out(Name name, BookingView booking) {
 Task<void> Buyer::ask_for_refund(Name name, impl::BookingId booking) {
   co_await stage_.sleep(10s);
   Request request{.body = impl::BookingRequest{booking}};
-  const Response response = co_await client_.insist(name / "look", std::move(request), attempts);
+  const Response response = co_await client_.insist(name / "look", std::move(request));
   if (!response.booking || response.booking->tickets.empty()) co_return;
   co_await refund_ticket(shop_, name, booking, response.booking->tickets.front().id);
 }

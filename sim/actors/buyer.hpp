@@ -31,15 +31,19 @@ class Buyer : public std::enable_shared_from_this<Buyer> {
   Task<void> go_shopping();
   Task<void> order(std::uint32_t index);
   Task<std::uint32_t> find_free_seat(Name name);
+  std::uint32_t group_size(Name name);
   // `serial` tells it from the buyer's other holds. `seen_free` is a seat that the map showed as
   // free, or zero.
-  Task<impl::Response> hold(Name name, std::uint32_t serial, std::uint32_t seen_free);
-  Task<void> decide(Name name, impl::BookingView booking);
+  Task<impl::Response> hold(Name name, std::uint32_t serial, std::uint32_t count,
+                            std::uint32_t seen_free);
+  Task<void> decide(Name name, impl::BookingView booking, std::int64_t units);
   Task<void> check_out(Name name, impl::BookingView booking);
   Task<void> ask_for_refund(Name name, impl::BookingId booking);
 
   Duration arrival();
   bool detours(Name name, const Topic& topic, std::uint32_t odds);
+  // The same, for what an exhaustive search leaves out.
+  bool sometimes(Name name, const Topic& topic, std::uint32_t odds);
   // How long a person takes over something. A search that tries every order needs no such gaps.
   Duration human(Duration duration) const { return stage_.exhaustive() ? Duration() : duration; }
 

@@ -71,6 +71,8 @@ std::string user_name(std::uint32_t buyer) {
 }
 std::uint32_t user_number(std::string_view user) { return number_after(user_prefix, user); }
 
+std::string shared_key(std::uint32_t serial) { return id_text("k_", 1 + serial); }
+
 traces::Event ticket_event(const impl::Ticket& ticket, traces::Actor actor) {
   traces::Event event{
       .kind = ticket.voided ? traces::Kind::ticket_voided : traces::Kind::ticket_issued,
@@ -128,12 +130,17 @@ void Client::record_answer(traces::Event event, const impl::Response& response) 
   }
 }
 
-Task<impl::Response> Client::insist(Name name, impl::Request request, int attempts,
-                                    impl::BookingId about) const {
+// The organiser outlasts any spell of faults, and a last buyer any rate limit.
+int Client::attempts() const {
+  if (actor_.role == traces::Role::organiser) return 100;
+  return actor_.role == traces::Role::last_buyer ? 10 : 3;
+}
+
+Task<impl::Response> Client::insist(Name name, impl::Request request, impl::BookingId about) const {
   for (int attempt = 0;; ++attempt) {
     impl::Response response = co_await send(name[attempt], request, attempt, about);
     const bool settled = response.status != 0 && response.status != 429 && response.status < 500;
-    if (settled || attempt + 1 == attempts) co_return response;
+    if (settled || attempt + 1 == attempts()) co_return response;
     co_await stage_.sleep(wait_after(response, 1s * (attempt + 1)));
   }
 }

@@ -14,6 +14,9 @@ std::uint32_t seat_number(std::string_view code);
 std::string user_name(std::uint32_t buyer);
 std::uint32_t user_number(std::string_view user);
 
+// The idempotency key of any buyer's hold number `serial`, where all of them count alike.
+std::string shared_key(std::uint32_t serial);
+
 // The event that says a ticket has reached the outside world.
 traces::Event ticket_event(const impl::Ticket& ticket, traces::Actor actor);
 
@@ -28,8 +31,9 @@ class Client {
   Task<impl::Response> send(Name name, impl::Request request, std::uint32_t lane_shift = 0,
                             impl::BookingId about = {}) const;
   // Sends again after silence, a 5xx or a 429, waiting as Retry-After says unless it is a bot's.
-  Task<impl::Response> insist(Name name, impl::Request request, int attempts,
-                              impl::BookingId about = {}) const;
+  Task<impl::Response> insist(Name name, impl::Request request, impl::BookingId about = {}) const;
+  // How often this person sends a request before giving up.
+  int attempts() const;
 
   // `repeats` is how often the request has been repeated already.
   Duration wait_after(const impl::Response& response, Duration otherwise,

@@ -94,7 +94,8 @@ std::uint64_t fingerprint(const impl::ProviderReply& reply) {
 }
 
 std::uint64_t fingerprint(const impl::Webhook& webhook) {
-  return fields_hash(webhook.id, webhook.type, webhook.payment, webhook.refund);
+  return fields_hash(webhook.id, webhook.type, webhook.payment, webhook.refund) +
+         (webhook.forged ? 1 : 0);
 }
 
 std::uint64_t fingerprint(const impl::Ticket& ticket) {

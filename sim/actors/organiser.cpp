@@ -5,14 +5,11 @@ namespace {
 
 constexpr Topic cancellation_topic(Nature::plan, "cancellation");
 
-// Enough to outlast any spell of faults.
-constexpr int organiser_attempts = 100;
+}  // namespace
 
 Client organiser(const Shop& shop) {
-  return {shop.stage, {traces::Role::organiser}, 0, shop.scenario.buyers.patience};
+  return {shop.stage, {traces::Role::organiser}, 0, shop.long_patience()};
 }
-
-}  // namespace
 
 Task<void> cancel_event(const Shop& shop) {
   const Name name = Name() / "cancel the event";
@@ -21,14 +18,14 @@ Task<void> cancel_event(const Shop& shop) {
   co_await shop.stage.sleep(shop.stage.pick(name / "moment", cancellation_topic, moments, 2, 800));
   const Client client = organiser(shop);
   impl::Request request{.body = impl::CancelEventRequest{shop.event}};
-  co_await client.insist(name, std::move(request), organiser_attempts);
+  co_await client.insist(name, std::move(request));
 }
 
 Task<void> refund_ticket(const Shop& shop, Name name, impl::BookingId booking,
                          impl::TicketId ticket) {
   const Client client = organiser(shop);
   impl::Request request{.body = impl::RefundTicketRequest{ticket}};
-  co_await client.insist(name, std::move(request), organiser_attempts, booking);
+  co_await client.insist(name, std::move(request), booking);
 }
 
 }  // namespace lastseat::sim

@@ -5,6 +5,8 @@
 // The organiser uses the admin routes, and does not take silence or a 5xx for an answer.
 namespace lastseat::sim {
 
+Client organiser(const Shop& shop);
+
 // Cancels the event at some moment in mid-sale.
 Task<void> cancel_event(const Shop& shop);
 

@@ -21,6 +21,9 @@ SecondSale::SecondSale(const Shop& first, const std::optional<std::vector<std::u
       shop_{*this, scenario_, impl::EventId{number(first.event) + 1},
             [&first](Name name, impl::ProviderCall call) {
               return first.provider(at_second(name), std::move(call));
+            },
+            [&first](Name name, impl::Webhook webhook) {
+              return first.send_stray(at_second(name), std::move(webhook));
             }},
       crowd_(shop_, cast) {}
 

@@ -4,10 +4,11 @@
 
 namespace lastseat::sim {
 
-impl::NewEvent Shop::new_event() const {
+impl::NewEvent new_event_of(const Scenario& scenario, impl::EventId event) {
   const Scenario::Sale& sale = scenario.sale;
+  const bool counted = sale.stock == Scenario::Sale::Stock::counted;
   impl::NewEvent terms{.event = event,
-                       .capacity = counted() ? sale.seats : 0,
+                       .capacity = counted ? sale.seats : 0,
                        .price = impl::Money{sale.price},
                        .hold_for = sale.hold_for,
                        .limit = sale.limit,
@@ -15,7 +16,7 @@ impl::NewEvent Shop::new_event() const {
                        .map_lag = sale.map_lag,
                        .room_size = sale.room_size,
                        .room_lease = sale.room_lease};
-  for (std::uint32_t seat = 1; !counted() && seat <= sale.seats; ++seat) {
+  for (std::uint32_t seat = 1; !counted && seat <= sale.seats; ++seat) {
     terms.seat_codes.push_back(seat_code(seat));
   }
   return terms;
@@ -52,7 +53,7 @@ Task<Shop::Admission> Shop::wait_in_room(const Client& client, Name name, Durati
 Task<int> Shop::pay(const Client& client, Name name, impl::BookingId booking, std::string_view card,
                     bool on_page, Duration typing) const {
   impl::Request request{.body = impl::PaymentRequest{booking, on_page ? "" : std::string(card)}};
-  const impl::Response response = co_await client.insist(name, std::move(request), 3);
+  const impl::Response response = co_await client.insist(name, std::move(request));
   if (response.status / 100 != 2 || !response.payment ||
       response.payment->status != impl::PaymentStatus::requires_payment_method) {
     co_return response.status;
@@ -61,7 +62,11 @@ Task<int> Shop::pay(const Client& client, Name name, impl::BookingId booking, st
   impl::ProviderCall confirm{.operation = impl::ProviderCall::Operation::confirm_payment,
                              .payment = response.payment->id,
                              .payment_method = std::string(card)};
-  const impl::ProviderReply reply = co_await provider(name / "page", std::move(confirm));
+  impl::ProviderReply reply = co_await provider(name / "page", confirm);
+  for (int tries = 1; reply.status == 429 && tries < client.attempts(); ++tries) {
+    co_await stage.sleep(1s);
+    reply = co_await provider((name / "page")[tries], confirm);
+  }
   co_return reply.status;
 }
 

@@ -8,6 +8,9 @@
 
 namespace lastseat::sim {
 
+// The event that the scenario puts on sale.
+impl::NewEvent new_event_of(const Scenario& scenario, impl::EventId event = {});
+
 // What every visitor knows: where the sale is, and how to pay on the provider's own page.
 struct Shop {
   using ProviderPage = std::function<Task<impl::ProviderReply>(Name, impl::ProviderCall)>;
@@ -16,12 +19,13 @@ struct Shop {
   const Scenario& scenario;
   impl::EventId event{1};
   ProviderPage provider;
+  std::function<Task<void>(Name, impl::Webhook)> send_stray;  // As PaymentProvider's.
 
   bool counted() const { return scenario.sale.stock == Scenario::Sale::Stock::counted; }
   bool buyers_pay() const { return scenario.buyers.behaviour != Scenario::Buyers::Behaviour::hold; }
 
-  // The event that the scenario puts on sale.
-  impl::NewEvent new_event() const;
+  // For the organiser and the last buyers, whose requests must get through.
+  Duration long_patience() const { return std::max<Duration>(scenario.buyers.patience, 30s); }
   // Asks for `count` adjacent seats from `first` on, or for that many units.
   impl::Request hold_request(Name order, std::uint32_t first, std::uint32_t count) const;
 

@@ -80,9 +80,9 @@ class TurnTaker {
       impl::Request request{.body = impl::SeatMapRequest{shop_.event}};
       co_await client.send(name, std::move(request));
     } else if (turn.verb == Verb::cancel_event && sale.cancelled) {
-      const Client client(stage_, {traces::Role::organiser}, 0, shop_.scenario.buyers.patience);
+      const Client client = organiser(shop_);
       impl::Request request{.body = impl::CancelEventRequest{shop_.event}};
-      co_await client.insist(name, std::move(request), 100);
+      co_await client.insist(name, std::move(request));
       co_await stage_.sleep(sale.settle_for);
     } else if (!orders_.empty()) {
       Placed& order = orders_[orders_.size() - 1 - turn.who % orders_.size()];
@@ -103,6 +103,8 @@ class TurnTaker {
     const std::uint32_t seats = std::min(scenario.sale.seats, Turn::most_seats);
     const std::uint32_t count = 1 + turn.extra % std::min(scenario.buyers.max_group, seats);
     impl::Request request = shop_.hold_request(name, 1 + turn.seat % (seats - count + 1), count);
+    if (scenario.buyers.same_keys)
+      request.idempotency_key = shared_key(holds_asked_.at(buyer - 1)++);
     const impl::Response response = co_await client.send(name, std::move(request));
     if (response.status != 201 || !response.booking) co_return;
     orders_.push_back({buyer, response.booking->id, response.booking->expires_at});
@@ -149,6 +151,7 @@ class TurnTaker {
   const Shop& shop_;
   Stage& stage_;
   std::uint32_t buyers_;
+  std::array<std::uint32_t, Turn::most_buyers> holds_asked_{};
   std::vector<Placed> orders_;  // In order of deadline.
 };
 

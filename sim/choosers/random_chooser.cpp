@@ -21,6 +21,12 @@ constexpr Strengths ordinary_strengths = {0, 0, 2, 4, 4, 4, 8, 20};
 constexpr std::uint32_t highest_raised_fault_odds = 600;
 constexpr std::uint32_t highest_raised_odds = 800;
 
+// A run has a hundred calls for each webhook, so some seeds have the webhook's faults on top of
+// the kinds that they drew.
+constexpr std::uint64_t unruly_webhooks_one_in = 3;
+
+bool strikes_webhooks(const Topic& topic) { return topic.name.ends_with("-webhook"); }
+
 // Some bugs need the same accident twice, which even draws seldom give.
 constexpr std::uint64_t favourite_one_in = 4;
 
@@ -41,6 +47,7 @@ RandomChooser::RandomChooser(std::uint64_t seed, Faults enabled)
   }
   std::ranges::sort(lots);
   const std::size_t kinds = kinds_of_fault[traces::hash_of(3, seed) % kinds_of_fault.size()];
+  unruly_webhooks_ = kinds > 0 && traces::hash_of(8, seed) % unruly_webhooks_one_in == 0;
   first_lot_off_ = lots[std::min(kinds, lots.size() - 1)];
 }
 
@@ -77,7 +84,8 @@ std::uint32_t RandomChooser::odds_of(const Question& question) const {
 
   const std::uint64_t lot = lot_of(question.topic.hash);
   const bool is_fault = nature == Nature::fault;
-  if (is_fault && lot >= first_lot_off_) return 0;
+  if (is_fault && lot >= first_lot_off_ && !(unruly_webhooks_ && strikes_webhooks(question.topic)))
+    return 0;
   const Strengths& strengths = is_fault ? fault_strengths : ordinary_strengths;
   const std::uint32_t scaled = (question.odds * strengths[lot % strengths.size()] + 3) / 4;
   const std::uint32_t highest = is_fault ? highest_raised_fault_odds : highest_raised_odds;

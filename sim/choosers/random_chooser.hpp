@@ -34,6 +34,7 @@ class RandomChooser final : public Chooser {
   std::uint64_t answers_;
   std::uint64_t swarm_;
   bool by_priority_;
+  bool unruly_webhooks_ = false;
   boost::unordered_flat_set<std::uint64_t> demoted_;
   std::uint64_t first_lot_off_ = 0;  // A kind of fault is on if its lot is lower.
 };

@@ -40,6 +40,9 @@ class LiveSale final : public LiveStage {
               {},
               [this](Name name, impl::ProviderCall call) {
                 return provider_.serve(name, std::move(call));
+              },
+              [this](Name name, impl::Webhook webhook) {
+                return provider_.send_stray(name, std::move(webhook));
               }},
         crowd_(shop_, everyone_) {}
 
@@ -118,7 +121,7 @@ class LiveSale final : public LiveStage {
   }
 
   Task<void> direct() {
-    shop_.event = co_await service_.put_on_sale(shop_.new_event());
+    shop_.event = co_await service_.put_on_sale(new_event_of(scenario_));
     open();
     phase_ = "selling";
     if (options_.expect_outages) {
@@ -140,7 +143,7 @@ class LiveSale final : public LiveStage {
     for (const auto& [booking, order] : orders_) {
       if (ended_) co_return;
       if (order.buyer == 0) continue;
-      const int status = co_await look_at(booking, (Name() / "final look")[booking], 5);
+      const int status = co_await look_at(booking, (Name() / "final look")[booking]);
       if (status == 0 || status >= 500) {
         record({.kind = Kind::stuck, .text = "a buyer cannot get to see their booking"});
       }
@@ -148,8 +151,8 @@ class LiveSale final : public LiveStage {
     // No webhook is lost any more, so a ticket that takes longer than this is not coming.
     Scenario calm = scenario_;
     calm.sale.settle_for = std::min<Duration>(calm.sale.settle_for, 30s);
-    const Shop last_shop{*this, calm, shop_.event, shop_.provider};
-    co_await buy_what_is_left(last_shop, crowd_.size() + 1);
+    const Shop last_shop{*this, calm, shop_.event, shop_.provider, shop_.send_stray};
+    co_await buy_what_is_left(last_shop, crowd_.size() + 1, true);
   }
 
   // The service gets all of `settle_for`, from the last webhook or deadline, only if it needs it.
@@ -212,18 +215,18 @@ class LiveSale final : public LiveStage {
   }
 
   // Mail cannot be seen from outside, so this is how tickets reach the history.
-  Task<int> look_at(std::int64_t booking, Name name, int attempts) {
+  Task<int> look_at(std::int64_t booking, Name name) {
     const std::uint32_t buyer = orders_.at(booking).buyer;
     const Client client(*this, {traces::Role::buyer, buyer}, buyer, scenario_.buyers.patience);
     impl::Request look{.body = impl::BookingRequest{impl::BookingId{booking}}};
-    const impl::Response seen = co_await client.insist(name, std::move(look), attempts);
+    const impl::Response seen = co_await client.insist(name, std::move(look));
     co_return seen.status;
   }
 
   // After each webhook, so that a ticket which is later lost or voided has been seen.
   Task<void> glance_at(std::int64_t booking, Name name) {
     ++glances_;
-    co_await look_at(booking, name, 1);
+    co_await look_at(booking, name);
     --glances_;
   }
 

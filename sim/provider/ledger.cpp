@@ -142,6 +142,18 @@ const impl::Refund& Ledger::fail(const impl::Refund& refund) {
   return kept;
 }
 
+const Payment& Ledger::add_foreign(Payment payment, std::uint64_t fresh) {
+  payment.id = create({.amount = payment.amount}, fresh).reply.payment.id;
+  Account& account = accounts_[payment.id];
+  account = {.payment = std::move(payment), .foreign = true};
+  return account.payment;
+}
+
+bool Ledger::is_foreign(const std::string& payment) const {
+  const auto found = accounts_.find(payment);
+  return found != accounts_.end() && found->second.foreign;
+}
+
 const Payment* Ledger::find(const std::string& payment) const {
   const auto found = accounts_.find(payment);
   return found == accounts_.end() ? nullptr : &found->second.payment;

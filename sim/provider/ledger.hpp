@@ -36,6 +36,10 @@ class Ledger {
   // Turns a refund that succeeded into one that failed. Its money can be refunded again.
   const impl::Refund& fail(const impl::Refund& refund);
 
+  // Books another shop's payment on the same account, under an id made from `fresh`.
+  const impl::Payment& add_foreign(impl::Payment payment, std::uint64_t fresh);
+  bool is_foreign(const std::string& payment) const;
+
   const impl::Payment* find(const std::string& payment) const;
   // Payment by payment.
   std::vector<impl::Refund> refunds() const;
@@ -45,6 +49,7 @@ class Ledger {
   struct Account {
     impl::Payment payment;
     std::vector<impl::Refund> refunds;  // Newest first.
+    bool foreign = false;
   };
   struct Keyed {
     impl::ProviderCall call;

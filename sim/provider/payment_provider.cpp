@@ -81,6 +81,14 @@ Task<ProviderReply> PaymentProvider::serve(Name name, ProviderCall call, std::ui
   co_return std::move(*reply);
 }
 
+Task<void> PaymentProvider::send_stray(Name name, impl::Webhook webhook) {
+  if (!webhook.forged) webhook.payment = ledger_.add_foreign(webhook.payment, name.hash);
+  webhook.id = id_text("evt_", name.hash);
+  const traces::Origin origin =
+      webhook.forged ? traces::Origin::forged : traces::Origin::other_shop;
+  co_await webhooks_.attempt(name, std::move(webhook), origin, 0);
+}
+
 bool PaymentProvider::over_rate_limit() {
   if (settings_.calls_per_second == 0) return false;
   stage_.touch(rate_limiter, true);
@@ -153,12 +161,15 @@ std::pair<ProviderReply, bool> PaymentProvider::perform(Name name, const Provide
 
 bool PaymentProvider::announce(Name name, impl::Webhook::Type type, const impl::Payment& payment,
                                const impl::Refund& refund) {
+  const bool foreign = ledger_.is_foreign(payment.id);
   stage_.record({.kind = kind_of(type),
                  .actor = {traces::Role::provider},
+                 .origin = foreign ? traces::Origin::other_shop : traces::Origin::own,
                  .booking = number(payment.booking),
                  .payment = id_number(payment.id),
                  .refund = id_number(refund.id),
                  .amount = number(refund.id.empty() ? payment.amount : refund.amount)});
+  if (foreign) return false;
   // A payment succeeds once, whichever call does it; other news may recur.
   const Name source =
       type == impl::Webhook::Type::payment_succeeded ? payment_name(payment.id) : name;

@@ -32,6 +32,10 @@ class PaymentProvider {
   // sent. `task` is the caller's, for the history.
   Task<impl::ProviderReply> serve(Name name, impl::ProviderCall call, std::uint64_t task = 0);
 
+  // Delivers, once, a webhook that is not the shop's own. Unless it is forged, its payment is
+  // another shop's, and enters the ledger as such.
+  Task<void> send_stray(Name name, impl::Webhook webhook);
+
   // Whether a call, payment, refund or webhook is still under way.
   bool busy() const { return unfinished_ > 0 || webhooks_.busy(); }
   const Ledger& ledger() const { return ledger_; }

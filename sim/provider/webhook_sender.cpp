@@ -13,9 +13,10 @@ using impl::Webhook;
 constexpr Topic lateness_topic(Nature::timing, "lateness");
 constexpr Topic webhook_delay_topic(Nature::timing, "webhook-delay");
 
-// Stripe retries for three days. Doubling from two seconds, these span half an hour.
-constexpr int delivery_attempts = 11;
+// Stripe retries for three days, with growing gaps whose lengths it does not publish.
+constexpr Duration retry_for = 72h;
 constexpr Duration first_retry = 2s;
+constexpr Duration longest_retry = 30min;
 constexpr Duration delivery_patience = 20s;
 
 }  // namespace
@@ -50,7 +51,7 @@ void record_provider_fault(Stage& stage, Fault fault, std::string_view text,
 bool WebhookSender::send(Name name, Webhook webhook) {
   webhook.id = id_text("evt_", name.hash);
   const impl::Payment& payment = webhook.payment;
-  if (stage_.fault_at(name, Fault::lost_webhook, 1, 100) != 0) {
+  if (stage_.fault_at(name, Fault::lost_webhook, 1, 200) != 0) {
     record_provider_fault(stage_, Fault::lost_webhook, "the webhook is never delivered", payment);
     return false;
   }
@@ -60,11 +61,11 @@ bool WebhookSender::send(Name name, Webhook webhook) {
       stage_.exhaustive() ? 0s : stage_.pick(name / "delay", webhook_delay_topic, usual, 1, 500);
   bool overtakes = false;
   if (webhook.type == Webhook::Type::payment_succeeded &&
-      stage_.fault_at(name, Fault::late_payment, 1, 100) != 0) {
+      stage_.fault_at(name, Fault::late_payment, 1, 150) != 0) {
     delay = late_delay(stage_, name, payment.booking, hold_for_);
     record_provider_fault(stage_, Fault::late_payment, "the news of the payment is delayed",
                           payment, delay);
-  } else if (const std::uint32_t form = stage_.fault_at(name, Fault::reordered_webhook, 2, 200)) {
+  } else if (const std::uint32_t form = stage_.fault_at(name, Fault::reordered_webhook, 2, 350)) {
     overtakes = form == 2;
     delay = overtakes ? 0s : 15s;
     record_provider_fault(stage_, Fault::reordered_webhook,
@@ -79,7 +80,7 @@ bool WebhookSender::send(Name name, Webhook webhook) {
 
 void WebhookSender::maybe_duplicate(Name name, Webhook webhook, Duration first_delay) {
   enum Form : std::uint32_t { none, later, overlapping, under_new_id, forms = under_new_id };
-  const std::uint32_t form = stage_.fault_at(name, Fault::duplicate_webhook, forms, 250);
+  const std::uint32_t form = stage_.fault_at(name, Fault::duplicate_webhook, forms, 400);
   if (form == none) return;
   const Name again = name / "again";
   Duration delay = first_delay;
@@ -103,27 +104,37 @@ void WebhookSender::start(Name name, const Webhook& webhook, Duration delay, std
 
 Task<void> WebhookSender::deliver(Name name, Webhook webhook, Duration delay, std::uint32_t route) {
   if (delay > 0s) co_await stage_.sleep(delay);
-  traces::Event event{.actor = {traces::Role::provider},
+  Duration gap = first_retry;
+  Duration waited{};
+  for (std::uint32_t tries = 0;; ++tries) {
+    const bool acknowledged =
+        co_await attempt(name[tries], webhook, traces::Origin::own, route + tries);
+    if (acknowledged || (waited += gap) > retry_for) break;
+    co_await stage_.sleep(gap);
+    gap = std::min(2 * gap, longest_retry);
+  }
+  --undelivered_;
+}
+
+Task<bool> WebhookSender::attempt(Name name, Webhook webhook, traces::Origin origin,
+                                  std::uint32_t route) {
+  traces::Event event{.kind = traces::Kind::webhook_sent,
+                      .actor = {traces::Role::provider},
+                      .task = name.hash,
+                      .origin = origin,
                       .key = id_number(webhook.id),
                       .booking = number(webhook.payment.booking),
                       .payment = id_number(webhook.payment.id),
                       .refund = id_number(webhook.refund.id),
                       .text = name_of(webhook.type)};
-  for (int attempt = 0; attempt < delivery_attempts; ++attempt) {
-    if (attempt > 0) co_await stage_.sleep(first_retry * (1 << (attempt - 1)));
-    event.kind = traces::Kind::webhook_sent;
-    event.task = name[attempt].hash;
-    event.status = 0;
-    stage_.record(event);
-    impl::Request request{.body = webhook};
-    const impl::Response response = co_await stage_.request(name[attempt], route + attempt,
-                                                            std::move(request), delivery_patience);
-    event.kind = traces::Kind::webhook_answered;
-    event.status = response.status;
-    stage_.record(event);
-    if (response.status / 100 == 2) break;
-  }
-  --undelivered_;
+  stage_.record(event);
+  impl::Request request{.body = std::move(webhook)};
+  const impl::Response response =
+      co_await stage_.request(name, route, std::move(request), delivery_patience);
+  event.kind = traces::Kind::webhook_answered;
+  event.status = response.status;
+  stage_.record(event);
+  co_return response.status / 100 == 2;
 }
 
 }  // namespace lastseat::sim

@@ -26,6 +26,9 @@ class WebhookSender {
   // Returns true if the webhook is to overtake the reply to the call that caused it.
   bool send(Name name, impl::Webhook webhook);
 
+  // Posts it once, and says whether the shop acknowledged it.
+  Task<bool> attempt(Name name, impl::Webhook webhook, traces::Origin origin, std::uint32_t route);
+
   bool busy() const { return undelivered_ > 0; }
 
  private:

@@ -39,6 +39,11 @@ struct SectionKeys {
          std::identity(), [](const impl::Setting& value) { return std::get<Duration>(value); });
   }
 
+  void add(const char* key, std::string Section::* member, const char* help) {
+    bind({name, key, help, KeyType::currency}, member, std::identity(),
+         [](const impl::Setting& value) { return std::get<std::string>(value); });
+  }
+
   // `words` are in the order of the enumerators.
   template <class Enum>
   void add(const char* key, Enum Section::* member, const char* help, const Words& words) {
@@ -100,6 +105,7 @@ void add_sale_keys(std::vector<ScenarioKey>& keys) {
            {{"seats", "Numbered seats"}, {"counted", "Units that are all alike"}});
   sale.add("seats", &Sale::seats, 1, 1'000'000, "Seats, or units of counted stock");
   sale.add("price", &Sale::price, 1, 99'999'999, "The price of one seat, in cents");
+  sale.add("currency", &Sale::currency, "The currency that a live service must charge in");
   sale.add("hold_for", &Sale::hold_for, 1s, 24h, "How long a hold lasts");
   sale.add("limit", &Sale::limit, 0, 1'000'000,
            "Most seats that one buyer may hold and own; 0 for no limit");
@@ -170,6 +176,21 @@ void add_check_keys(std::vector<ScenarioKey>& keys) {
             "Most double clicks, declines, cancels and returns in one execution");
 }
 
+// Lets the key be `any_value`, which it is until a scenario gives it another.
+void leave_to_seeds(std::vector<ScenarioKey>& keys, std::string_view path, Drawn drawn) {
+  ScenarioKey& key = *std::ranges::find(keys, path, &ScenarioKey::path);
+  const impl::Setting any{std::string(any_value)};
+  const impl::Setting fallback = key.get(Scenario());
+  key.drawn = drawn;
+  key.get = [=, get = key.get](const Scenario& scenario) {
+    return scenario.draws(drawn) && get(scenario) == fallback ? any : get(scenario);
+  };
+  key.set = [=, set = key.set](Scenario& scenario, const impl::Setting& value) {
+    scenario.drawn[static_cast<std::size_t>(drawn)] = value == any;
+    set(scenario, value == any ? fallback : value);
+  };
+}
+
 }  // namespace
 
 std::vector<std::string> ScenarioKey::word_names() const {
@@ -180,6 +201,11 @@ std::vector<std::string> ScenarioKey::word_names() const {
 }
 
 std::string ScenarioKey::allowed() const {
+  if (drawn) {
+    ScenarioKey fixed = *this;
+    fixed.drawn.reset();
+    return fmt::format(R"({}, or "{}")", fixed.allowed(), any_value);
+  }
   const auto number = [](std::int64_t value) {
     return value < 0 ? std::to_string(value)
                      : traces::with_commas(static_cast<std::uint64_t>(value));
@@ -194,6 +220,7 @@ std::string ScenarioKey::allowed() const {
     case Type::word:
       return words.empty() ? "text"
                            : fmt::format("one of \"{}\"", fmt::join(word_names(), "\", \""));
+    case Type::currency: return R"(three lower-case letters, as "usd")";
     case Type::faults: return R"("all", "none" or a list of faults)";
   }
   return {};
@@ -207,6 +234,17 @@ std::vector<ScenarioKey> scenario_keys() {
   add_cluster_keys(keys);
   add_fault_keys(keys);
   add_check_keys(keys);
+  leave_to_seeds(keys, "sale.seats", Drawn::seats);
+  leave_to_seeds(keys, "sale.limit", Drawn::limit);
+  leave_to_seeds(keys, "sale.on_decline", Drawn::on_decline);
+  leave_to_seeds(keys, "sale.room_size", Drawn::room_size);
+  leave_to_seeds(keys, "sale.cancelled", Drawn::cancelled);
+  leave_to_seeds(keys, "sale.ticket_refunds", Drawn::ticket_refunds);
+  leave_to_seeds(keys, "sale.second_event", Drawn::second_event);
+  leave_to_seeds(keys, "buyers.behaviour", Drawn::behaviour);
+  leave_to_seeds(keys, "buyers.max_group", Drawn::max_group);
+  leave_to_seeds(keys, "buyers.orders", Drawn::orders);
+  leave_to_seeds(keys, "buyers.same_keys", Drawn::same_keys);
   return keys;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,8 @@ namespace lastseat::sim {
 
 inline constexpr std::int64_t scenario_format_version = 1;
 
+inline constexpr std::string_view any_value = "any";
+
 // One key of a section of a scenario file.
 struct ScenarioKey {
   enum class Type {
@@ -19,6 +22,7 @@ struct ScenarioKey {
     number,
     duration,
     word,
+    currency,
     faults,  // Its Setting is a FaultSet's bits.
   };
 
@@ -31,6 +35,8 @@ struct ScenarioKey {
   std::int64_t most = 0;
   std::function<impl::Setting(const Scenario&)> get;
   std::function<void(Scenario&, const impl::Setting&)> set;
+
+  std::optional<Drawn> drawn;  // Set if `any_value` leaves the key to each seed.
 
   std::string path() const { return section + "." + name; }
   std::vector<std::string> word_names() const;

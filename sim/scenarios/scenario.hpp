@@ -16,6 +16,22 @@ using namespace std::chrono_literals;
 // Indexed by traces::Fault.
 using FaultSet = std::bitset<traces::fault_names.size()>;
 
+// The keys whose value each seed draws for itself, unless the scenario gives one.
+enum class Drawn : std::uint8_t {
+  seats,
+  limit,
+  on_decline,
+  room_size,
+  cancelled,
+  ticket_refunds,
+  second_event,
+  behaviour,
+  max_group,
+  orders,
+  same_keys,
+};
+using DrawnSet = std::bitset<static_cast<std::size_t>(Drawn::same_keys) + 1>;
+
 // Each member is the TOML key of the same name, with its default.
 struct Scenario {
   struct Sale {
@@ -25,6 +41,7 @@ struct Scenario {
     Stock stock = Stock::seats;
     std::uint32_t seats = 4;
     std::uint32_t price = 5000;
+    std::string currency = "usd";
     Duration hold_for = 10min;
     std::uint32_t limit = 0;
     OnDecline on_decline = OnDecline::keep;
@@ -87,6 +104,9 @@ struct Scenario {
   Cluster cluster;
   Faults faults;
   Check check;
+  DrawnSet drawn = DrawnSet().set();  // The member of a drawn key keeps its default.
+
+  bool draws(Drawn key) const { return drawn[static_cast<std::size_t>(key)]; }
 };
 
 inline traces::Terms terms_of(const Scenario& scenario) {
@@ -102,7 +122,8 @@ inline traces::Terms terms_of(const Scenario& scenario) {
           .room_lease = sale.room_lease,
           .buyers_pay = scenario.buyers.behaviour != Scenario::Buyers::Behaviour::hold,
           .in_turn = scenario.buyers.behaviour == Scenario::Buyers::Behaviour::in_turn,
-          .second_event = sale.second_event};
+          .second_event = sale.second_event,
+          .currency = sale.currency};
 }
 
 }  // namespace lastseat::sim

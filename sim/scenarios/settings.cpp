@@ -67,7 +67,13 @@ std::optional<impl::Setting> allowed_setting(const ScenarioKey& key, const toml:
     return number >= key.least && number <= key.most;
   };
   const std::optional<std::string> text = value.value_exact<std::string>();
+  if (key.drawn && text == any_value) return *text;
   switch (key.type) {
+    case ScenarioKey::Type::currency:
+      if (text && text->size() == 3 &&
+          std::ranges::all_of(*text, [](char letter) { return letter >= 'a' && letter <= 'z'; }))
+        return *text;
+      break;
     case ScenarioKey::Type::flag:
       if (value.is_boolean()) return value.as_boolean()->get();
       break;

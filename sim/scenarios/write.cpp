@@ -61,7 +61,7 @@ std::string toml_value(const ScenarioKey& key, const Scenario& scenario) {
   // Never "all", which will mean more in a release that has more faults.
   if (key.type == faults) return toml_list(names_in(scenario.faults.enabled));
   const std::string bare = bare_value(key, scenario);
-  return key.type == flag || key.type == number ? bare : toml_string(bare);
+  return (key.type == flag || key.type == number) && bare != any_value ? bare : toml_string(bare);
 }
 
 std::string explanation(const ScenarioKey& key) {
@@ -76,6 +76,7 @@ std::string explanation(const ScenarioKey& key) {
                                           word.flawed ? "(flawed) " : "", word.help));
     text += '\n';
   }
+  if (key.drawn) text += fmt::format("#   {:{}}  Each seed draws one\n", any_value, width);
   return text;
 }
 

@@ -91,6 +91,7 @@ class Context {
   // When the last fault so far is over, and when a hold was last worked on.
   Duration troubled_until{};
   Duration last_hold{};
+  Duration last_work{};   // When a charge or the organiser last gave the service work.
   Duration last_lease{};  // When the last place in the waiting room's line lapses.
   RunSummary summary;
 

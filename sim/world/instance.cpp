@@ -22,6 +22,7 @@ Instance::Instance(const Surroundings& around, std::uint32_t number, Interposer*
       provider_(context_, network_, *this, around.provider, around.outside),
       mail_(context_, network_, *this),
       own_ports_{runtime_, pool_, redis_, broker_, provider_, mail_, mail_},
+      interposer_(interposer),
       interposed_(interposer != nullptr ? interposer->wrap(own_ports_) : nullptr),
       ports_(interposed_ ? *interposed_ : own_ports_) {
   process.on_exception = [this](const std::exception_ptr& exception) { report(exception); };
@@ -52,7 +53,10 @@ Task<void> Instance::handle(Shared<HttpCall> call) {
   if (is_hold) context_.last_hold = context_.kernel.now();
   impl::Response response;
   try {
-    response = co_await service_.handle(ports_, std::move(call->request));
+    Task<impl::Response> work =
+        interposer_ != nullptr ? interposer_->handle(service_, ports_, std::move(call->request))
+                               : service_.handle(ports_, std::move(call->request));
+    response = co_await std::move(work);
   } catch (...) {
     report(std::current_exception());
     response.status = 500;
@@ -65,7 +69,8 @@ Task<void> Instance::handle(Shared<HttpCall> call) {
     const Duration ends = response.queue->lease_ends - context_.opening();
     context_.last_lease = std::max(context_.last_lease, ends);
   }
-  if (response.status == 503 && response.error == impl::overloaded) {
+  // The service's own word is no evidence of load.
+  if (response.status == 503 && response.error == impl::overloaded && pool_.queue_length() > 0) {
     Event event{.kind = Kind::shed, .actor = actor, .task = call->task};
     context_.record(event);
   }

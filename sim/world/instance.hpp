@@ -65,6 +65,7 @@ class Instance : public Caller {
   ProviderPort provider_;
   MailPort mail_;
   impl::Ports own_ports_;
+  Interposer* interposer_;
   std::shared_ptr<impl::Ports> interposed_;
   impl::Ports& ports_;
   bool up_ = true;

@@ -64,8 +64,8 @@ void InstanceRuntime::every(impl::Label name, Duration period, std::function<Tas
       context_.kernel.untimed()
           ? 0
           : context_.choose({job[owner_.incarnation], job_phase_topic, phases.size(), 400});
-  jobs_.push_back(
-      std::make_shared<Job>(Job{job, period, phases.at(phase) % period, std::move(round)}));
+  jobs_.push_back(std::make_shared<Job>(
+      Job{job, name.text, period, phases.at(phase) % period, std::move(round)}));
   schedule(jobs_.back());
 }
 
@@ -84,6 +84,7 @@ void InstanceRuntime::schedule(const std::shared_ptr<Job>& job) {
 }
 
 Task<void> InstanceRuntime::run_round(std::shared_ptr<Job> job) {
+  const Duration started = context_.kernel.now();
   std::exception_ptr failure;
   try {
     co_await job->round();
@@ -93,6 +94,26 @@ Task<void> InstanceRuntime::run_round(std::shared_ptr<Job> job) {
   context_.touch(job->name.hash, true);
   job->running = false;
   if (failure) owner_.process.on_exception(failure);
+  note_round(*job, started, failure);
+}
+
+// One round may lose a lock to a buyer. A job that fails twice running, in the calm, is broken.
+void InstanceRuntime::note_round(Job& job, Duration started, const std::exception_ptr& failure) {
+  const bool calm = context_.troubled_until == 0s || started > context_.troubled_until + 1min;
+  const bool failed_before = std::exchange(job.failing, failure && calm);
+  if (!failed_before || !job.failing || context_.phase == Context::Phase::selling) return;
+  std::string text = "its job \"" + std::string(job.label) + "\" throws in every round";
+  try {
+    std::rethrow_exception(failure);
+  } catch (const std::exception& error) {
+    (text += ": ") += error.what();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): it has nothing to add.
+  }
+  Event event{.kind = Kind::service_error,
+              .actor = owner_.actor,
+              .task = context_.kernel.current_name().hash,
+              .text = traces::keep(text)};
+  context_.record(event);
 }
 
 std::uint64_t InstanceRuntime::touch(impl::LocalKey key, bool written) const {
@@ -153,6 +174,7 @@ void InstanceRuntime::die() {
 
 std::uint64_t InstanceRuntime::state_hash() const {
   std::uint64_t hash = traces::hash_of(skew_.count());
+  for (const std::shared_ptr<Job>& job : jobs_) hash += job->failing ? job->name.hash : 0;
   for (const auto& [cell, value] : memory_) hash += traces::hash_of(cell, value);
   for (const auto& [mutex, waiters] : held_mutexes_) {
     hash = traces::mix(hash, mutex);

@@ -38,11 +38,13 @@ class InstanceRuntime : public impl::Runtime {
  private:
   struct Job {
     Name name;
+    std::string_view label;
     Duration period;
     Duration phase;
     std::function<Task<void>()> round;
     Agenda::Handle next;
     bool running = false;
+    bool failing = false;  // Its last round threw, with no fault to explain that.
   };
   struct Waiter {
     FiberId fiber;
@@ -52,6 +54,7 @@ class InstanceRuntime : public impl::Runtime {
   void unlock(impl::LocalKey key) noexcept override;
   void schedule(const std::shared_ptr<Job>& job);
   Task<void> run_round(std::shared_ptr<Job> job);
+  void note_round(Job& job, Duration started, const std::exception_ptr& failure);
   std::uint64_t touch(impl::LocalKey key, bool written) const;
 
   Context& context_;

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "impl/ports/ports.hpp"
+#include "impl/service/service.hpp"
 
 namespace lastseat::sim {
 
@@ -15,6 +15,9 @@ class Interposer {
   virtual impl::Sql migration(const impl::Sql& statement) = 0;
   // The ports that one instance is to use in place of `real`.
   virtual std::shared_ptr<impl::Ports> wrap(impl::Ports& real) = 0;
+  // Gives the answer to a request, in place of `service`.
+  virtual impl::Task<impl::Response> handle(const impl::Service& service, impl::Ports& ports,
+                                            impl::Request request) = 0;
 };
 
 }  // namespace lastseat::sim

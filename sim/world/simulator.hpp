@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "sim/kernel/chooser.hpp"
@@ -36,6 +37,7 @@ struct RunSummary {
   std::uint64_t digest = 0;  // traces::mix over digest_of each event, from zero.
   std::uint64_t events = 0;
   std::uint64_t statements = 0;
+  std::uint64_t parts_used = 0;  // A bit for each of Simulator::chosen_parts.
 };
 
 // Runs one scenario again and again. It belongs to one thread, and no run affects the next.
@@ -45,6 +47,10 @@ class Simulator {
   explicit Simulator(const Scenario& scenario, Interposer* interposer = nullptr);
   ~Simulator();
 
+  // The design's parts that are not the default ones, each as "design.key=part".
+  const std::vector<std::string>& chosen_parts() const;
+
+  // Draws the sale, unless the run is untimed.
   // Runs until `drained` or `stuck`, or until the sink says stop. Throws impl::UnsupportedSql.
   RunSummary run(Chooser& chooser, traces::EventSink& sink, const RunOptions& options = {});
 

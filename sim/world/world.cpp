@@ -12,6 +12,7 @@ namespace {
 using Phase = Context::Phase;
 
 constexpr Topic route_topic(Nature::timing, "route");
+constexpr Topic thorough_topic(Nature::plan, "thorough-last-buyers");
 
 // How often the world looks whether a phase is over. The offset keeps it clear of every deadline.
 constexpr Duration look_period = 2min;
@@ -44,6 +45,9 @@ World::World(Context& context, const impl::Service& service, sql::Engine& engine
       shop_{*this, context.scenario, impl::EventId{1},
             [this](Name name, impl::ProviderCall call) {
               return provider_.serve(name, std::move(call));
+            },
+            [this](Name name, impl::Webhook webhook) {
+              return provider_.send_stray(name, std::move(webhook));
             }},
       crowd_(shop_, context.options.cast) {
   const Surroundings around{context, network_, service, database_, provider_, outside_.process};
@@ -60,7 +64,7 @@ World::~World() {
 }
 
 void World::put_on_sale() {
-  service_.check_terms(shop_.new_event());
+  service_.check_terms(new_event_of(context_.scenario, shop_.event));
   context_.phase = Phase::closing;
   spawn(Name() / "set-up", 0, create_events());
   while (!context_.ended && context_.kernel.step()) {
@@ -74,7 +78,7 @@ Task<void> World::create_events() {
 }
 
 Task<void> World::create_event(const Shop& shop) {
-  impl::Request creation{.body = shop.new_event()};
+  impl::Request creation{.body = new_event_of(shop.scenario, shop.event)};
   const impl::Response response =
       co_await shop.stage.request(Name() / "new event", 0, std::move(creation), 24h);
   if (response.status != 201) {
@@ -135,14 +139,16 @@ Duration World::calm_from() const {
 Duration World::settled_from() const {
   const Scenario::Sale& sale = context_.scenario.sale;
   const Duration lapses = std::max(sale.hold_for, sale.room_size != 0 ? sale.room_lease : 0s);
-  return std::max({context_.troubled_until, context_.last_hold + lapses, context_.last_lease}) +
+  return std::max({context_.troubled_until, context_.last_hold + lapses, context_.last_lease,
+                   context_.last_work}) +
          sale.settle_for;
 }
 
 void World::direct() {
   const Scenario& scenario = context_.scenario;
   const Duration now = context_.kernel.now();
-  const bool quiet = crowd_.gone() && (!second_ || second_->crowd().gone()) && !provider_.busy();
+  const bool gone = crowd_.gone() && (!second_ || second_->crowd().gone());
+  const bool quiet = gone && !provider_.busy();
   const Duration arrivals =
       scenario.buyers.rate == 0 ? 0s : 1s * scenario.buyers.count / scenario.buyers.rate;
   const Duration longest_sale = arrivals + 8 * scenario.sale.hold_for + 1h;
@@ -150,12 +156,16 @@ void World::direct() {
     context_.phase = Phase::settling;
     record({.kind = Kind::faults_stopped});
   }
-  if (context_.phase != Phase::settling || now < settled_from()) return;
+  // Everyone gives up in the end, so time that they take over their own plans is no hang.
+  if (context_.phase != Phase::settling || now < settled_from() || !gone) return;
   const bool serving = std::ranges::any_of(instances_, &Instance::is_serving);
   if (quiet && !serving) {
+    const bool thorough =
+        exhaustive() || context_.choose({Name() / "thorough", thorough_topic, 2, 500}) != 0;
     context_.phase = Phase::closing;
-    spawn(Name() / "last buyers", 0,
-          buy_what_is_left(shop_, crowd_.size() + 1, second_ ? &second_->shop() : nullptr));
+    spawn(
+        Name() / "last buyers", 0,
+        buy_what_is_left(shop_, crowd_.size() + 1, thorough, second_ ? &second_->shop() : nullptr));
   } else if (now >= std::max(longest_sale, settled_from()) + 2h) {
     record({.kind = Kind::stuck,
             .text = serving ? "a request is never answered" : "the provider's work never ends"});

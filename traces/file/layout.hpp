@@ -50,6 +50,7 @@ void members(auto& json, Is<Event> auto& event) {
     json.optional("fault", event.fault);
   }
   json.optional("second_event", event.second_event);
+  json.optional("origin", event.origin);
   json.optional("route", event.route);
   json.optional("status", event.status);
   json.optional("standing", event.standing);
@@ -100,6 +101,7 @@ void members(auto& json, Is<Terms> auto& terms) {
   json.optional("room_lease_us", terms.room_lease);
   json.required("buyers_pay", terms.buyers_pay);
   json.optional("second_event", terms.second_event);
+  json.optional("currency", terms.currency);
 }
 
 void members(auto& json, Is<Trace> auto& trace) {

@@ -23,7 +23,7 @@ std::string seat_list(const std::vector<std::uint32_t>& seats) {
 }
 
 std::string buyer_of(const Subject& subject) {
-  if (subject.buyer != 0) return fmt::format("buyer {}", subject.buyer);
+  if (subject.buyer != 0) return actor_name({Role::buyer, subject.buyer});
   return subject.booking != 0 ? fmt::format("booking {}", subject.booking) : "a buyer";
 }
 
@@ -32,6 +32,13 @@ std::string webhook_gist(std::string_view type) {
   if (type == "payment_intent.payment_failed") return "declined";
   if (type == "payment_intent.canceled") return "payment cancelled";
   return std::string(type);
+}
+
+std::string webhook_name(const Event& event, const std::string& buyer) {
+  const std::string gist = webhook_gist(event.text);
+  if (event.origin == Origin::own) return fmt::format("{}'s \"{}\" webhook", buyer, gist);
+  return fmt::format("{} \"{}\" webhook that names {}'s booking",
+                     event.origin == Origin::forged ? "a forged" : "another shop's", gist, buyer);
 }
 
 std::string status_text(const Event& event) {
@@ -47,6 +54,7 @@ std::string_view note_or_text(const Event& event) {
 
 std::string actor_name(Actor actor) {
   if (actor.role == Role::world) return "";
+  if (actor.number == stranger) return "a stranger";
   const std::string_view role = actor.role == Role::last_buyer || actor.role == Role::bot ? "buyer"
                                 : actor.role == Role::redis                               ? "Redis"
                                                             : stored_name(actor.role);
@@ -126,16 +134,18 @@ std::string Narrator::payment_news(const Event& event) const {
     case Kind::declined: return fmt::format("declines {}'s card (payment {})", buyer, payment);
     case Kind::payment_canceled: return fmt::format("cancels {}'s payment {}", buyer, payment);
     case Kind::refunded:
+      if (event.origin != Origin::own)
+        return fmt::format("refunds {} of another shop's payment", money(event.amount));
       return fmt::format("refunds {} to {} (payment {})", money(event.amount), buyer, payment);
     case Kind::refund_failed:
       return fmt::format("fails to pay {}'s refund of {}", buyer, money(event.amount));
     case Kind::webhook_sent:
-      return fmt::format("sends {}'s \"{}\" webhook{}", buyer, webhook_gist(event.text),
+      return fmt::format("sends {}{}", webhook_name(event, buyer),
                          subjects_.repeats(event) ? " again" : "");
     default:
-      return fmt::format("gets {} to {}'s \"{}\" webhook",
-                         event.status == 0 ? "no answer" : std::to_string(event.status), buyer,
-                         webhook_gist(event.text));
+      return fmt::format("gets {} to {}",
+                         event.status == 0 ? "no answer" : std::to_string(event.status),
+                         webhook_name(event, buyer));
   }
 }
 
@@ -178,9 +188,11 @@ std::string Narrator::behalf(const Event& event) const {
   const Event* began = subjects_.request_of(event);
   const Subject subject = subjects_.of(event);
   if (began != nullptr && began->actor.role == Role::organiser) return "for the organiser";
+  if (began != nullptr && began->origin != Origin::own)
+    return began->origin == Origin::forged ? "on a forged webhook" : "on another shop's webhook";
   if (began != nullptr && began->kind == Kind::webhook_sent)
     return fmt::format("on {}'s webhook", buyer_of(subject));
-  if (subject.buyer != 0) return fmt::format("for buyer {}", subject.buyer);
+  if (subject.buyer != 0) return "for " + buyer_of(subject);
   return began == nullptr && event.task != 0 ? "in a job" : "";
 }
 

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "traces/event.hpp"
+
+namespace lastseat::model {
+
+// Members that end in `_event` are indexes into the history, kept only as evidence.
+inline constexpr std::size_t no_event = std::numeric_limits<std::size_t>::max();
+
+// How far a request of the organiser's has got. One that was refused is as if never asked.
+enum class Progress : std::uint8_t { unasked, asked, confirmed };
+
+struct Ticket {
+  std::int64_t id = 0;
+  std::uint32_t seat = 0;
+  bool issued = false;
+  bool voided = false;
+  Progress recall = Progress::unasked;  // The organiser's refund of this ticket.
+  std::int32_t recalls = 0;             // Requests for that, less those refused.
+  std::size_t issued_event = no_event;
+  std::size_t voided_event = no_event;
+  std::size_t recall_event = no_event;
+
+  bool valid() const { return issued && !voided; }
+  // Valid for certain: news of a void may lag behind the void.
+  bool firm() const { return valid() && recall == Progress::unasked; }
+};
+
+// A charge or a refund.
+struct Transfer {
+  std::uint64_t id = 0;
+  std::int64_t amount = 0;
+  bool failed = false;
+  bool wrong_currency = false;
+  std::size_t event = no_event;
+};
+
+// All that an outsider knows of one booking. Each question about it takes constant time, however
+// many tickets it has.
+class Order {
+ public:
+  std::size_t index = 0;  // In Facts::orders.
+  std::int64_t id = 0;
+  std::uint32_t buyer = 0;
+  std::uint64_t key = 0;
+  std::vector<std::uint32_t> seats;  // Rising, and each once.
+  std::int64_t units = 0;            // Zero until it is granted.
+  bool granted = false;
+  bool after_last_call = false;
+  bool releasing = false;  // Its release has been set in motion, and not refused.
+  traces::Time deadline{};
+  std::size_t granted_event = no_event;
+  std::vector<Ticket> tickets;
+  std::vector<Transfer> charges;
+  std::vector<Transfer> refunds;
+
+  std::int64_t charged() const { return sums_.charged; }
+  std::int64_t refunded() const { return sums_.refunded; }  // Failed refunds left out.
+  std::int64_t issued_tickets() const { return sums_.issued; }
+  std::int64_t valid_tickets() const { return sums_.valid; }
+  std::int64_t firm_tickets() const { return sums_.firm; }
+  std::int64_t recalled_tickets() const { return sums_.recalled; }
+  std::int64_t tickets_given_up() const { return sums_.given_up; }  // Recalled or voided.
+  bool has_seat(std::uint32_t seat) const;
+  // The first ticket that was seen for the seat, and the first that is firm.
+  const Ticket* ticket_for(std::uint32_t seat) const;
+  const Ticket* firm_ticket_for(std::uint32_t seat) const;
+
+ private:
+  friend class Facts;
+
+  enum class Key : std::uint8_t { ticket, seat, charge, refund };
+  struct Sums {
+    std::int64_t charged = 0;
+    std::int64_t refunded = 0;
+    std::int64_t issued = 0;
+    std::int64_t valid = 0;
+    std::int64_t firm = 0;
+    std::int64_t recalled = 0;
+    std::int64_t given_up = 0;
+  };
+
+  // Forgets everything, but keeps its memory for the next run.
+  void clear();
+  Ticket& mention_ticket(const traces::Event& event);
+  // A ticket is counted out (-1) before it changes, and counted in (1) after.
+  void count(const Ticket& ticket, int sign);
+  // Returns whether it is the first word of that charge or refund.
+  bool note_transfer(const traces::Event& event, Transfer transfer);
+  void add_releases(int count);
+  std::uint64_t state_hash(traces::Time now) const;
+
+  Sums sums_;
+  std::int32_t releases_ = 0;
+  boost::unordered_flat_map<std::pair<Key, std::uint64_t>, std::size_t> places_;
+};
+
+}  // namespace lastseat::model

@@ -1,0 +1,93 @@
+#include <algorithm>
+#include <cstdint>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <fmt/format.h>
+
+#include "properties/monitors/built_in.hpp"
+
+namespace lastseat::properties::monitors {
+namespace {
+
+// Every other property takes the service's word for a deadline. This one checks that word.
+class HoldLasts final : public Monitor {
+ public:
+  Kinds watches(const Terms& terms) const override {
+    return terms.hold_for == Time{} ? Kinds{} : Kinds{Kind::asked, Kind::answered};
+  }
+
+  void observe(const Event& event, Hearing& hearing) override {
+    if (event.route == Route::hold && event.kind == Kind::asked) {
+      ++unsettled_.try_emplace(event.buyer, Unsettled{event.time}).first->second.requests;
+      return;
+    }
+    if (event.kind == Kind::asked) return;
+    const Facts& facts = hearing.facts;
+    if (facts.is_news()) {
+      judge_grant(event, hearing);
+    } else if (event.standing == Standing::held && event.deadline != Time{}) {
+      judge_later_word(event, hearing);
+    }
+    if (event.route != Route::hold || model::in_doubt(event)) return;
+    const auto found = unsettled_.find(event.buyer);
+    if (found != unsettled_.end() && --found->second.requests == 0) unsettled_.erase(found);
+  }
+
+  void reset() override { unsettled_.clear(); }
+
+  std::uint64_t state_hash(const Facts& /*facts*/) const override {
+    std::uint64_t sum = 0;
+    for (const auto& [buyer, each] : unsettled_)
+      sum += hash_of(buyer, each.since.count(), each.requests);
+    return sum;
+  }
+
+ private:
+  // A buyer's holds that are unanswered or in doubt. Any of them may have made the booking.
+  struct Unsettled {
+    Time since{};
+    std::int64_t requests = 0;
+  };
+
+  // A row's own time may be a slow transaction later than the moment that its deadline counts from.
+  static Time slack(const Terms& terms) {
+    return std::max(model::clock_slack, terms.hold_for / 100);
+  }
+
+  void judge_grant(const Event& answer, Hearing& hearing) const {
+    const Facts& facts = hearing.facts;
+    const auto found = unsettled_.find(answer.buyer);
+    const Time length =
+        answer.deadline - (found != unsettled_.end() ? found->second.since : answer.time);
+    hearing.exercised();
+    if (length >= facts.terms().hold_for - slack(facts.terms())) return;
+    hearing.fail(
+        fmt::format("{} was given at most {} to pay, where the sale promises {}",
+                    hearing.names.buyer(answer.buyer), traces::time_span(std::max(length, Time{})),
+                    traces::time_span(facts.terms().hold_for)),
+        {facts.request().asked_event});
+  }
+
+  static void judge_later_word(const Event& answer, Hearing& hearing) {
+    const Order* order = hearing.facts.order();
+    if (order == nullptr || !order->granted) return;
+    hearing.exercised();
+    if (answer.deadline >= order->deadline - slack(hearing.facts.terms())) return;
+    hearing.fail(fmt::format("the deadline of {}'s {} was brought forward by {}",
+                             hearing.names.buyer(order->buyer), hearing.names.booking(order->id),
+                             traces::time_span(order->deadline - answer.deadline)),
+                 {order->granted_event});
+  }
+
+  boost::unordered_flat_map<std::uint32_t, Unsettled> unsettled_;  // By buyer.
+};
+
+}  // namespace
+
+Property hold_lasts() {
+  return property_of<HoldLasts>({.name = "hold-lasts",
+                                 .meaning = "A hold lasts as long as the sale promises.",
+                                 .from_outside = true});
+}
+
+}  // namespace lastseat::properties::monitors

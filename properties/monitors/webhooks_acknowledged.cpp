@@ -1,0 +1,96 @@
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <fmt/format.h>
+
+#include "properties/monitors/built_in.hpp"
+
+namespace lastseat::properties::monitors {
+namespace {
+
+// A refusal asks the provider to try again, so only one that lasts is wrong.
+class WebhooksAcknowledged final : public Monitor {
+ public:
+  Kinds watches(const Terms& /*terms*/) const override {
+    return {Kind::webhook_answered, Kind::faults_stopped, Kind::drained, Kind::stuck};
+  }
+  // An event that is refused for ever is so in any order.
+  Kinds ordered(const Terms& /*terms*/) const override { return {Kind::drained}; }
+
+  void observe(const Event& event, Hearing& hearing) override {
+    if (event.kind == Kind::faults_stopped) {
+      calm_ = true;
+    } else if (event.kind == Kind::webhook_answered) {
+      on_answer(event, hearing);
+    } else if (!refused_.empty()) {
+      const auto earliest = std::ranges::min_element(
+          refused_, {}, [](const auto& each) { return each.second.first_event; });
+      accuse(earliest->second, hearing);
+    }
+  }
+
+  void reset() override {
+    refused_.clear();
+    calm_ = false;
+  }
+
+  std::uint64_t state_hash(const Facts& /*facts*/) const override {
+    std::uint64_t sum = calm_ ? 1 : 0;
+    for (const auto& [id, each] : refused_) sum += hash_of(id, std::min(each.count, enough));
+    return sum;
+  }
+
+ private:
+  // With gaps that double from two seconds, this many span over four minutes.
+  static constexpr std::int64_t enough = 8;
+
+  // Those in a row that no fault explains.
+  struct Refusals {
+    std::int64_t booking = 0;
+    std::size_t first_event = no_event;
+    std::size_t last_event = no_event;
+    std::int64_t count = 0;
+    std::int32_t status = 0;
+  };
+
+  void on_answer(const Event& answer, Hearing& hearing) {
+    const Facts& facts = hearing.facts;
+    const std::uint64_t id = answer.key != 0 ? answer.key : hash_of(answer.booking, answer.payment);
+    if (model::succeeded(answer) || facts.explains_failure(answer)) {
+      model::succeeded(answer) ? hearing.exercised() : hearing.excused();
+      refused_.erase(id);
+      return;
+    }
+    Refusals& refusals =
+        refused_.try_emplace(id, Refusals{answer.booking, facts.event_index()}).first->second;
+    refusals.last_event = facts.event_index();
+    refusals.status = answer.status;
+    if (++refusals.count >= enough && calm_) accuse(refusals, hearing);
+  }
+
+  static void accuse(const Refusals& refusals, Hearing& hearing) {
+    hearing.fail(
+        fmt::format("a webhook about {} was never acknowledged: it got {}, with no fault to "
+                    "explain that",
+                    hearing.names.booking(refusals.booking),
+                    refusals.status == 0 ? "no answer" : std::to_string(refusals.status)),
+        {refusals.first_event, refusals.last_event});
+  }
+
+  boost::unordered_flat_map<std::uint64_t, Refusals> refused_;  // By the event's id.
+  bool calm_ = false;
+};
+
+}  // namespace
+
+Property webhooks_acknowledged() {
+  return property_of<WebhooksAcknowledged>(
+      {.name = "webhooks-acknowledged",
+       .meaning = "Once faults stop, each of the shop's own webhooks gets a 2xx.",
+       .eventual = true,
+       .from_outside = true});
+}
+
+}  // namespace lastseat::properties::monitors
