@@ -106,6 +106,7 @@ constexpr std::string_view spelling(Nature value) {
     case Nature::detour: return "detour";
     case Nature::fault: return "fault";
     case Nature::order: return "order";
+    case Nature::sale: return "sale";
   }
   return {};
 }

@@ -20,6 +20,7 @@ enum class Nature : std::uint8_t {
   detour,  // A double click, a declined card, a cancel, a return.
   fault,
   order,  // Which enabled event runs next, in untimed mode.
+  sale,   // The value of a scenario key that was left to the seed.
 };
 
 // An answer other than zero.

@@ -38,6 +38,7 @@ bool draw_one_in(std::uint32_t count) { return draw_between(1, count) == count; 
 
 void draw_terms(Scenario& scenario) {
   Scenario::Sale& sale = scenario.sale;
+  scenario.drawn.reset();
   sale.seats = draw_between(1, 6);
   sale.price = draw_from<std::uint32_t>({5000, 1, 99'999'999});
   sale.hold_for = draw_from<sim::Duration>({10min, 2min, 25min});

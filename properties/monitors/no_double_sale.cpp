@@ -53,8 +53,13 @@ class NoDoubleSale final : public Monitor {
   static void accuse(Sale first, Sale second, Hearing& hearing) {
     const Names& names = hearing.names;
     if (second.order->index < first.order->index) std::swap(first, second);
+    const bool one_buyer = first.order->buyer == second.order->buyer;
+    const auto whose = [&](const Order& order) {
+      return one_buyer ? fmt::format("{} as {}", names.buyer(order.buyer), names.booking(order.id))
+                       : names.buyer(order.buyer);
+    };
     hearing.fail(fmt::format("{} was sold to {} and to {}", names.seat(first.ticket->seat),
-                             names.buyer(first.order->buyer), names.buyer(second.order->buyer)),
+                             whose(*first.order), whose(*second.order)),
                  {first.order->granted_event, first.ticket->issued_event,
                   second.order->granted_event, second.ticket->issued_event});
   }

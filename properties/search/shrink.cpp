@@ -37,7 +37,8 @@ constexpr std::uint64_t attempts_per_variation = 50;
 auto size_of(const Script& script) {
   std::uint64_t sum = 0;
   for (const Choice& choice : script.choices) sum += choice.value;
-  return std::tuple(script.cast.size(), count_choices(script.choices, Nature::fault),
+  return std::tuple(count_choices(script.choices, Nature::sale), script.cast.size(),
+                    count_choices(script.choices, Nature::fault),
                     count_choices(script.choices, Nature::detour), script.choices.size(), sum);
 }
 
@@ -56,6 +57,10 @@ class Shrinker {
     std::optional<Script> first = fails(best_.cast, chooser);
     if (!first) return best_;
     best_ = std::move(*first);
+    // First, while there are buyers to spare: one buyer with two orders is no simpler than two.
+    do {
+      zero_choices(Nature::sale);
+    } while (retime_without(Nature::sale));
     do {
       simplify();
     } while (delete_a_buyer_and_a_topic() || retime_without_a_buyer() ||
@@ -68,8 +73,8 @@ class Shrinker {
     while (!spent_) {
       const auto before = size_of(best_);
       delete_buyers();
-      for (const Nature nature :
-           {Nature::fault, Nature::detour, Nature::plan, Nature::timing, Nature::order}) {
+      for (const Nature nature : {Nature::sale, Nature::fault, Nature::detour, Nature::plan,
+                                  Nature::timing, Nature::order}) {
         zero_choices(nature);
       }
       if (size_of(best_) == before) lower_choices();

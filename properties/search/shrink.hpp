@@ -16,9 +16,9 @@ struct ShrinkOptions {
   std::function<bool(const Script&)> on_progress;
 };
 
-// Gives a script that still breaks `property`, with as few buyers, then faults, then other choices
-// as it can find. The same arguments always give the same result. A script that does not break the
-// property comes back unchanged.
+// Gives a script that still breaks `property`, with as few drawn keys, buyers, faults and other
+// choices as it can find. The same arguments always give the same result. A script that does not
+// break the property comes back unchanged.
 Script shrink(const sim::Scenario& scenario, Script script, const std::string& property,
               const ShrinkOptions& options = {});
 

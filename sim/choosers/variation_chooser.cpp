@@ -12,6 +12,7 @@ Variation Variation::for_seed(std::uint64_t seed) {
   return {.timing = pick(0, {100, 300, 1000, 1000}),
           .plan = pick(1, {0, 0, 200, 1000}),
           .detour = pick(2, {0, 0, 200, 1000}),
+          .sale = pick(6, {0, 0, 0, 500}),
           .dropped_faults = pick(3, {0, 0, 0, 500}),
           .like_faults = pick(4, {0, 0, 1, 1}) != 0,
           .other_faults = pick(5, {0, 0, 1, 1}) != 0};
@@ -40,6 +41,7 @@ std::uint32_t VariationChooser::choose(const Question& question) {
   }
   const std::uint32_t share = nature == Nature::plan     ? variation_.plan
                               : nature == Nature::detour ? variation_.detour
+                              : nature == Nature::sale   ? variation_.sale
                                                          : variation_.timing;
   return strays(question, share) ? random_.choose(question) : recorded_.choose(question);
 }

@@ -15,6 +15,7 @@ struct Variation {
   std::uint32_t timing = 0;  // Also the order of events, in untimed mode.
   std::uint32_t plan = 0;
   std::uint32_t detour = 0;
+  std::uint32_t sale = 0;
   std::uint32_t dropped_faults = 0;
   bool like_faults = false;   // The recorded kinds of fault may also fire elsewhere.
   bool other_faults = false;  // So may every other kind.

@@ -14,7 +14,7 @@ Scenario draw_sale(Scenario scenario, Chooser& chooser) {
   const auto draw = [&](Drawn key, std::string_view name, std::uint32_t options,
                         std::uint32_t odds) {
     if (!scenario.draws(key) || options < 2) return 0U;
-    const Topic topic(Nature::plan, name);
+    const Topic topic(Nature::sale, name);
     return chooser.choose({(Name() / "sale")[topic.hash], topic, options, odds});
   };
   const auto set = [](auto& member, std::uint32_t value) {

@@ -85,7 +85,8 @@ TEST(Audit, WhatAnExportLeavesOutIsNeitherABreachNorAPass) {
 TEST(Audit, ASimulatedRunGetsTheSameVerdictsFromItsHistory) {
   std::size_t violations = 0;
   for (const char* name : {"default", "read-then-write", "late-payment-ignored"}) {
-    const sim::Scenario scenario = sim::load_scenario(name);
+    sim::Scenario scenario = sim::load_scenario(name);
+    sim::set_key(scenario, "sale.second_event=false");  // A history is of one sale.
     Runner runner(scenario, {}, Judge::Stop::at_the_end);
     for (std::uint64_t seed = 1; seed <= 8; ++seed) {
       const SeededRun run = seeded_run(scenario, seed);

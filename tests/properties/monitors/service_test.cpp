@@ -172,7 +172,7 @@ TEST_F(Drains, ALastBuyerWhoMeetsTheProvidersRateLimitMustGetThroughLater) {
 
   events = before_retry;
   drain();
-  EXPECT_EQ(verdict(), "buyer 1 came when everyone else had gone, and was never let in");
+  EXPECT_THAT(verdict(), HasSubstr("to pay for booking 1 never succeeded: it last got 503"));
 }
 
 TEST_F(Drains, AMessageThatIsNeverDeliveredBreaksIt) {

@@ -24,6 +24,7 @@ Trace full_trace() {
               Route::come_back,
               Standing::sold,
               Fault::pause,
+              Origin::forged,
               true,
               true,
               409,
@@ -49,7 +50,7 @@ Trace full_trace() {
              {{RowChange::Write::deleted, "seats", "A1", {{"status", "HELD", "SOLD"}}}}});
   return {"name",
           "[sale]\nseats = 1\n",
-          {true, 1, 2, 3us, 4, true, 5us, 6, 7us, false},
+          {true, 1, 2, 3us, 4, true, 5us, 6, 7us, false, false, true, "eur"},
           0,
           "lastseat run",
           TimeMode::untimed,
