@@ -5,13 +5,16 @@
 #include <cstdlib>
 #include <exception>
 #include <string>
+#include <system_error>
 
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
 #include "cli/frame/interrupt.hpp"
+#include "cli/frame/memory.hpp"
 #include "cli/frame/terminal.hpp"
 #include "cli/parser/parser.hpp"
+#include "cli/results/result_files.hpp"
 #include "impl/ports/sql.hpp"
 #include "impl/service/design.hpp"
 #include "properties/search/lifeline.hpp"
@@ -20,24 +23,54 @@
 namespace lastseat::cli {
 namespace {
 
-// The text is only that of an error.
-Output dispatch(int argc, const char* const* argv) {
-  const auto complaint = [](ExitCode code, const std::string& message) {
-    return Output{static_cast<int>(code), fmt::format("lastseat: {}\n", message)};
+struct Complaint {
+  ExitCode code;
+  std::string message;
+};
+
+Complaint complaint_about(const std::exception_ptr& thrown) {
+  const auto internal = [](std::string_view cause) {
+    return Complaint{ExitCode::internal_error,
+                     fmt::format("internal error in {}: {}", version_line(), cause)};
   };
   try {
-    const std::vector<Command> commands = all_commands();
-    const std::optional<Invocation> invocation = parse_command_line(commands, argc, argv);
-    return {invocation ? static_cast<int>(invocation->command->run(invocation->arguments)) : 0};
+    std::rethrow_exception(thrown);
   } catch (const traces::BadInput& error) {
-    return complaint(ExitCode::bad_input, error.what());
+    return {ExitCode::bad_input, error.what()};
   } catch (const impl::BadDesign& error) {
-    return complaint(ExitCode::bad_input, error.what());
+    return {ExitCode::bad_input, error.what()};
   } catch (const impl::UnsupportedSql& error) {
-    return complaint(ExitCode::bad_input, error.what());
+    return {ExitCode::bad_input, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {ExitCode::internal_error, out_of_memory_message};
+  } catch (const std::system_error& error) {
+    if (error.code() != std::errc::resource_unavailable_try_again) return internal(error.what());
+    return {ExitCode::internal_error,
+            "cannot start a thread: out of memory, or too many threads; use fewer --jobs"};
   } catch (const std::exception& error) {
-    return complaint(ExitCode::internal_error,
-                     fmt::format("internal error in {}: {}", version_line(), error.what()));
+    return internal(error.what());
+  } catch (...) {
+    return internal("an exception of an unknown type");
+  }
+}
+
+// The text is only that of an error.
+Output dispatch(int argc, const char* const* argv) {
+  const ExitWhenOutOfMemory memory_guard;
+  const std::vector<Command> commands = all_commands();
+  const ResultFiles results(commands, {argv, static_cast<std::size_t>(argc)});
+  try {
+    const std::optional<Invocation> invocation = parse_command_line(commands, argc, argv);
+    if (!invocation) return {};
+    const auto& [command, arguments] = *invocation;
+    // The process may be killed, or run out of memory, before the command has read its input.
+    results.withdraw(fmt::format("lastseat {} started, but did not finish", command->name));
+    refuse_output_over_input(*command, arguments);
+    return {static_cast<int>(command->run(arguments))};
+  } catch (...) {
+    const auto [code, message] = complaint_about(std::current_exception());
+    results.withdraw(message);
+    return {static_cast<int>(code), fmt::format("lastseat: {}\n", message)};
   }
 }
 

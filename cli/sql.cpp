@@ -9,6 +9,7 @@
 #include "cli/frame/options.hpp"
 #include "cli/frame/terminal.hpp"
 #include "cli/results/report.hpp"
+#include "sim/sql/isolation/doubt.hpp"
 #include "sim/sql/isolation/run.hpp"
 #include "traces/input.hpp"
 #include "traces/text.hpp"
@@ -23,18 +24,6 @@ constexpr const char* never_property = "never";
 // A spec may compare now() with a date. Starting at midnight keeps a day's runs identical.
 isolation::Options spec_options() {
   return {.start = std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now())};
-}
-
-// Work that was never done, or never committed, cannot break anything.
-std::string doubt_about_schedules(const isolation::NeverResult& result) {
-  if (!result.complete) return "interrupted";
-  for (const auto& [message, sqlstate] : result.errors) {
-    if (sqlstate.starts_with("42")) return "a step is not valid SQL: " + traces::printable(message);
-    if (message.ends_with("user request")) return "a step waits for a lock that is never released";
-  }
-  if (result.unfinished_sessions.empty()) return "";
-  return fmt::format("session {} leaves its transaction open; end it with a step that commits",
-                     traces::printable(*result.unfinished_sessions.begin()));
 }
 
 std::string permutation_line(const std::vector<std::string>& steps) {
@@ -53,7 +42,8 @@ ExitCode judge_schedules(const isolation::Spec& spec, const std::string& path,
       isolation::check_never(spec, query, spec_options(), interrupted);
 
   report.covered = traces::count_of(result.schedules, "schedule");
-  report.outcome.doubt = doubt_about_schedules(result);
+  report.outcome.doubt =
+      traces::printable(isolation::doubt_about(result, spec, query, spec_options(), interrupted));
   report.outcome.unfinished = !result.complete;
   report.outcome.coverage.exercised[never_property] = result.schedules;
   report.details = {{"query", traces::printable(query)},

@@ -14,6 +14,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "traces/output.hpp"
 #include "traces/text.hpp"
 #include "traces/utf8.hpp"
 
@@ -144,11 +145,22 @@ void write_file_atomically(const std::filesystem::path& path, std::string_view c
     return BadInput(path.string(), 0, "cannot write: " + cause);
   };
   std::error_code error;
-  // Renaming would replace a device or a pipe, such as /dev/stdout, rather than write to it.
+  // Renaming would replace a pipe, or the log that /dev/stdout leads to, rather than write to it.
+  if (std::FILE* stream = standard_stream_at(path)) {
+    if (!write_all(stream, content)) throw refuse(last_system_error());
+    return;
+  }
   if (fs::is_other(path, error)) {
     const File device(std::fopen(path.c_str(), "wb"));
     if (!device || !write_all(device.get(), content)) throw refuse(last_system_error());
     return;
+  }
+  if (fs::is_regular_file(path, error) && !fs::is_empty(path, error)) {
+    const std::optional<OutputKind> kind = output_kind_of(content);
+    if (!kind || !holds_output(path, *kind)) {
+      throw refuse(fmt::format("it exists, and is not {} from lastseat; remove it or name another",
+                               kind ? kind->name : "an output"));
+    }
   }
   const fs::path target = fs::is_symlink(path, error) ? fs::weakly_canonical(path, error) : path;
   if (target.has_parent_path()) {

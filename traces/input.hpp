@@ -28,7 +28,7 @@ std::string decode_text(std::string bytes, std::string_view source);
 // Reads and decodes a file or a pipe. Throws BadInput if it has more than `max_bytes`.
 std::string read_text_file(const std::filesystem::path& path, std::size_t max_bytes);
 
-// Creates missing folders. Readers see the old content or the new, never a part. Throws BadInput.
+// Creates missing folders. Replaces only an empty file or one of the same kind. Throws BadInput.
 void write_file_atomically(const std::filesystem::path& path, std::string_view content);
 
 }  // namespace lastseat::traces

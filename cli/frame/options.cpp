@@ -65,7 +65,7 @@ unsigned jobs_from(const Arguments& arguments) {
 }
 
 std::filesystem::path out_folder_from(const Arguments& arguments) {
-  return arguments.text("--out").value_or("lastseat-out");
+  return arguments.text("--out").value_or(default_out_folder);
 }
 
 std::vector<std::filesystem::path> files_from(const std::vector<std::string>& names,

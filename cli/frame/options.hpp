@@ -10,6 +10,9 @@
 // The options that several commands share, and their readers.
 namespace lastseat::cli {
 
+inline constexpr const char* default_out_folder = "lastseat-out";
+inline constexpr const char* result_file_name = "result.json";
+
 inline constexpr Option scenario_option{
     "SCENARIO", "", "A built-in scenario or a TOML file; \"default\" if left out"};
 inline constexpr Option set_option{"--set", "SECTION.KEY=VALUE",

@@ -14,6 +14,7 @@
 #include "cli/frame/terminal.hpp"
 #include "cli/results/formats.hpp"
 #include "traces/input.hpp"
+#include "traces/output.hpp"
 #include "traces/text.hpp"
 
 namespace lastseat::cli {
@@ -21,7 +22,7 @@ namespace {
 
 void write_files(const Report& report, const Arguments& arguments) {
   if (!report.folder.empty()) {
-    traces::write_file_atomically(report.folder / "result.json", json_line(json_of(report)));
+    traces::write_file_atomically(report.folder / result_file_name, json_line(json_of(report)));
   }
   if (const auto path = arguments.text("--junit")) {
     traces::write_file_atomically(*path, junit_of({&report, 1}));
@@ -79,10 +80,7 @@ void announce(Report report, const Arguments& arguments) {
   report.outcome.doubt = fmt::format("lastseat {} started, but did not finish", report.command);
   // What goes down a pipe cannot be replaced later.
   Arguments replaceable = arguments;
-  std::error_code ignored;
-  if (std::filesystem::is_other(arguments.text("--junit").value_or(""), ignored)) {
-    replaceable.add("--junit", {});
-  }
+  if (traces::is_stream(arguments.text("--junit").value_or(""))) replaceable.add("--junit", {});
   write_files(report, replaceable);
 }
 
@@ -131,7 +129,10 @@ properties::CaptureOptions capture_options(const Arguments& arguments, std::stri
     });
     return !interrupted();
   };
-  return {out_folder_from(arguments), std::move(reproduce), {.on_progress = show}};
+  return {out_folder_from(arguments),
+          std::move(reproduce),
+          {.on_progress = show},
+          arguments.text("--from").value_or("")};
 }
 
 }  // namespace lastseat::cli

@@ -186,6 +186,8 @@ ShardResult read_shard_result(const std::filesystem::path& path) {
                   fmt::format("{}; merge with the lastseat that wrote it", result_schema_version));
   }
   if (result.word("command") != "run") result.refuse("command", "\"run\"");
+  if (result.at("shard").is_null() && !result.at("reason").is_null())
+    throw traces::BadInput(source, 0, "this shard has no result: " + result.word("reason"));
 
   ShardResult shard;
   shard.path = path;

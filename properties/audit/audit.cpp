@@ -14,6 +14,8 @@ namespace {
 
 using traces::Kind;
 
+constexpr std::string_view lack_of_drained = R"(a "drained" line)";
+
 bool among(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::ranges::count(names, name) > 0;
 }
@@ -34,13 +36,18 @@ std::string_view lack_of(const PropertyInfo& property, const traces::History& hi
   }
   const bool ends =
       present.contains(Kind::drained) || (name == "drains" && present.contains(Kind::stuck));
-  if ((property.eventual || name == "all-or-nothing") && !ends) return R"(a "drained" line)";
+  if ((property.eventual || name == "all-or-nothing") && !ends) return lack_of_drained;
   if (among(name, {"no-stranded-seat", "drains"}) && !present.contains(Kind::last_call) &&
       !present.contains(Kind::stuck)) {
     return R"(a "last-call" line)";
   }
   if (among(name, {"no-stranded-seat", "fresh-map"}) && !history.lists_seats)
     return R"(a "sale" line with the stock)";
+  const auto has_buyer = [](const traces::Event& event) { return event.buyer != 0; };
+  if (name == "buyer-limit" && history.terms.limit > 0 &&
+      std::ranges::none_of(history.events, has_buyer)) {
+    return R"(a "buyer" on its lines)";
+  }
   return "";
 }
 
@@ -51,6 +58,21 @@ Finding finding_in(const traces::History& history, const traces::Failure& failur
     finding.lines.emplace_back(line, traces::shortened(traces::printable(history.line(line)), 200));
   }
   return finding;
+}
+
+// A history that just stops may have stopped before a ticket or a refund came. That is no breach,
+// but it is no pass either, unless the money would be settled if the sale had ended there.
+std::string doubt_about_money(const traces::History& history, const Audit& audit) {
+  const std::string property = "money-settled";
+  const auto unjudged = std::ranges::find(audit.unjudged, property, &Audit::Unjudged::property);
+  if (unjudged == audit.unjudged.end() || unjudged->lack != lack_of_drained) return "";
+  Judge judge(history.terms, {&property, 1}, Judge::Stop::at_the_end);
+  judge.use_names({history.seats, history.buyers, history.bookings, history.tickets});
+  for (const traces::Event& event : history.events) judge.observe(event);
+  judge.observe({.kind = Kind::drained, .time = history.events.back().time});
+  if (judge.failures().empty()) return "";
+  return fmt::format(R"(money is still open, and no "drained" line says that the sale is over: {})",
+                     traces::printable(judge.failures().front().message));
 }
 
 }  // namespace
@@ -87,7 +109,9 @@ Audit audit(const traces::History& history, std::span<const std::string> propert
     const bool only_holds =
         history.has_requests ? !history.terms.buyers_pay
                              : !present.contains(Kind::ticket_issued) && outcome.coverage.holds > 0;
-    outcome.doubt = doubt_about(outcome.coverage, outcome.judged, !only_holds);
+    outcome.doubt = outcome.findings.empty() ? doubt_about_money(history, result) : "";
+    if (outcome.doubt.empty())
+      outcome.doubt = doubt_about(outcome.coverage, outcome.judged, !only_holds);
   }
   return result;
 }

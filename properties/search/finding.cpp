@@ -33,10 +33,15 @@ std::string variant_mark(const sim::Scenario& scenario, const std::optional<Scri
 
 std::filesystem::path trace_path(const sim::Scenario& scenario, const std::optional<Script>& around,
                                  const traces::Trace& trace, const CaptureOptions& options) {
-  return options.folder / fmt::format("{}{}.{}.{}.trace", file_word(scenario.name),
-                                      variant_mark(scenario, around),
-                                      trace.failure ? file_word(trace.failure->property) : "holds",
-                                      trace.seed ? std::to_string(*trace.seed) : "check");
+  std::filesystem::path path =
+      options.folder / fmt::format("{}{}.{}.{}.trace", file_word(scenario.name),
+                                   variant_mark(scenario, around),
+                                   trace.failure ? file_word(trace.failure->property) : "holds",
+                                   trace.seed ? std::to_string(*trace.seed) : "check");
+  std::error_code ignored;
+  if (std::filesystem::equivalent(path, options.input, ignored))
+    path.replace_extension(".again.trace");
+  return path;
 }
 
 Finding capture_run(const sim::Scenario& scenario, const SeededRun& run, Finding finding,

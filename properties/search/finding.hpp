@@ -28,6 +28,7 @@ struct CaptureOptions {
   std::filesystem::path folder;  // Where to save the trace. Nothing is saved if it is empty.
   std::string reproduce;
   ShrinkOptions shrinking;
+  std::filesystem::path input;  // The trace that the run came from, which is never written over.
 };
 
 // Records the run that breaks `property`, saves it, shrinks it, and saves it again. If the script

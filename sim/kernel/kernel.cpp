@@ -245,10 +245,11 @@ void Kernel::finish(FiberId id, const std::exception_ptr& exception) {
   if (!is_alive(id)) return;
   if (exception) {
     const Process& process = *fibers_[id.slot]->process;
-    if (process.on_exception) {
+    try {
+      if (!process.on_exception) std::rethrow_exception(exception);
       process.on_exception(exception);
-    } else {
-      escaped_ = exception;
+    } catch (...) {
+      escaped_ = std::current_exception();
     }
   }
   retire(id.slot);

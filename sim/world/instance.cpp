@@ -87,6 +87,8 @@ void Instance::report(const std::exception_ptr& exception) {
   std::string_view text = "an exception of an unknown type";
   try {
     std::rethrow_exception(exception);
+  } catch (const std::bad_alloc&) {
+    throw;  // The machine's failure, and not the design's.
   } catch (const impl::Unavailable&) {
     return;
   } catch (const impl::SqlError&) {

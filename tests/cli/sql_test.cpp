@@ -35,6 +35,44 @@ TEST_F(SqlCommand, IsInconclusiveIfTheStepsCouldNotHaveBrokenAnything) {
       3);
 }
 
+TEST_F(SqlCommand, IsInconclusiveIfASlipLeftTheRaceUntried) {
+  for (const auto& [edit, reason] : std::vector<std::pair<std::string, std::string>>{
+           {"$a permutation ann_books ann_marks ann_commits bob_books bob_marks bob_commits",
+            "only the spec's permutation lines were run"},
+           {"s/SELECT id, .bob. FROM.*sold/VALUES (2, NULL)/",
+            "step bob_books fails in every schedule: insert or update"},
+           {"s/COMMIT/ROLLBACK/", "no schedule commits a change to any row"},
+           {"/INSERT INTO seats/d", "no schedule commits a change to any row"},
+           {"s/NOT sold/sold/; s/sold = true/sold = false/", "to a table that the query reads"},
+           {"/session bob/,$d", "only one session"}}) {
+    const Ran ran =
+        shell("sed " + traces::shell_word(edit) + " race.spec | lastseat sql /dev/stdin" + never);
+    EXPECT_EQ(ran.exit_code, 3) << edit;
+    EXPECT_THAT(ran.out, HasSubstr(reason));
+  }
+}
+
+TEST_F(SqlCommand, APermutationLineThatBreaksTheQueryIsStillAViolation) {
+  write("one.spec",
+        read("race.spec") +
+            "permutation ann_books bob_books ann_marks ann_commits bob_marks bob_commits");
+  EXPECT_EQ(lastseat("sql one.spec" + never).exit_code, 1);
+}
+
+TEST_F(SqlCommand, SessionsOfOneStepPassOnlyIfOverlappingThemWouldChangeNothing) {
+  const auto race = [&](const std::string& key, const std::string& sql) {
+    write("one.spec", "setup { CREATE TABLE bookings (seat int " + key + ") }\n" +
+                          "session ann step a { " + sql + " } session bob step b { " + sql + " }");
+    return lastseat("sql one.spec" + never).exit_code;
+  };
+  const std::string book =
+      "INSERT INTO bookings SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM bookings)";
+  EXPECT_EQ(race("", book), 3);
+  EXPECT_EQ(race("", "BEGIN; " + book + "; COMMIT"), 3);
+  // Whoever comes second fails, but each step succeeds in some schedule.
+  EXPECT_EQ(race("UNIQUE", "INSERT INTO bookings VALUES (1)"), 0);
+}
+
 TEST_F(SqlCommand, RefusesUnsupportedSqlAndABadQuery) {
   write("strict.spec",
         "\xef\xbb\xbfsession s\r\nstep x { BEGIN ISOLATION LEVEL SERIALIZABLE; }\r\n");

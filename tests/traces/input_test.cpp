@@ -12,6 +12,9 @@ using namespace std::string_literals;
 using testing::EndsWith;
 using testing::HasSubstr;
 
+const std::string old_report = R"(<?xml?><testsuites name="lastseat">old)";
+const std::string new_report = R"(<?xml?><testsuites name="lastseat">new)";
+
 TEST(Input, TextReadsTheSameHoweverItWasSaved) {
   const std::string text = "a=\u00e9\U0001F39F\n";
   EXPECT_EQ(decode_text("\xef\xbb\xbf" + text, "f"), text);
@@ -43,9 +46,9 @@ TEST(Input, AFileThatCannotBeReadIsRefusedWithTheCause) {
 TEST(Input, WritingMakesFoldersReplacesTheOldFileAndLeavesNoDraft) {
   const ScratchFolder folder;
   const std::filesystem::path path = folder.path() / "new" / "file";
-  write_file_atomically(path, "old");
-  write_file_atomically(path, "new");
-  EXPECT_EQ(read_text_file(path, 9), "new");
+  write_file_atomically(path, old_report);
+  write_file_atomically(path, new_report);
+  EXPECT_EQ(read_text_file(path, 99), new_report);
   EXPECT_THAT(refusal_of([&] { write_file_atomically(path / "below", ""); }),
               HasSubstr("cannot write"));
   EXPECT_THAT(refusal_of([&] { write_file_atomically(path.parent_path(), ""); }),
@@ -55,10 +58,10 @@ TEST(Input, WritingMakesFoldersReplacesTheOldFileAndLeavesNoDraft) {
 
 TEST(Input, WritingToALinkChangesTheFileBehindIt) {
   const ScratchFolder folder;
-  const std::string file = folder.write("file", "old");
+  const std::string file = folder.write("file", old_report);
   std::filesystem::create_symlink(file, folder.path() / "link");
-  write_file_atomically(folder.path() / "link", "new");
-  EXPECT_EQ(read_text_file(file, 9), "new");
+  write_file_atomically(folder.path() / "link", new_report);
+  EXPECT_EQ(read_text_file(file, 99), new_report);
 }
 
 TEST(Input, ANearMissGetsOneSuggestionAndAnyOtherGetsTheList) {
@@ -66,6 +69,29 @@ TEST(Input, ANearMissGetsOneSuggestionAndAnyOtherGetsTheList) {
   EXPECT_EQ(suggest("hold_time", known), R"(; did you mean "hold_for"?)");
   EXPECT_EQ(suggest("Hold-For", known), R"(; did you mean "hold_for"?)");
   EXPECT_EQ(suggest("xyzzy", known), "; choose from seats, hold_for or price");
+}
+
+TEST(Input, WritingReplacesOnlyAnEmptyFileOrOneOfTheSameKind) {
+  const ScratchFolder folder;
+  const std::array<std::string, 6> outputs = {
+      old_report,
+      R"({"schema_version":1,"command":"run","revision":"abc"})",
+      "{\r\n  \"format\": \"lastseat-trace\"}",
+      R"({"kind":"sale","schema_version":1,"buyers_pay":true})",
+      "<!doctype html>\nMade by lastseat 1",
+      "# Design review\nMade by lastseat 1"};
+  for (const std::string& output : outputs) {
+    std::vector<std::string> earlier_files = {"", "[sale]", "# Design review\nBy Ann",
+                                              "<?xml?><testsuites>", R"({"schema_version":1})"};
+    earlier_files.insert(earlier_files.end(), outputs.begin(), outputs.end());
+    for (const std::string& earlier : earlier_files) {
+      const std::string path = folder.write("file", earlier);
+      const bool replaceable = earlier.empty() || earlier == output;
+      EXPECT_THAT(refusal_of([&] { write_file_atomically(path, output + "!"); }),
+                  HasSubstr(replaceable ? "(accepted)" : "it exists, and is not"));
+      EXPECT_EQ(read_text_file(path, 99), replaceable ? output + "!" : earlier);
+    }
+  }
 }
 
 }  // namespace

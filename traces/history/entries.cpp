@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "traces/text.hpp"
+#include "traces/utf8.hpp"
 
 namespace lastseat::traces {
 namespace {
@@ -49,6 +50,7 @@ class CrossReferences {
     if (event.booking == 0 && event.ticket != 0) event.booking = booking_of_ticket_[event.ticket];
     check_booking(entry);
     check_stock(entry);
+    check_listed(entry);
     check_repeat(entry);
     return entry.kind->route != Route::hold || !fold_hold(entry);
   }
@@ -106,6 +108,20 @@ class CrossReferences {
           R"("seat" is missing; if the stock has no seats, give a "sale" line with a "capacity")");
     } else if (event.kind == Kind::ticket_issued && event.seats.size() > 1) {
       refuse(entry, "a ticket is for one seat; give a line for each");
+    }
+  }
+
+  // Under a second spelling, a seat could be sold twice unseen. Only asking for one is harmless.
+  void check_listed(const HistoryEntry& entry) const {
+    const Event& event = entry.event;
+    const bool given = event.kind == Kind::ticket_issued || event.status / 100 == 2;
+    if (!given || history_.terms.counted) return;
+    for (const std::uint32_t seat : event.seats) {
+      if (seat <= history_.terms.seats) continue;
+      const std::string& name = history_.seats.at(seat - 1);
+      const std::string hint = suggest(name, std::span(history_.seats).first(history_.terms.seats));
+      refuse(entry, fmt::format(R"(the "sale" line does not list seat "{}"{})", shortened(name, 60),
+                                shortened(hint, 100)));
     }
   }
 

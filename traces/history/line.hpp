@@ -33,6 +33,7 @@ class HistoryLine {
   // In lower case, with "-" for "_".
   std::string word(std::string_view key) const;
 
+  const boost::json::object& members() const { return members_; }
   std::size_t number() const { return number_; }
   [[noreturn]] void refuse(std::string_view cause) const;
 

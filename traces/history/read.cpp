@@ -14,6 +14,7 @@
 #include "traces/history/entries.hpp"
 #include "traces/history/history.hpp"
 #include "traces/history/line.hpp"
+#include "traces/history/members.hpp"
 #include "traces/names.hpp"
 #include "traces/utf8.hpp"
 
@@ -25,6 +26,8 @@ constexpr std::size_t max_line_bytes = std::size_t{16} << 20;
 constexpr std::int64_t max_amount = 100'000'000'000;
 constexpr std::int64_t max_units = 10'000'000;
 constexpr std::int64_t max_span_ms = 1'000'000'000;
+// The epoch and the three years after it.
+constexpr std::chrono::years before_any_sale(3);
 // Above every number that a Numbering gives, for what the file gives no id.
 constexpr std::uint64_t first_unnamed_id = std::uint64_t{1} << 32;
 
@@ -76,6 +79,7 @@ class HistoryReader {
     HistoryEntry& entry = entries_.emplace_back();
     entry.kind = &kind_of_line(line, kind);
     entry.line = line.number();
+    spelling_.check(line, kind, entry.kind->may_have);
     for (const std::string_view key : entry.kind->needs) {
       if (!key.empty() && !line.has(key))
         line.refuse(fmt::format(R"(a "{}" line needs "{}")", kind, key));
@@ -88,17 +92,32 @@ class HistoryReader {
   History finish(std::string text, std::string_view source) {
     if (entries_.empty()) throw BadInput(source, 1, "the history has no events");
     history_.text = std::move(text);
-    history_.seats = seats_.names();
+    name_seats();
     history_.buyers = buyers_.names();
     history_.bookings = bookings_.names();
     history_.tickets = tickets_.names();
-    if (!history_.terms.counted)
-      history_.terms.seats = static_cast<std::uint32_t>(history_.seats.size());
     assemble(std::move(entries_), history_, source);
     return std::move(history_);
   }
 
  private:
+  // The judge takes seats 1 to `terms.seats` for the stock, so those that the sale lists go first,
+  // wherever its line is. A buyer may ask for others.
+  void name_seats() {
+    Numbering stock;
+    for (std::string& seat : listed_seats_) stock[std::move(seat)];
+    const std::size_t listed = stock.names().size();
+    std::vector<std::uint32_t> renumbered = {0};
+    for (std::string& seat : seats_.names()) renumbered.push_back(stock[std::move(seat)]);
+    for (HistoryEntry& entry : entries_) {
+      for (std::uint32_t& seat : entry.event.seats) seat = renumbered[seat];
+    }
+    history_.seats = stock.names();
+    if (history_.terms.counted) return;
+    history_.terms.seats =
+        static_cast<std::uint32_t>(history_.lists_seats ? listed : history_.seats.size());
+  }
+
   void read_sale(const HistoryLine& line) {
     if (const std::int64_t version = line.whole("schema_version", max_units);
         version > history_format_version) {
@@ -110,6 +129,7 @@ class HistoryReader {
       line.refuse(
           fmt::format("line {} describes the sale already; audit one sale at a time", sale_line_));
     sale_line_ = line.number();
+    spelling_.check(line, "sale", sale_members);
     const auto units = [&](std::string_view key) {
       return static_cast<std::uint32_t>(line.whole(key, max_units));
     };
@@ -128,7 +148,7 @@ class HistoryReader {
                       .buyers_pay = line.flag("buyers_pay", true)};
     if (line.has("seats") && !line.is_list("seats"))
       line.refuse(R"("seats" must list the seats' names; for a count, give "capacity")");
-    for (std::string& seat : line.texts("seats")) seats_[std::move(seat)];
+    listed_seats_ = line.texts("seats");
     history_.lists_seats = line.has("seats") || history_.terms.counted;
   }
 
@@ -148,6 +168,14 @@ class HistoryReader {
   void read_times(const HistoryLine& line, HistoryEntry& entry) {
     const std::optional<Time> time = time_in(line, "time");
     if (!time) line.refuse(R"("time" is missing)");
+    // A spreadsheet's day number, or a zero for "never", would sort before everything else.
+    if (*time < before_any_sale) early_line_ = line.number();
+    if (*time > 10 * before_any_sale) dated_line_ = line.number();
+    if (early_line_ != 0 && dated_line_ != 0) {
+      line.refuse(fmt::format(R"(the "time" on line {} is decades before the one on line {}; )"
+                              "write both as ISO 8601",
+                              early_line_, dated_line_));
+    }
     entry.event.time = *time;
     entry.sequence = line.whole("sequence", std::int64_t{1} << 53);
     const Kind kind = entry.kind->kind;
@@ -203,7 +231,11 @@ class HistoryReader {
   History history_;
   std::deque<HistoryEntry> entries_;
   Numbering seats_, buyers_, bookings_, tickets_, others_;
+  std::vector<std::string> listed_seats_;
+  MemberSpelling spelling_;
   std::size_t sale_line_ = 0;
+  std::size_t early_line_ = 0;
+  std::size_t dated_line_ = 0;
   std::size_t zoned_line_ = 0;
   std::size_t bare_line_ = 0;
 };

@@ -86,6 +86,17 @@ std::optional<Timestamp> parse_iso(std::string_view text) {
   return scan.finished() ? std::optional(stamp) : std::nullopt;
 }
 
+// 20260301, alone or with minutes, seconds or milliseconds run on. As an epoch time it would be
+// before 1977 or after 2500.
+bool is_bare_date(long double count) {
+  if (count >= 1e17L) return false;
+  const std::string digits = std::to_string(static_cast<std::int64_t>(count));
+  const std::size_t size = digits.size();
+  if (size != 8 && size != 12 && size != 14 && size != 17) return false;
+  if (!digits.starts_with("19") && !digits.starts_with("20")) return false;
+  return parse_iso(digits.substr(0, 8) + "T00").has_value();
+}
+
 }  // namespace
 
 std::optional<Timestamp> parse_timestamp(std::string_view text) {
@@ -101,7 +112,7 @@ std::optional<Timestamp> parse_timestamp(std::string_view text) {
 }
 
 std::optional<Timestamp> epoch_timestamp(long double count) {
-  if (!(count >= 0 && count < 1e20L)) return std::nullopt;
+  if (!(count >= 0 && count < 1e20L) || is_bare_date(count)) return std::nullopt;
   const long double micros = count < 1e11L   ? count * 1e6L
                              : count < 1e14L ? count * 1e3L
                              : count < 1e17L ? count

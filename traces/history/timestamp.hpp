@@ -17,6 +17,7 @@ struct Timestamp {
 std::optional<Timestamp> parse_timestamp(std::string_view text);
 
 // Seconds, milliseconds, microseconds or nanoseconds: any date from 1974 to 5138 fits only one.
+// Nothing for digits that spell a date, as 20260301 does.
 std::optional<Timestamp> epoch_timestamp(long double count);
 
 // "2026-03-01T09:00:00.000000Z"

@@ -29,6 +29,7 @@ boost::json::value parse_tree(const std::string& text) {
   const std::string output = failed ? parsed.error->message : parsed.parse_tree;
   const int position = failed ? std::max(parsed.error->cursorpos - 1, 0) : 0;
   pg_query_free_parse_result(parsed);
+  if (failed && output == "out of memory") throw std::bad_alloc();
   if (failed && (output.starts_with("syntax error") || output.starts_with("unterminated"))) {
     throw SqlError("42601", output);
   }

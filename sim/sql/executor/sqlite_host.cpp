@@ -139,7 +139,7 @@ sqlite3* open_connection() {
   if (sqlite3_open_v2(":memory:", &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
                       nullptr) != SQLITE_OK) {
     sqlite3_close(connection);
-    throw std::runtime_error("SQLite could not open a database in memory");
+    throw std::bad_alloc();
   }
   sqlite3_exec(connection, "PRAGMA temp_store = MEMORY", nullptr, nullptr, nullptr);
   return connection;
@@ -164,7 +164,9 @@ SqliteHost::SqliteHost()
 std::unique_ptr<sqlite3_stmt, FinalizeStatement> SqliteHost::prepare(const std::string& sql,
                                                                      std::size_t offset) {
   sqlite3_stmt* statement = nullptr;
-  if (sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &statement, nullptr) != SQLITE_OK) {
+  const int status = sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &statement, nullptr);
+  if (status == SQLITE_NOMEM) throw std::bad_alloc();
+  if (status != SQLITE_OK) {
     throw impl::UnsupportedSql(
         std::string("this query (SQLite: ") + sqlite3_errmsg(connection_.get()) + ")", offset);
   }
@@ -191,6 +193,7 @@ Cells SqliteHost::run(Execution& execution, const Block& block,
   const std::string message = status == SQLITE_DONE ? "" : sqlite3_errmsg(connection_.get());
   sqlite3_reset(statement);
   bridge_.rethrow();
+  if (status == SQLITE_NOMEM) throw std::bad_alloc();
   if (status != SQLITE_DONE) throw impl::UnsupportedSql("this query (SQLite: " + message + ")", 0);
   return cells;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "sim/sql/isolation/table.hpp"
 
 namespace lastseat::sim::sql::isolation {
@@ -9,10 +11,20 @@ namespace {
 
 constexpr impl::Duration round_trip{100};
 
+// Whether the last statement of `sql` is one.
+bool is_rollback(std::string_view sql) {
+  constexpr std::string_view gaps = "; \t\r\n";
+  sql = sql.substr(0, sql.find_last_not_of(gaps) + 1);
+  sql.remove_prefix(sql.rfind(';') + 1);
+  sql.remove_prefix(std::min(sql.find_first_not_of(gaps), sql.size()));
+  return boost::istarts_with(sql, "rollback") || boost::istarts_with(sql, "abort");
+}
+
 }  // namespace
 
 Clients::Clients(std::size_t count, std::uint64_t max_rows, impl::Instant start) : clients_(count) {
-  engine_.listen(this);
+  engine_.listen(static_cast<ClientListener*>(this));
+  engine_.listen(static_cast<RowListener*>(this));
   engine_.limit_work(max_rows);
   engine_.set_time(start);
   restore();
@@ -20,6 +32,7 @@ Clients::Clients(std::size_t count, std::uint64_t max_rows, impl::Instant start)
 
 void Clients::restore() {
   engine_.restore();
+  changed_tables_.clear();
   for (Client& client : clients_) {
     engine_.connect();
     client = {};
@@ -40,7 +53,8 @@ void Clients::send(std::size_t client, const SqlBlock& sql) {
                     "this session was ended by idle_in_transaction_session_timeout, and "
                     "using it again is not supported");
   }
-  clients_[client] = {.sql = &sql};
+  clients_[client].sql = &sql;
+  clients_[client].reply = {};
   attempt(client, [&] { return engine_.execute(id(client), impl::Sql::from_text(sql.text)); });
   run_woken();
 }
@@ -85,6 +99,19 @@ void Clients::attempt(std::size_t client,
         std::ranges::count(std::string_view(sql.text).substr(0, refusal.offset()), '\n');
     throw SpecError(sql.line + static_cast<std::size_t>(lines), refusal.what());
   }
+  if (clients_[client].reply.result && !in_transaction(client)) note_end_of_transaction(client);
+}
+
+void Clients::note_end_of_transaction(std::size_t client) {
+  Client& ended = clients_[client];
+  if (!ended.reply.result->failure && !is_rollback(ended.sql->text))
+    changed_tables_.merge(ended.written);
+  ended.written.clear();
+}
+
+void Clients::row_written(SessionId session, std::string_view table, std::span<const std::string>,
+                          std::span<const impl::Value>, std::span<const impl::Value>) {
+  clients_[static_cast<std::size_t>(session)].written.emplace(table);
 }
 
 void Clients::run_woken() {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,7 +26,7 @@ struct Reply {
 };
 
 // Connections to one engine, and the passing of time between them.
-class Clients : private ClientListener {
+class Clients : private ClientListener, private RowListener {
  public:
   // Picks which of several sessions that wake together goes first. PostgreSQL leaves it to chance.
   using Race = std::function<std::size_t(std::size_t rivals)>;
@@ -53,22 +54,31 @@ class Clients : private ClientListener {
     return engine_.holds_row_locks(id(client));
   }
 
+  // The tables whose rows have been changed for good since the last restore.
+  const std::set<std::string>& changed_tables() const { return changed_tables_; }
+
  private:
   struct Client {
     const SqlBlock* sql = nullptr;
     Reply reply;
     bool ended = false;
+    std::set<std::string> written;  // Tables, by its open transaction.
   };
 
   static SessionId id(std::size_t client) { return static_cast<SessionId>(client); }
   void notice(SessionId session, std::string_view severity, std::string_view message) override;
   void finished(SessionId session, std::span<const std::string> columns,
                 std::span<const std::string> cells) override;
+  void row_written(SessionId session, std::string_view table, std::span<const std::string> columns,
+                   std::span<const impl::Value> before,
+                   std::span<const impl::Value> after) override;
+  void note_end_of_transaction(std::size_t client);
   void attempt(std::size_t client, const std::function<std::optional<impl::Result>()>& call);
   void run_woken();
 
   Engine engine_{RowOrder::heap};
   std::vector<Client> clients_;
+  std::set<std::string> changed_tables_;
   Race race_;
 };
 

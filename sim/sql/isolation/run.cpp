@@ -83,9 +83,11 @@ class NeverCheck {
       clients_.restore();
       clients_.decide_races([&](std::size_t rivals) { return races.decide(rivals); });
       tester_.output.clear();
+      tester_.endings.clear();
       tester_.set_up_sessions();
       const std::optional<std::size_t> stuck = tester_.play(schedule, schedules_.are_generated());
       if (!stuck) end_sessions();
+      if (!stuck) note_work_done();
       clients_.decide_races({});
       tester_.drop_sessions();
       furthest = std::max(furthest, stuck.value_or(0));
@@ -102,6 +104,17 @@ class NeverCheck {
     for (std::size_t session = 0; session < spec_.sessions.size(); ++session) {
       if (clients_.has_uncommitted_work(session))
         result_.unfinished_sessions.insert(spec_.sessions[session].name);
+    }
+  }
+
+  void note_work_done() {
+    const std::set<std::string>& changed = clients_.changed_tables();
+    result_.changed_tables.insert(changed.begin(), changed.end());
+    for (const auto& [step, ending] : tester_.endings) {
+      NeverResult::StepRecord& record = result_.step_records[step];
+      record.succeeded = record.succeeded || !ending.error;
+      record.statements = std::max(record.statements, ending.statements);
+      if (record.error.empty()) record.error = ending.error.value_or("");
     }
   }
 

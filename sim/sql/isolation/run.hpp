@@ -40,10 +40,16 @@ struct NeverResult {
   std::vector<std::string> steps;
   std::string transcript;
   std::string rows;
-  // What might make a pass hollow: each error that a step met, with its SQLSTATE, and the
-  // sessions whose work was never committed.
-  std::map<std::string, std::string> errors;
-  std::set<std::string> unfinished_sessions;
+  // What might make a pass hollow. sim/sql/isolation/doubt.hpp weighs it.
+  std::map<std::string, std::string> errors;  // Each that a step met, with its SQLSTATE.
+  std::set<std::string> unfinished_sessions;  // Their work was never committed.
+  std::set<std::string> changed_tables;       // By work that was committed.
+  struct StepRecord {
+    bool succeeded = false;
+    std::size_t statements = 0;  // The most that it ran.
+    std::string error;           // The first that it met.
+  };
+  std::map<std::size_t, StepRecord> step_records;  // By place in the spec.
 };
 
 // Runs `query` after each schedule, from a fresh setup, and after each order in which sessions

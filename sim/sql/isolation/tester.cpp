@@ -72,7 +72,9 @@ void Tester::prepare(const SqlBlock& sql, std::optional<std::size_t> session, bo
   const std::optional<impl::SqlFailure>& failure = reply.result->failure;
   if (!failure) output += rows;
   if (failure && essential) throw SpecError(sql.line, "setup failed: " + failure->message);
-  if (failure) warnings += "teardown failed: " + failure->message + "\n";
+  if (!failure) return;
+  warnings += "teardown failed: " + failure->message + "\n";
+  errors[failure->message] = failure->sqlstate;
 }
 
 std::optional<std::size_t> Tester::play(const Schedule& schedule, bool only_possible) {
@@ -148,10 +150,14 @@ bool Tester::report(std::size_t session, Patience patience) {
   print_messages(session, false);
   if (is_held_back(active)) return still_waiting();
   output += "step " + step.name + ": " + (first ? step.sql.text : "<... completed>") + "\n";
+  Ending& ending = endings[active.turn->step] = {};
+  ending.statements = std::ranges::count_if(
+      reply.messages, [](const auto& message) { return message.kind != MessageKind::notice; });
   print_messages(session, true);
   if (const std::optional<impl::SqlFailure>& failure = reply.result->failure) {
     output += "ERROR:  " + failure->message + "\n";
     errors[failure->message] = failure->sqlstate;
+    ending.error = failure->message;
   }
   active.turn = nullptr;
   return true;

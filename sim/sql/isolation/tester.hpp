@@ -36,8 +36,14 @@ class Tester {
 
   std::string output;
   std::string warnings;  // What isolationtester would write to standard error.
-  // Each way in which steps have failed: its message, and its SQLSTATE.
+  // Each way in which steps and teardowns have failed: its message, and its SQLSTATE.
   std::map<std::string, std::string> errors;
+  // How each step ended when it last ran.
+  struct Ending {
+    std::size_t statements = 0;  // That succeeded.
+    std::optional<std::string> error;
+  };
+  std::map<std::size_t, Ending> endings;
 
  private:
   enum class Patience : std::uint8_t { first_look, later_look, to_the_end };

@@ -104,5 +104,28 @@ TEST(Audit, ASimulatedRunGetsTheSameVerdictsFromItsHistory) {
   EXPECT_GT(violations, 0U);
 }
 
+TEST(Audit, AHistoryThatStopsWithMoneyOpenIsInconclusive) {
+  const std::string bob_pays = ann_buys + R"({"time":30,"kind":"charged","booking":2,"amount":5000}
+)";
+  const Outcome open = audit_of(bob_pays).outcome;
+  EXPECT_EQ(open.verdict(), Verdict::inconclusive);
+  EXPECT_THAT(open.doubt, HasSubstr("neither a ticket nor a refund"));
+  const auto verdict_with = [&](const std::string& line) {
+    return audit_of(bob_pays + line).outcome.verdict();
+  };
+  EXPECT_EQ(verdict_with(R"({"time":40,"kind":"refunded","booking":2,"amount":100})"),
+            Verdict::inconclusive);
+  EXPECT_EQ(verdict_with(R"({"time":40,"kind":"refunded","booking":2,"amount":5000})"),
+            Verdict::holds);
+  EXPECT_EQ(verdict_with(R"({"time":40,"kind":"drained"})"), Verdict::violated);
+  EXPECT_EQ(audit_of(bob_pays, {"no-double-sale"}).outcome.verdict(), Verdict::holds);
+}
+
+TEST(Audit, ALimitIsNotJudgedIfNoLineNamesABuyer) {
+  const Audit audit = audit_of(R"({"kind":"sale","limit":1}
+{"time":1,"kind":"held","booking":1,"user_id":"ann","seat":1,"expires":600})");
+  EXPECT_THAT(lack_in(audit, "buyer-limit"), HasSubstr("buyer"));
+}
+
 }  // namespace
 }  // namespace lastseat::properties

@@ -56,6 +56,8 @@ void spin() {
 
 void throw_up() { throw std::logic_error("lost"); }
 
+void run_out_of_memory() { throw std::bad_alloc(); }
+
 void abort_now() { std::abort(); }
 
 template <class Part>
@@ -81,6 +83,11 @@ TEST(UnrulyParts, OneThatReadsTheRealClockIsCaughtAtTheFirstDifferingEvent) {
 TEST(UnrulyParts, UnsupportedSqlIsAnErrorAndNotAVerdict) {
   EXPECT_THROW(sweep(scenario_holding_with<UsesUnsupportedSql>("listens"), {}),
                impl::UnsupportedSql);
+}
+
+TEST(UnrulyParts, RunningOutOfMemoryIsAnErrorAndNotAVerdict) {
+  EXPECT_THROW(sweep(scenario_holding_with<SoreLoser<run_out_of_memory>>("starves"), {}),
+               std::bad_alloc);
 }
 
 TEST(UnrulyParts, WhenOneAbortsTheSweepStillNamesTheLowestSeed) {

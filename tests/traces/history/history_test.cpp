@@ -119,5 +119,79 @@ TEST(History, ABadLineIsNamedAndNeverSkipped) {
               StartsWith(R"(h:1: this is later than "drained")"));
 }
 
+TEST(History, DigitsThatSpellADateAreNoEpochTime) {
+  for (const std::string digits :
+       {"20260301", "202603010900", "20260301090000", "20260301090000123", "20260301.0"}) {
+    for (const std::string& time : {digits, '"' + digits + '"'}) {
+      EXPECT_THAT(refusal_of_lines(R"({"kind":"drained","time":)" + time + "}"),
+                  HasSubstr(R"("time" must be ISO 8601)"));
+    }
+  }
+  EXPECT_EQ(parse_timestamp("20261301")->since_epoch, 20'261'301s);
+  EXPECT_EQ(parse_timestamp("2026030109")->since_epoch, 2'026'030'109s);
+}
+
+TEST(History, ASpreadsheetsDayNumberAmongDatesIsRefused) {
+  EXPECT_THAT(refusal_of_lines(R"({"kind":"last-call","time":46082.375}
+{"kind":"drained","time":"2026-03-02T00:00:00Z"})"),
+              HasSubstr("line 1 is decades before"));
+}
+
+TEST(History, AMisspeltMemberCannotSwitchACheckOff) {
+  const std::string sale = R"({"kind":"sale",)";
+  const std::string held = R"({"time":1,"kind":"held","booking":7,"seat":"A1","expires":9,)";
+  const std::string charged = R"({"time":1,"kind":"charged","booking":7,"amount":1,)";
+  for (const auto& [start, typed, meant] :
+       std::vector<std::array<std::string, 3>>{{sale, "Price", "price"},
+                                               {sale, "LIMIT", "limit"},
+                                               {sale, "limit ", "limit"},
+                                               {sale, "limt", "limit"},
+                                               {sale, "prcie", "price"},
+                                               {sale, "price_cents", "price"},
+                                               {sale, "limit_per_buyer", "limit"},
+                                               {sale, "holdForMs", "hold_for_ms"},
+                                               {sale, "hold_for", "hold_for_ms"},
+                                               {sale, "Seats", "seats"},
+                                               {sale, "capasity", "capacity"},
+                                               {held, "Buyer", "buyer"},
+                                               {held, "byuer", "buyer"},
+                                               {held, "Sequence", "sequence"},
+                                               {charged, "payement", "payment"}}) {
+    EXPECT_THAT(refusal_of_lines(a_ticket + start + '"' + typed + "\":1}"),
+                StartsWith("h:2: unknown member \"" + typed + "\"; did you mean \"" + meant + '"'));
+  }
+}
+
+TEST(History, AnExportsOwnMembersAreLeftAlone) {
+  const History history = parse_history(
+      a_ticket + R"({"kind":"sale","name":"Gala","venue":"Hall","price":7,"Price":"0.07"}
+{"time":1,"kind":"held","booking":7,"seats":["A1"],"expires":9,"Seat":"x","Buyer":1,"buyer":null}
+{"time":2,"kind":"charged","booking":7,"amount":7,"Status":"paid","refunded":false,"buyers":2}
+{"time":3,"kind":"refunded","booking":7,"amount":7,"refunded":true,"refunds":[],"id":4}
+{"time":4,"kind":"alerted","next":1,"test":false})",
+      "h");
+  EXPECT_EQ(history.terms.price, 7);
+  EXPECT_EQ(history.events.size(), 5U);
+}
+
+TEST(History, OnlyASeatThatTheSaleListsCanBeGiven) {
+  const std::string sale = R"({"kind":"sale","seats":["K7","K8"]})";
+  const std::string asked = R"({"time":1,"kind":"asked","request":1,"route":"hold","seat":"k7"}
+)";
+  for (const std::string& lines :
+       {std::string(R"({"time":5,"kind":"ticket-issued","ticket":1,"booking":7,"seat":"k7"})"),
+        std::string(R"({"time":1,"kind":"held","booking":7,"seats":["K8","k7"],"expires":9})"),
+        asked +
+            R"({"time":2,"kind":"answered","request":1,"status":201,"booking":7,"expires":9})"}) {
+    EXPECT_THAT(refusal_of_lines(lines + "\n" + sale),
+                HasSubstr(R"(does not list seat "k7"; did you mean "K7"?)"));
+  }
+  const History refused = parse_history(
+      asked + R"({"time":2,"kind":"answered","request":1,"status":404})" + "\n" + sale, "h");
+  EXPECT_EQ(refused.terms.seats, 2U);
+  EXPECT_THAT(refused.seats, ElementsAre("K7", "K8", "k7"));
+  EXPECT_THAT(refused.events[0].seats, ElementsAre(3));
+}
+
 }  // namespace
 }  // namespace lastseat::traces
