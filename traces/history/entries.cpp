@@ -33,7 +33,9 @@ class CrossReferences {
       refuse(entry, fmt::format("line {} has the same \"request\"; each attempt needs its own",
                                 requests_.at(event.task)->line));
     }
-    if (event.booking == 0) return;
+    if (event.kind == Kind::webhook_sent && event.task != 0)
+      webhooks_.try_emplace(event.task, &event);
+    if (event.booking == 0 || event.origin != Origin::own) return;
     if (event.payment != 0) booking_of_payment_.try_emplace(event.payment, event.booking);
     if (event.ticket == 0) return;
     // Some services number tickets within a booking, and then the number alone settles nothing.
@@ -45,6 +47,7 @@ class CrossReferences {
   bool complete(HistoryEntry& entry) {
     Event& event = entry.event;
     if (event.kind == Kind::answered && entry.kind->route == Route::none) copy_request(entry);
+    if (event.kind == Kind::webhook_answered) copy_webhook(event);
     if (event.booking == 0 && event.payment != 0)
       event.booking = booking_of_payment_[event.payment];
     if (event.booking == 0 && event.ticket != 0) event.booking = booking_of_ticket_[event.ticket];
@@ -77,8 +80,20 @@ class CrossReferences {
     if (answer.quantity == 0) answer.quantity = asked.quantity;
   }
 
+  void copy_webhook(Event& answer) const {
+    const auto found = webhooks_.find(answer.task);
+    if (found == webhooks_.end()) return;
+    const Event& sent = *found->second;
+    if (answer.origin == Origin::own) answer.origin = sent.origin;
+    if (answer.key == 0) answer.key = sent.key;
+    if (answer.text.empty()) answer.text = sent.text;
+    if (answer.payment == 0) answer.payment = sent.payment;
+    if (answer.booking == 0) answer.booking = sent.booking;
+  }
+
   void check_booking(const HistoryEntry& entry) {
     const Event& event = entry.event;
+    if (event.origin != Origin::own) return;
     const bool granted = event.route == Route::hold && event.status == 201;
     const bool needed =
         granted || moves_money(event.kind) || event.kind == Kind::declined || event.ticket != 0;
@@ -161,6 +176,7 @@ class CrossReferences {
   std::string_view source_;
   std::vector<std::uint32_t> lines_of_booking_;
   boost::unordered_flat_map<std::uint64_t, const HistoryEntry*> requests_;
+  boost::unordered_flat_map<std::uint64_t, const Event*> webhooks_;
   boost::unordered_flat_map<std::uint64_t, std::int64_t> booking_of_payment_;
   boost::unordered_flat_map<std::int64_t, std::int64_t> booking_of_ticket_;
   boost::unordered_flat_map<std::int64_t, HistoryEntry*> holds_;
@@ -174,7 +190,9 @@ void add_event(HistoryEntry& entry, Time opening, bool past_last_call, History& 
   event.time -= opening;
   if (entry.has_deadline) event.deadline -= opening;
   std::ranges::sort(event.seats);
-  event.seats.erase(std::unique(event.seats.begin(), event.seats.end()), event.seats.end());
+  // A request that names a seat twice is a buyer's mistake, and how it was answered is judged.
+  if (event.route != Route::hold || entry.kind->route == Route::hold)
+    event.seats.erase(std::unique(event.seats.begin(), event.seats.end()), event.seats.end());
   event.actor.role = event.route == Route::cancel_event || event.route == Route::refund_ticket
                          ? Role::organiser
                          : entry.kind->role;

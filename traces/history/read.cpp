@@ -145,7 +145,8 @@ class HistoryReader {
                       .map_lag = span("map_lag_ms"),
                       .room_size = units("room_size"),
                       .room_lease = span("room_lease_ms"),
-                      .buyers_pay = line.flag("buyers_pay", true)};
+                      .buyers_pay = line.flag("buyers_pay", true),
+                      .currency = line.word("currency")};
     if (line.has("seats") && !line.is_list("seats"))
       line.refuse(R"("seats" must list the seats' names; for a count, give "capacity")");
     listed_seats_ = line.texts("seats");
@@ -199,8 +200,12 @@ class HistoryReader {
     event.refund = others_[line.text("refund")];
     if (event.kind == Kind::charged && event.payment == 0) event.payment = unnamed;
     if (event.kind == Kind::refunded && event.refund == 0) event.refund = unnamed;
-    for (const std::string_view key : {"seat", "seats"}) {
-      for (std::string& seat : line.texts(key)) event.seats.push_back(seats_[std::move(seat)]);
+    for (std::string& seat : line.texts("seat")) event.seats.push_back(seats_[std::move(seat)]);
+    // An export may give a seat under both names, which is not naming it twice.
+    const std::vector<std::uint32_t> named = event.seats;
+    for (std::string& seat : line.texts("seats")) {
+      const std::uint32_t number = seats_[std::move(seat)];
+      if (named.size() != 1 || named.front() != number) event.seats.push_back(number);
     }
   }
 
@@ -215,6 +220,7 @@ class HistoryReader {
       event.quantity = line.whole("quantity", max_units);
     if (event.kind == Kind::stuck || event.kind == Kind::alerted)
       event.text = keep(line.text("text"));
+    if (entry.kind->role == Role::provider) read_providers_particulars(line, event);
     if (event.route == Route::hold) event.status = 201;
     if (entry.kind->name == "asked") {
       history_.has_requests = true;
@@ -226,6 +232,18 @@ class HistoryReader {
       event.place = line.whole("place", std::int64_t{1} << 53);
       event.text = keep(line.text("text"));
     }
+  }
+
+  void read_providers_particulars(const HistoryLine& line, Event& event) {
+    event.origin = enum_in<Origin>(line, "origin");
+    if (event.kind == Kind::charged) event.text = keep(line.word("currency"));
+    if (event.kind != Kind::webhook_sent && event.kind != Kind::webhook_answered) return;
+    event.key = others_[line.text("key")];
+    event.text = keep(line.text("text"));
+    // An answer that the file does not describe is no evidence of a refusal.
+    if (event.kind == Kind::webhook_answered)
+      event.status =
+          line.has("status") ? static_cast<std::int32_t>(line.whole("status", 599)) : 200;
   }
 
   History history_;

@@ -37,6 +37,7 @@ boost::json::object sale_line(const Terms& terms) {
                            {"room_size", terms.room_size},
                            {"room_lease_ms", ms(terms.room_lease)},
                            {"buyers_pay", terms.buyers_pay}};
+  if (!terms.currency.empty()) line["currency"] = valid_utf8(terms.currency);
   if (terms.counted) {
     line["capacity"] = terms.seats;
   } else {
@@ -57,11 +58,12 @@ boost::json::object event_line(const Event& event, const LineKind& kind, Time op
   };
   if (event.kind == Kind::fault) line["fault"] = name_of(event.fault);
   if (event.route != Route::none) line["route"] = stored_name(event.route);
-  number("status", event.status);
+  if (event.origin != Origin::own) line["origin"] = stored_name(event.origin);
+  number("status", event.status, event.kind == Kind::webhook_answered);
   if (event.standing != Standing::unsaid) line["standing"] = stored_name(event.standing);
   number("buyer", event.buyer);
   // The provider may take money for a booking that nobody knows, which must still be judged.
-  number("booking", event.booking, kind.role == Role::provider);
+  number("booking", event.booking, kind.role == Role::provider && event.origin == Origin::own);
   number("ticket", event.ticket);
   if (!event.seats.empty()) line["seats"] = seat_names(event.seats);
   number("quantity", event.quantity);
@@ -70,7 +72,8 @@ boost::json::object event_line(const Event& event, const LineKind& kind, Time op
   if (event.deadline != Time{} || event.status == 201) {
     line[event.kind == Kind::fault ? "until" : "expires"] = iso_timestamp(opening + event.deadline);
   }
-  if (!event.text.empty()) line["text"] = valid_utf8(event.text);
+  if (!event.text.empty())
+    line[event.kind == Kind::charged ? "currency" : "text"] = valid_utf8(event.text);
   id("request", event.task);
   id("key", event.key);
   id("payment", event.payment);

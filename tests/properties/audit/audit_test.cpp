@@ -127,5 +127,14 @@ TEST(Audit, ALimitIsNotJudgedIfNoLineNamesABuyer) {
   EXPECT_THAT(lack_in(audit, "buyer-limit"), HasSubstr("buyer"));
 }
 
+TEST(Audit, ACardMayBeRefusedWithoutADeclinedLine) {
+  const Audit audit = audit_of(
+      R"({"time":1,"kind":"asked","request":1,"route":"hold","buyer":"ann","seat":"K7"}
+{"time":2,"kind":"answered","request":1,"status":201,"booking":1,"expires":602}
+{"time":3,"kind":"asked","request":2,"route":"pay","buyer":"ann","booking":1}
+{"time":4,"kind":"answered","request":2,"status":402})");
+  EXPECT_THAT(audit.outcome.findings, testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace lastseat::properties

@@ -193,5 +193,45 @@ TEST(History, OnlyASeatThatTheSaleListsCanBeGiven) {
   EXPECT_THAT(refused.events[0].seats, ElementsAre(3));
 }
 
+TEST(History, WebhooksOriginsAndCurrenciesSurviveBeingWritten) {
+  const History first = parse_history(R"({"kind":"sale","currency":"USD"}
+{"time":1,"kind":"charged","booking":7,"amount":1,"currency":"EUR"}
+{"time":2,"kind":"charged","amount":1,"origin":"other_shop"}
+{"time":3,"kind":"webhook-sent","request":1,"key":"evt_1","text":"paid","origin":"forged"}
+{"time":4,"kind":"webhook-answered","request":1,"status":0}
+{"time":5,"kind":"webhook-answered","key":"evt_2"})",
+                                      "h");
+  const std::string written = to_json_lines(first.terms, first.events);
+  EXPECT_THAT(written, HasSubstr(R"("currency":"eur")"));
+  for (const History& history : {first, parse_history(written, "h")}) {
+    const std::vector<Event>& events = history.events;
+    ASSERT_EQ(events.size(), 5U);
+    EXPECT_EQ(history.terms.currency, "usd");
+    EXPECT_EQ(events[0].text, "eur");
+    EXPECT_EQ(events[1].origin, Origin::other_shop);
+    EXPECT_EQ(events[1].booking, 0);
+    EXPECT_EQ(events[3].origin, Origin::forged);
+    EXPECT_EQ(events[3].text, "paid");
+    EXPECT_EQ(events[3].key, events[2].key);
+    EXPECT_EQ(events[3].status, 0);
+    EXPECT_NE(events[4].key, events[2].key);
+    EXPECT_EQ(events[4].status, 200);
+  }
+}
+
+TEST(History, ASeatNamedTwiceStaysSoOnlyInARequestToHoldIt) {
+  const History history =
+      parse_history(R"({"time":1,"kind":"asked","request":1,"route":"hold","seats":["A1","A1"]}
+{"time":2,"kind":"answered","request":1,"status":400}
+{"time":3,"kind":"asked","request":2,"route":"hold","seat":"A1","seats":["A1"]}
+{"time":4,"kind":"asked","request":3,"route":"seat-map"}
+{"time":5,"kind":"answered","request":3,"status":200,"seats":["A1","A1"]})",
+                    "h");
+  EXPECT_THAT(history.events[0].seats, ElementsAre(1, 1));
+  EXPECT_THAT(history.events[1].seats, ElementsAre(1, 1));
+  EXPECT_THAT(history.events[2].seats, ElementsAre(1));
+  EXPECT_THAT(history.events[4].seats, ElementsAre(1));
+}
+
 }  // namespace
 }  // namespace lastseat::traces
