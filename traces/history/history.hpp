@@ -37,7 +37,7 @@ struct History {
 History parse_history(std::string text, std::string_view source);
 History read_history(const std::filesystem::path& path);
 
-// Leaves out the events that only the simulation can see. Times count from `opening`.
+// Leaves out a second event's sale, and what only the simulation sees. Times count from `opening`.
 std::string to_json_lines(const Terms& terms, std::span<const Event> events,
                           std::chrono::sys_time<Time> opening = {});
 

@@ -74,7 +74,8 @@ boost::json::object event_line(const Event& event, const LineKind& kind, Time op
   }
   if (!event.text.empty())
     line[event.kind == Kind::charged ? "currency" : "text"] = valid_utf8(event.text);
-  id("request", event.task);
+  // On a fault's line it would say that the fault was between the buyer and the service.
+  if (event.kind != Kind::fault || event.actor.role == Role::world) id("request", event.task);
   id("key", event.key);
   id("payment", event.payment);
   id("refund", event.refund);
@@ -91,7 +92,7 @@ std::string to_json_lines(const Terms& terms, std::span<const Event> events,
     const auto* kind = std::ranges::find_if(line_kinds, [&](const LineKind& candidate) {
       return candidate.kind == event.kind && candidate.route == Route::none;
     });
-    if (kind == line_kinds.end()) continue;
+    if (kind == line_kinds.end() || (event.second_event && concerns_one_sale(event.kind))) continue;
     boost::json::object line = event_line(event, *kind, opening.time_since_epoch());
     line["sequence"] = ++sequence;
     text += boost::json::serialize(line) + '\n';

@@ -57,6 +57,7 @@ TEST(Audit, ASeatMayBeHeldAgainOnceItIsReleased) {
 
 TEST(Audit, ASeatMayBeSoldAgainOnceItsTicketIsRecalled) {
   const std::string resold = ann_buys + R"({"time":30,"kind":"ticket-voided","ticket":1}
+{"time":31,"kind":"refunded","booking":"b1","amount":5000}
 {"time":40,"kind":"charged","booking":2,"amount":5000}
 {"time":40,"kind":"ticket-issued","booking":2,"ticket":2,"seat":"K7"}
 )";
@@ -87,13 +88,17 @@ TEST(Audit, ASimulatedRunGetsTheSameVerdictsFromItsHistory) {
   for (const char* name : {"default", "read-then-write", "late-payment-ignored"}) {
     const sim::Scenario scenario = sim::load_scenario(name);
     Runner runner(scenario, {}, Judge::Stop::at_the_end);
-    for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+    for (std::uint64_t seed = 1; seed <= 40; ++seed) {
       const SeededRun run = seeded_run(scenario, seed);
       const traces::Trace trace = runner.record(*run.chooser, run.options);
       const Outcome outcome = audit_of(traces::to_json_lines(trace.terms, trace.events)).outcome;
 
       Judge judge(trace.terms, outcome.judged, Judge::Stop::at_the_end);
       for (const traces::Event& event : trace.events) judge.observe(event);
+      for (const Finding& finding : outcome.findings) {
+        EXPECT_TRUE(find_failure(judge.failures(), finding.failure.property))
+            << finding.failure.message << testing::PrintToString(finding.lines);
+      }
       ASSERT_EQ(outcome.findings.size(), judge.failures().size()) << name << " " << seed;
       for (const traces::Failure& failure : judge.failures()) {
         EXPECT_EQ(outcome.status_of(failure.property), Status::violated) << name << " " << seed;

@@ -24,6 +24,7 @@ Trace full_trace() {
               Route::come_back,
               Standing::sold,
               Fault::pause,
+              Origin::forged,
               true,
               true,
               409,
