@@ -93,8 +93,13 @@ TEST(Audit, ASimulatedRunGetsTheSameVerdictsFromItsHistory) {
       const traces::Trace trace = runner.record(*run.chooser, run.options);
       const Outcome outcome = audit_of(traces::to_json_lines(trace.terms, trace.events)).outcome;
 
-      Judge judge(trace.terms, outcome.judged, Judge::Stop::at_the_end);
-      for (const traces::Event& event : trace.events) judge.observe(event);
+      // A history is of one sale.
+      traces::Terms terms = trace.terms;
+      terms.second_event = false;
+      Judge judge(terms, outcome.judged, Judge::Stop::at_the_end);
+      for (const traces::Event& event : trace.events) {
+        if (!event.second_event || !concerns_one_sale(event.kind)) judge.observe(event);
+      }
       for (const Finding& finding : outcome.findings) {
         EXPECT_TRUE(find_failure(judge.failures(), finding.failure.property))
             << finding.failure.message << testing::PrintToString(finding.lines);
