@@ -57,6 +57,7 @@ TEST(Audit, ASeatMayBeHeldAgainOnceItIsReleased) {
 
 TEST(Audit, ASeatMayBeSoldAgainOnceItsTicketIsRecalled) {
   const std::string resold = ann_buys + R"({"time":30,"kind":"ticket-voided","ticket":1}
+{"time":31,"kind":"refunded","booking":"b1","amount":5000}
 {"time":40,"kind":"charged","booking":2,"amount":5000}
 {"time":40,"kind":"ticket-issued","booking":2,"ticket":2,"seat":"K7"}
 )";
@@ -88,13 +89,22 @@ TEST(Audit, ASimulatedRunGetsTheSameVerdictsFromItsHistory) {
     sim::Scenario scenario = sim::load_scenario(name);
     sim::set_key(scenario, "sale.second_event=false");  // A history is of one sale.
     Runner runner(scenario, {}, Judge::Stop::at_the_end);
-    for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+    for (std::uint64_t seed = 1; seed <= 40; ++seed) {
       const SeededRun run = seeded_run(scenario, seed);
       const traces::Trace trace = runner.record(*run.chooser, run.options);
       const Outcome outcome = audit_of(traces::to_json_lines(trace.terms, trace.events)).outcome;
 
-      Judge judge(trace.terms, outcome.judged, Judge::Stop::at_the_end);
-      for (const traces::Event& event : trace.events) judge.observe(event);
+      // A history is of one sale.
+      traces::Terms terms = trace.terms;
+      terms.second_event = false;
+      Judge judge(terms, outcome.judged, Judge::Stop::at_the_end);
+      for (const traces::Event& event : trace.events) {
+        if (!event.second_event || !concerns_one_sale(event.kind)) judge.observe(event);
+      }
+      for (const Finding& finding : outcome.findings) {
+        EXPECT_TRUE(find_failure(judge.failures(), finding.failure.property))
+            << finding.failure.message << testing::PrintToString(finding.lines);
+      }
       ASSERT_EQ(outcome.findings.size(), judge.failures().size()) << name << " " << seed;
       for (const traces::Failure& failure : judge.failures()) {
         EXPECT_EQ(outcome.status_of(failure.property), Status::violated) << name << " " << seed;
@@ -103,6 +113,38 @@ TEST(Audit, ASimulatedRunGetsTheSameVerdictsFromItsHistory) {
     }
   }
   EXPECT_GT(violations, 0U);
+}
+
+TEST(Audit, AHistoryThatStopsWithMoneyOpenIsInconclusive) {
+  const std::string bob_pays = ann_buys + R"({"time":30,"kind":"charged","booking":2,"amount":5000}
+)";
+  const Outcome open = audit_of(bob_pays).outcome;
+  EXPECT_EQ(open.verdict(), Verdict::inconclusive);
+  EXPECT_THAT(open.doubt, HasSubstr("neither a ticket nor a refund"));
+  const auto verdict_with = [&](const std::string& line) {
+    return audit_of(bob_pays + line).outcome.verdict();
+  };
+  EXPECT_EQ(verdict_with(R"({"time":40,"kind":"refunded","booking":2,"amount":100})"),
+            Verdict::inconclusive);
+  EXPECT_EQ(verdict_with(R"({"time":40,"kind":"refunded","booking":2,"amount":5000})"),
+            Verdict::holds);
+  EXPECT_EQ(verdict_with(R"({"time":40,"kind":"drained"})"), Verdict::violated);
+  EXPECT_EQ(audit_of(bob_pays, {"no-double-sale"}).outcome.verdict(), Verdict::holds);
+}
+
+TEST(Audit, ALimitIsNotJudgedIfNoLineNamesABuyer) {
+  const Audit audit = audit_of(R"({"kind":"sale","limit":1}
+{"time":1,"kind":"held","booking":1,"user_id":"ann","seat":1,"expires":600})");
+  EXPECT_THAT(lack_in(audit, "buyer-limit"), HasSubstr("buyer"));
+}
+
+TEST(Audit, ACardMayBeRefusedWithoutADeclinedLine) {
+  const Audit audit = audit_of(
+      R"({"time":1,"kind":"asked","request":1,"route":"hold","buyer":"ann","seat":"K7"}
+{"time":2,"kind":"answered","request":1,"status":201,"booking":1,"expires":602}
+{"time":3,"kind":"asked","request":2,"route":"pay","buyer":"ann","booking":1}
+{"time":4,"kind":"answered","request":2,"status":402})");
+  EXPECT_THAT(audit.outcome.findings, testing::IsEmpty());
 }
 
 }  // namespace
