@@ -34,6 +34,10 @@ std::string_view lack_of(const PropertyInfo& property, const traces::History& hi
     if (among(name, {"paid-before-ticket", "money-settled"}) && !present.contains(Kind::charged))
       return R"("charged" lines)";
   }
+  if (name == "paid-in-time" && !present.contains(Kind::ticket_issued) && !history.has_requests)
+    return R"("ticket-issued" lines)";
+  if (name == "hold-lasts" && history.terms.hold_for == traces::Time{})
+    return R"("hold_for_ms" on a "sale" line)";
   const bool ends =
       present.contains(Kind::drained) || (name == "drains" && present.contains(Kind::stuck));
   if ((property.eventual || name == "all-or-nothing") && !ends) return lack_of_drained;

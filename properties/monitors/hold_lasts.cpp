@@ -60,11 +60,22 @@ class HoldLasts final : public Monitor {
     const Time length =
         answer.deadline - (found != unsettled_.end() ? found->second.since : answer.time);
     hearing.exercised();
-    if (length >= facts.terms().hold_for - slack(facts.terms())) return;
+    const Time promised = facts.terms().hold_for;
+    // A longer hold keeps the seat from others. It may be rounded up, and an export with no
+    // requests may show a deadline that was extended later.
+    if (facts.request().asked_event != no_event &&
+        answer.deadline - answer.time > promised + std::max(model::clock_slack, promised / 10)) {
+      return hearing.fail(fmt::format("{} was given {} to pay, where the sale promises {}",
+                                      hearing.names.buyer(answer.buyer),
+                                      traces::time_span(answer.deadline - answer.time),
+                                      traces::time_span(promised)),
+                          {facts.request().asked_event});
+    }
+    if (length >= promised - slack(facts.terms())) return;
     hearing.fail(
         fmt::format("{} was given at most {} to pay, where the sale promises {}",
                     hearing.names.buyer(answer.buyer), traces::time_span(std::max(length, Time{})),
-                    traces::time_span(facts.terms().hold_for)),
+                    traces::time_span(promised)),
         {facts.request().asked_event});
   }
 

@@ -42,5 +42,44 @@ void audit_a_million_lines(benchmark::State& state) {
 }
 BENCHMARK(audit_a_million_lines)->Unit(benchmark::kSecond);
 
+// One buyer's `bookings`, each with `seats` tickets, under a limit that allows them all.
+std::string one_buyers_sales(std::int64_t bookings, std::int64_t seats) {
+  std::string lines = R"({"kind":"sale","price":1,"limit":1000000})"
+                      "\n";
+  for (std::int64_t booking = 0; booking < bookings; ++booking) {
+    std::string names;
+    for (std::int64_t seat = booking * seats; seat < (booking + 1) * seats; ++seat) {
+      names += fmt::format(R"({}"S{}")", names.empty() ? "" : ",", seat);
+      lines += fmt::format(
+          R"({{"time":30,"kind":"ticket-issued","booking":{0},"ticket":{1},"seat":"S{1}"}})"
+          "\n",
+          booking, seat);
+    }
+    lines += fmt::format(
+        R"({{"time":10,"kind":"held","booking":{0},"buyer":1,"seats":[{1}],"expires":610}}
+{{"time":20,"kind":"charged","booking":{0},"amount":{2}}}
+)",
+        booking, names, seats);
+  }
+  return lines + R"({"time":1000,"kind":"drained"})";
+}
+
+// Tickets a second should be much the same at each size.
+void audit_one_buyer(benchmark::State& state) {
+  const std::string lines = one_buyers_sales(state.range(0), state.range(1));
+  for ([[maybe_unused]] auto round : state) {
+    if (audit(traces::parse_history(lines, "bench")).outcome.verdict() != Verdict::holds)
+      state.SkipWithError("the sales were misjudged");
+  }
+  state.SetItemsProcessed(state.iterations() * state.range(0) * state.range(1));
+}
+BENCHMARK(audit_one_buyer)
+    ->ArgNames({"bookings", "seats"})
+    ->Args({5000, 1})
+    ->Args({50'000, 1})
+    ->Args({1, 999})
+    ->Args({1, 9990})
+    ->Unit(benchmark::kMillisecond);
+
 }  // namespace
 }  // namespace lastseat::properties

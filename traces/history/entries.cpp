@@ -14,7 +14,7 @@
 namespace lastseat::traces {
 namespace {
 
-// Judging a booking takes time that grows with the square of this.
+// More than this is a slip, such as an export that gives the event's id as the booking.
 constexpr std::uint32_t most_lines_per_booking = 10'000;
 
 bool moves_money(Kind kind) {

@@ -37,6 +37,15 @@ TEST_F(Promises, AHoldCountsFromTheFirstRequestThatCouldHaveMadeIt) {
             "buyer 2 was given at most 5 min to pay, where the sale promises 10 min");
 }
 
+TEST_F(Promises, AHoldMayNotBeFarLongerThanPromised) {
+  Event request = ask_hold(1, {1});
+  request.booking = 1;
+  request.deadline = 20min;
+  grant(request);
+  EXPECT_EQ(verdict("hold-lasts"),
+            "buyer 1 was given 20 min to pay, where the sale promises 10 min");
+}
+
 TEST_F(Promises, ADeadlineInWholeSecondsIsNoShorterHold) {
   terms.hold_for = 3s;
   terms.in_turn = true;
