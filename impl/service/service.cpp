@@ -15,6 +15,20 @@
 
 namespace lastseat::impl {
 
+namespace {
+
+// Whether the database's state is at fault and not the statement, so that a retry may succeed.
+// 40001 is left out: a writable database never raises it at READ COMMITTED.
+bool is_transient(std::string_view state) {
+  return state == sqlstate::lock_not_available || state == sqlstate::deadlock_detected ||
+         state == "25006" ||         // Read-only, as after a failover.
+         state.starts_with("53") ||  // Out of disk, memory or connections.
+         state.starts_with("57") ||  // Cancelled by an operator or by statement_timeout.
+         state.starts_with("58");    // An I/O error.
+}
+
+}  // namespace
+
 Parts::Parts(const Settings& settings, std::vector<std::unique_ptr<const Part>> chosen)
     : all(std::move(chosen)),
       reconcile(settings.get<bool>("reconcile")),
@@ -92,8 +106,9 @@ Task<Response> Service::handle(Ports& ports, Request request) const {
     co_return reply(400, "terms_not_supported");
   } catch (const Unavailable&) {
     co_return try_again("unavailable");
-  } catch (const SqlError&) {
-    co_return reply(500, "database_error");
+  } catch (const SqlError& error) {
+    co_return is_transient(error.sqlstate()) ? try_again("unavailable")
+                                             : reply(500, "database_error");
   }
 }
 
