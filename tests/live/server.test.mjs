@@ -1,7 +1,7 @@
 // lastseat-server as its users meet it: a process with flags, signals, logs and a provider.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import { join } from "node:path";
@@ -112,6 +112,27 @@ test(
       notices(),
       /"ticket_issued","bookingId":1,"ticketId":1,"userId":"ann","seatCode":"A1"/,
     );
+  }),
+);
+
+test(
+  "nobody else can read its files, even those that an earlier release left open",
+  withRig(async (rig) => {
+    const files = ["lastseat.db", "lastseat.db-wal", "lastseat.db-shm"].map((name) =>
+      join(rig.folder, name),
+    );
+    const notices = join(rig.folder, "lastseat-notices.jsonl");
+    const modeOf = (/** @type {string} */ file) => (statSync(file).mode & 0o777).toString(8);
+    const { server, provider } = await openShop(rig);
+    await server.hold("ann", "A1");
+    await server.call("POST /api/bookings/1/payment", ann, { paymentMethod: "pm_card_visa" });
+    await eventually(() => statSync(notices, { throwIfNoEntry: false }), "the notice");
+    assert.deepEqual([...files, notices].map(modeOf), ["600", "600", "600", "600"]);
+
+    await server.stop("SIGKILL");
+    for (const file of files) chmodSync(file, 0o644);
+    await rig.server(["--provider", provider.url]);
+    assert.deepEqual(files.map(modeOf), ["640", "640", "640"]);
   }),
 );
 

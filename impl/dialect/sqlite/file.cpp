@@ -17,6 +17,7 @@ namespace lastseat::impl::dialect {
 namespace {
 
 constexpr int file_format = 1;
+constexpr int pages_between_checkpoints = 1000;  // SQLite's own default.
 
 using Handle = std::unique_ptr<sqlite3, decltype(&sqlite3_close_v2)>;
 using Compiled = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
@@ -133,6 +134,14 @@ class SqliteFile::Connection {
       throw std::runtime_error("the file is from a newer version of lastseat");
     start_log(patience);
     script("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
+    // In place of SQLite's automatic checkpoint.
+    sqlite3_wal_hook(
+        handle(),
+        [](void* due, sqlite3* /*handle*/, const char* /*schema*/, int pages) {
+          *static_cast<bool*>(due) = pages >= pages_between_checkpoints;
+          return SQLITE_OK;
+        },
+        &checkpoint_due_);
     if (format == 0) {
       script(fmt::format(
           "BEGIN IMMEDIATE;"
@@ -263,9 +272,25 @@ class SqliteFile::Connection {
     learn_schema();
   }
 
+  // Before 3.51.3, a checkpoint that runs while another connection restarts the log can lose
+  // transactions (https://sqlite.org/wal.html#walresetbug). So this connection holds the write lock
+  // while a second one checkpoints. If that fails, the next commit makes it due again.
+  void checkpoint() {
+    sqlite3* opened = nullptr;
+    const int status =
+        sqlite3_open_v2(sqlite3_db_filename(handle(), "main"), &opened, SQLITE_OPEN_READWRITE, {});
+    const Handle second(opened, sqlite3_close_v2);
+    if (status != SQLITE_OK) return;
+    internal("BEGIN IMMEDIATE");
+    sqlite3_exec(second.get(), "PRAGMA synchronous = FULL; PRAGMA wal_checkpoint(PASSIVE)", {}, {},
+                 {});
+    internal("ROLLBACK");
+  }
+
   // Says whether it found the schema changed.
   bool begin() {
     if (sqlite3_get_autocommit(handle()) == 0) return false;
+    if (std::exchange(checkpoint_due_, false)) checkpoint();
     internal("BEGIN IMMEDIATE");
     began_ = statement_began_ = clock_();
     return learn_schema();
@@ -325,6 +350,7 @@ class SqliteFile::Connection {
   bool in_block_ = false;
   bool failed_ = false;
   bool defined_ = false;
+  bool checkpoint_due_ = false;
 };
 
 SqliteFile::SqliteFile(const std::string& path, std::function<Instant()> clock, Duration patience)

@@ -1,11 +1,12 @@
 #include "impl/live/adapters/amqp_channel.hpp"
 
+#include <array>
+
 #include <amqp_tcp_socket.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sys/socket.h>
 #include <sys/time.h>
-
-#include "impl/live/net/http_client.hpp"
 
 namespace lastseat::impl::live {
 
@@ -48,7 +49,7 @@ void check(const amqp_rpc_reply_t& reply) {
 
 }  // namespace
 
-AmqpChannel::AmqpChannel(const Url& url, bool heartbeats) : state_(amqp_new_connection()) {
+AmqpChannel::AmqpChannel(const Url& url) : state_(amqp_new_connection()) {
   amqp_socket_t* const socket = state_ ? amqp_tcp_socket_new(state_.get()) : nullptr;
   if (socket == nullptr) throw Unavailable("out of memory");
   const timeval patience = to_timeval(amqp_patience);
@@ -64,15 +65,17 @@ AmqpChannel::AmqpChannel(const Url& url, bool heartbeats) : state_(amqp_new_conn
 
   const std::string virtual_host = url.path.size() > 1 ? percent_decode(url.path.substr(1)) : "/";
   const bool guest = url.user.empty();
-  // Without this, a consumer whose queue is deleted would wait in silence for ever.
-  amqp_table_entry_t notify{amqp_cstring_bytes("consumer_cancel_notify"),
-                            {AMQP_FIELD_KIND_BOOLEAN, {.boolean = 1}}};
-  amqp_table_entry_t capabilities{amqp_cstring_bytes("capabilities"),
-                                  {AMQP_FIELD_KIND_TABLE, {.table = {1, &notify}}}};
+  // Without these, a consumer whose queue is deleted and a blocked publisher are told nothing.
+  const amqp_field_value_t yes{AMQP_FIELD_KIND_BOOLEAN, {.boolean = 1}};
+  std::array notices{amqp_table_entry_t{amqp_cstring_bytes("consumer_cancel_notify"), yes},
+                     amqp_table_entry_t{amqp_cstring_bytes("connection.blocked"), yes}};
+  amqp_table_entry_t capabilities{
+      amqp_cstring_bytes("capabilities"),
+      {AMQP_FIELD_KIND_TABLE, {.table = {static_cast<int>(notices.size()), notices.data()}}}};
   const amqp_table_t properties{1, &capabilities};
   check(amqp_login_with_properties(state_.get(), virtual_host.c_str(), 0, AMQP_DEFAULT_FRAME_SIZE,
-                                   heartbeats ? heartbeat_seconds : 0, &properties,
-                                   AMQP_SASL_METHOD_PLAIN, guest ? "guest" : url.user.c_str(),
+                                   heartbeat_seconds, &properties, AMQP_SASL_METHOD_PLAIN,
+                                   guest ? "guest" : url.user.c_str(),
                                    guest && url.password.empty() ? "guest" : url.password.c_str()));
   amqp_channel_open(state_.get(), only_channel);
   check_last_call();
@@ -82,7 +85,40 @@ AmqpChannel::AmqpChannel(const Url& url, bool heartbeats) : state_(amqp_new_conn
 
 void AmqpChannel::check_last_call() { check(amqp_get_rpc_reply(state_.get())); }
 
-bool AmqpChannel::is_alive() const { return !has_hung_up(amqp_get_sockfd(state_.get())); }
+// False if none came in time.
+bool AmqpChannel::take_frame(Duration patience) {
+  amqp_maybe_release_buffers(state_.get());
+  const timeval timeout = to_timeval(patience);
+  amqp_frame_t frame{};
+  const int status = amqp_simple_wait_frame_noblock(state_.get(), &frame, &timeout);
+  if (status == AMQP_STATUS_TIMEOUT) return false;
+  check(status);
+  if (frame.frame_type != AMQP_FRAME_METHOD) throw Unavailable("the broker sent a stray frame");
+  const amqp_method_t& method = frame.payload.method;
+  if (method.id == AMQP_BASIC_ACK_METHOD) {
+    unconfirmed_ = false;
+  } else if (method.id == AMQP_CONNECTION_BLOCKED_METHOD) {
+    blocked_ = "it blocks publishers: " +
+               text_of(static_cast<amqp_connection_blocked_t*>(method.decoded)->reason);
+  } else if (method.id == AMQP_CONNECTION_UNBLOCKED_METHOD) {
+    blocked_.clear();
+  } else {
+    unexpected(method);
+  }
+  return true;
+}
+
+void AmqpChannel::attend() {
+  while (take_frame(Duration{})) {
+  }
+}
+
+bool AmqpChannel::await_confirmation() {
+  while (unconfirmed_ && blocked_.empty()) {
+    if (!take_frame(amqp_patience)) throw Unavailable("the broker sent no confirmation in time");
+  }
+  return blocked_.empty();
+}
 
 void AmqpChannel::declare(const std::string& queue) {
   amqp_queue_declare(state_.get(), only_channel, bytes_of(queue), /*passive=*/0, /*durable=*/1,
@@ -90,19 +126,18 @@ void AmqpChannel::declare(const std::string& queue) {
   check_last_call();
 }
 
-void AmqpChannel::publish(const std::string& queue, const std::string& body) {
-  amqp_maybe_release_buffers(state_.get());
+bool AmqpChannel::publish(const std::string& queue, const std::string& body) {
+  // The confirmation of a message that was blocked must not pass for this one's.
+  if (!await_confirmation()) return false;
+  if (declared_.insert(queue).second) declare(queue);
   amqp_basic_properties_t properties{};
   properties._flags = AMQP_BASIC_DELIVERY_MODE_FLAG;
   properties.delivery_mode = AMQP_DELIVERY_PERSISTENT;
   // A message with no queue to go to is confirmed too, but `mandatory` has it returned first.
   check(amqp_basic_publish(state_.get(), only_channel, amqp_empty_bytes, bytes_of(queue),
                            /*mandatory=*/1, /*immediate=*/0, &properties, bytes_of(body)));
-  const timeval patience = to_timeval(amqp_patience);
-  amqp_frame_t frame{};
-  check(amqp_simple_wait_frame_noblock(state_.get(), &frame, &patience));
-  if (frame.frame_type != AMQP_FRAME_METHOD) throw Unavailable("the broker sent no confirmation");
-  if (frame.payload.method.id != AMQP_BASIC_ACK_METHOD) unexpected(frame.payload.method);
+  unconfirmed_ = true;
+  return await_confirmation();
 }
 
 void AmqpChannel::subscribe(const std::string& queue, int prefetch) {

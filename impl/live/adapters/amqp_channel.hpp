@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
 #include <amqp.h>
@@ -21,13 +22,17 @@ class AmqpChannel {
     Delivery delivery;
   };
 
-  // Heartbeats are sent only from within `receive`, so only a consumer can keep them up.
-  AmqpChannel(const Url& url, bool heartbeats);
+  explicit AmqpChannel(const Url& url);
 
-  bool is_alive() const;
+  // rabbitmq-c has no thread of its own, so a publisher must call this every few seconds. It sends
+  // a heartbeat if one is due, and reads what has come.
+  void attend();
+  // Why the broker takes no messages for now, as when it is short of memory. Empty if it does.
+  const std::string& blocked() const { return blocked_; }
+
   void declare(const std::string& queue);
-  // Returns once the broker has confirmed that the message is in the queue.
-  void publish(const std::string& queue, const std::string& body);
+  // True once the broker has confirmed that the message is in the queue. False if it is blocked.
+  bool publish(const std::string& queue, const std::string& body);
 
   void subscribe(const std::string& queue, int prefetch);
   std::optional<Received> receive(Duration patience);
@@ -40,8 +45,13 @@ class AmqpChannel {
   };
 
   void check_last_call();
+  bool take_frame(Duration patience);
+  bool await_confirmation();
 
   std::unique_ptr<amqp_connection_state_t_, Closer> state_;
+  std::set<std::string> declared_;
+  std::string blocked_;
+  bool unconfirmed_ = false;
 };
 
 }  // namespace lastseat::impl::live

@@ -17,7 +17,7 @@ inline constexpr Duration connection_patience = std::chrono::seconds(30);
 std::unique_ptr<Database> open_postgres(EventLoop& loop, const std::string& url,
                                         std::size_t pool_size);
 
-// Creates the file if need be. Throws std::runtime_error if it cannot be used.
+// Creates the file if need be, for its owner alone. Throws std::runtime_error if it cannot be used.
 std::unique_ptr<Database> open_sqlite(EventLoop& loop, const std::string& path);
 
 // A connection taken for a single statement.

@@ -1,7 +1,9 @@
 #include "impl/live/adapters/live_redis.hpp"
 
+#include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <hiredis/hiredis.h>
@@ -59,6 +61,7 @@ class LiveRedis final : public Redis {
     if (url_.path.size() > 1 && !parse_digits(url_.path.substr(1))) {
       throw std::invalid_argument("the Redis URL's path must be a database's number");
     }
+    outage_.up();  // The server starts without Redis, so the first failure must be logged.
   }
 
   Task<RedisReply> send(RedisCommand command, Site /*site*/) override {
@@ -69,17 +72,26 @@ class LiveRedis final : public Redis {
       if (std::chrono::steady_clock::now() > deadline) throw outage_.down("no answer in time");
       if (!context_ || has_hung_up(context_->fd)) connect();
       reply = call(words_of(command));
-      if (!reply.error.empty() && refuses_for_now(reply.error)) fail(reply.error);
-      outage_.up();
+      judge(command.verb, reply.error);
     });
     co_return reply;
   }
 
  private:
-  // These say nothing about the command: the server is starting, a replica, or locked to us.
-  static bool refuses_for_now(std::string_view error) {
-    return error.starts_with("LOADING") || error.starts_with("READONLY") ||
-           error.starts_with("NOAUTH") || error.starts_with("MASTERDOWN");
+  void judge(RedisCommand::Verb verb, const std::string& error) {
+    if (error.starts_with("ERR") || error.starts_with("WRONGTYPE")) {
+      // The command's own fault, which its sender hears of.
+      if (std::exchange(last_error_, error) != error) log_line("error: Redis answers " + error);
+    } else if (!error.empty()) {
+      refused_ = verb;
+      // Short of memory it is still the right server. Otherwise its name may now lead to another.
+      if (error.starts_with("OOM")) throw outage_.down(error);
+      fail(error);
+    } else if (refused_.value_or(verb) == verb) {
+      // A Redis that refuses writes still answers reads, so those do not show that it is back.
+      refused_.reset();
+      outage_.up();
+    }
   }
 
   [[noreturn]] void fail(const std::string& cause) {
@@ -123,6 +135,8 @@ class LiveRedis final : public Redis {
   const Url url_;
   OutageLog outage_{"Redis"};
   std::unique_ptr<redisContext, decltype(&redisFree)> context_{nullptr, redisFree};
+  std::optional<RedisCommand::Verb> refused_;
+  std::string last_error_;
   Worker worker_;
 };
 

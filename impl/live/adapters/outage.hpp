@@ -1,6 +1,8 @@
 #pragma once
 
-#include <atomic>
+#include <cstddef>
+#include <mutex>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -8,29 +10,35 @@
 
 namespace lastseat::impl::live {
 
-// Logs when a service is lost and when it is back, and nothing for the calls in between.
+// Logs each way in which a service fails, once, and then that it is back. Any thread may use it.
 class OutageLog {
  public:
   explicit OutageLog(std::string service) : service_(std::move(service)) {}
 
-  // Gives the exception to throw. Before the first success it logs nothing: that is a failure to
+  // Gives the exception to throw. Before the first `up` it logs nothing: that is a failure to
   // start, which the caller reports.
   Unavailable down(const std::string& cause) {
-    if (State up = State::up; state_.compare_exchange_strong(up, State::down)) {
+    const std::lock_guard lock(mutex_);
+    if (started_ && causes_.size() < most_causes && causes_.insert(cause).second) {
       log_line("warning: " + service_ + " is unavailable: " + cause);
     }
     return Unavailable(service_ + ": " + cause);
   }
 
   void up() {
-    if (state_.exchange(State::up) == State::down) log_line(service_ + " is back");
+    const std::lock_guard lock(mutex_);
+    started_ = true;
+    if (!causes_.empty()) log_line(service_ + " is back");
+    causes_.clear();
   }
 
  private:
-  enum class State { unknown, up, down };
+  static constexpr std::size_t most_causes = 8;
 
   std::string service_;
-  std::atomic<State> state_ = State::unknown;
+  std::mutex mutex_;
+  bool started_ = false;
+  std::set<std::string> causes_;
 };
 
 }  // namespace lastseat::impl::live

@@ -16,7 +16,7 @@ namespace {
 class PostgresPool final : public Database {
  public:
   PostgresPool(EventLoop& loop, std::string url, std::size_t size)
-      : loop_(loop), url_(std::move(url)), gate_(size), slots_(size), connector_(loop) {
+      : loop_(loop), url_(std::move(url)), gate_(size), slots_(size) {
     for (std::size_t slot = size; slot > 0; --slot) free_.push_back(Lease{slot});
     loop_.spawn(enforce_deadlines());
   }
@@ -36,7 +36,8 @@ class PostgresPool final : public Database {
   void release(Lease lease, bool /*abandoned*/) noexcept override {
     std::optional<PostgresSession>& session = slot(lease);
     if (loop_.ending().stop_requested()) return;
-    if (session && session->is_usable() && session->in_transaction()) {
+    if (session && !session->is_usable()) session.reset();
+    if (session && session->in_transaction()) {
       loop_.spawn(roll_back(lease));
       return;
     }
@@ -59,13 +60,16 @@ class PostgresPool final : public Database {
     if (session && session->is_alive()) co_return;
 
     session.reset();
-    PostgresConnection connection;
     try {
-      co_await connector_.run([&] { connection = connect_to_postgres(url_); });
+      PostgresConnection connection;
+      // A thread for each, so that a silent server holds up no other attempt.
+      Worker connector(loop_);
+      co_await connector.run([&] { connection = connect_to_postgres(url_); });
+      co_await session.emplace(loop_, std::move(connection)).set_up();
     } catch (const Unavailable& failure) {
+      session.reset();
       throw outage_.down(failure.what());
     }
-    session.emplace(loop_, std::move(connection));
     outage_.up();
   }
 
@@ -91,7 +95,6 @@ class PostgresPool final : public Database {
   Gate gate_;
   std::vector<std::optional<PostgresSession>> slots_;
   std::vector<Lease> free_;  // The last used comes first, so a quiet server keeps few connections.
-  Worker connector_;
 };
 
 }  // namespace

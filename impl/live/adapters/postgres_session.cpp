@@ -18,8 +18,12 @@ namespace {
 
 using PostgresResult = std::unique_ptr<PGresult, PostgresCloser>;
 
+constexpr std::string_view read_only_transaction = "25006";
+
 // Far beyond the lock time-out: a server that is silent for this long is gone.
 constexpr Duration statement_patience = std::chrono::seconds(30);
+
+constexpr std::chrono::seconds connect_patience(5);
 
 // libpq may leave part of a TLS record unread, and the socket says nothing of that.
 bool has_decrypted_input(PGconn* connection) {
@@ -33,22 +37,16 @@ std::int64_t in_milliseconds(Duration span) { return span / std::chrono::millise
 
 PostgresConnection connect_to_postgres(const std::string& url) {
   // What comes before dbname is a default, which the URL may override.
-  const std::array<const char*, 5> keys{"connect_timeout", "fallback_application_name", "dbname",
-                                        "client_encoding", nullptr};
-  const std::array<const char*, 5> values{"5", "lastseat-server", url.c_str(), "UTF8", nullptr};
+  const std::array keys{"connect_timeout",      "fallback_application_name",
+                        "target_session_attrs", "dbname",
+                        "client_encoding",      static_cast<const char*>(nullptr)};
+  const std::string seconds = std::to_string(connect_patience.count());
+  const std::array<const char*, keys.size()> values{
+      seconds.c_str(), "lastseat-server", "read-write", url.c_str(), "UTF8", nullptr};
   PostgresConnection connection(PQconnectdbParams(keys.data(), values.data(), 1));
-  if (PQstatus(connection.get()) == CONNECTION_OK) {
+  if (PQstatus(connection.get()) == CONNECTION_OK && PQsetnonblocking(connection.get(), 1) == 0) {
     PQsetNoticeProcessor(connection.get(), [](void*, const char*) {}, nullptr);
-    const std::string settings = fmt::format(
-        "SET lock_timeout = {}; SET idle_in_transaction_session_timeout = {}; "
-        "SET default_transaction_isolation = 'read committed'; SET TIME ZONE 'UTC'",
-        in_milliseconds(Database::lock_timeout),
-        in_milliseconds(Database::idle_in_transaction_timeout));
-    const PostgresResult set(PQexec(connection.get(), settings.c_str()));
-    if (PQresultStatus(set.get()) == PGRES_COMMAND_OK &&
-        PQsetnonblocking(connection.get(), 1) == 0) {
-      return connection;
-    }
+    return connection;
   }
   const std::string_view cause = PQerrorMessage(connection.get());
   throw Unavailable(std::string(cause.substr(0, cause.find('\n'))));
@@ -57,6 +55,17 @@ PostgresConnection connect_to_postgres(const std::string& url) {
 // libpq closes its socket when it pleases, so the loop watches a duplicate.
 PostgresSession::PostgresSession(EventLoop& loop, PostgresConnection connection)
     : connection_(std::move(connection)), socket_(loop, dup(PQsocket(connection_.get()))) {}
+
+Task<void> PostgresSession::set_up() {
+  deadline_ = std::chrono::steady_clock::now() + connect_patience;
+  const std::string settings = fmt::format(
+      "SET lock_timeout = {}; SET idle_in_transaction_session_timeout = {}; "
+      "SET default_transaction_isolation = 'read committed'; SET TIME ZONE 'UTC'",
+      in_milliseconds(Database::lock_timeout),
+      in_milliseconds(Database::idle_in_transaction_timeout));
+  const Result set = co_await outcome(PQsendQuery(connection_.get(), settings.c_str()));
+  if (set.failure) throw Unavailable(set.failure->message);
+}
 
 Task<Result> PostgresSession::execute(const Statement& statement) {
   if (!is_usable()) co_return lost();
@@ -86,7 +95,7 @@ Task<Result> PostgresSession::outcome(int sent) {
     const bool writable = co_await wait(asio::posix::descriptor_base::wait_write);
     if (!writable) co_return lost();
   }
-  PostgresResult first;
+  PostgresResult first;  // That has rows or an error.
   while (true) {
     while (PQisBusy(connection) != 0) {
       bool readable = has_decrypted_input(connection);
@@ -95,9 +104,12 @@ Task<Result> PostgresSession::outcome(int sent) {
     }
     PostgresResult next(PQgetResult(connection));
     if (!next) break;
-    if (!first) first = std::move(next);
+    if (!first || PQresultStatus(first.get()) == PGRES_COMMAND_OK) first = std::move(next);
   }
-  co_return read_postgres_result(first.get());
+  Result result = read_postgres_result(first.get());
+  // After a failover this is no longer the primary, and only a new connection can find that.
+  if (result.failed_with(read_only_transaction)) lost_ = true;
+  co_return result;
 }
 
 Task<bool> PostgresSession::wait(asio::posix::descriptor_base::wait_type what) {

@@ -21,7 +21,8 @@ struct PostgresCloser {
 
 using PostgresConnection = std::unique_ptr<PGconn, PostgresCloser>;
 
-// Blocks, so it belongs on a worker. Throws Unavailable.
+// Connects to a server that takes writes. Blocks, so it belongs on a worker: only libpq's blocking
+// call times out each of several hosts. Throws Unavailable.
 PostgresConnection connect_to_postgres(const std::string& url);
 
 // One connection, driven by the event loop. Each distinct statement is prepared once.
@@ -29,10 +30,12 @@ class PostgresSession {
  public:
   PostgresSession(EventLoop& loop, PostgresConnection connection);
 
+  // Must come first. Throws Unavailable.
+  Task<void> set_up();
   // A lost or silent connection is a failure with SQLSTATE 08006.
   Task<Result> execute(const Statement& statement);
 
-  // False once the connection is lost, or was left in the middle of a statement.
+  // False once the connection is lost or read-only, or was left in the middle of a statement.
   bool is_usable() const;
   bool in_transaction() const { return PQtransactionStatus(connection_.get()) != PQTRANS_IDLE; }
   // Also asks the kernel whether the server has hung up.

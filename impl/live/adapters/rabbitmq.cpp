@@ -2,7 +2,6 @@
 
 #include <list>
 #include <optional>
-#include <set>
 #include <utility>
 #include <vector>
 
@@ -76,7 +75,7 @@ class Consumer {
   }
 
   void connect() {
-    channel_.emplace(url_, true);
+    channel_.emplace(url_);
     channel_->declare(queue_);
     channel_->subscribe(queue_, prefetch_);
     outage_.up();
@@ -104,17 +103,17 @@ class Consumer {
 
 class RabbitMq final : public LiveBroker {
  public:
-  RabbitMq(EventLoop& loop, Url url) : loop_(loop), url_(std::move(url)), worker_(loop) {}
+  RabbitMq(EventLoop& loop, Url url) : loop_(loop), url_(std::move(url)), worker_(loop) {
+    outage_.up();  // The server starts without RabbitMQ, so the first failure must be logged.
+    loop_.spawn(keep_alive());
+  }
 
   Task<void> connect() override {
-    return with_channel([](AmqpChannel&) {});
+    return with_channel([](AmqpChannel&) { return true; });
   }
 
   Task<void> publish(std::string queue, std::string body, Site /*site*/) override {
-    co_await with_channel([&](AmqpChannel& channel) {
-      if (declared_.insert(queue).second) channel.declare(queue);
-      channel.publish(queue, body);
-    });
+    co_await with_channel([&](AmqpChannel& channel) { return channel.publish(queue, body); });
   }
 
   void consume(std::string queue, int prefetch, Handler handler) override {
@@ -122,29 +121,45 @@ class RabbitMq final : public LiveBroker {
   }
 
  private:
-  Task<void> with_channel(std::function<void(AmqpChannel&)> use) {
+  // A blocked connection is kept. The broker has stopped reading it and so would not see it close,
+  // and each new one would be blocked and left behind in turn.
+  Task<void> with_channel(std::function<bool(AmqpChannel&)> use) {
     const auto deadline = std::chrono::steady_clock::now() + 10s;
     co_await worker_.run([&] {
       if (std::chrono::steady_clock::now() > deadline) throw outage_.down("no answer in time");
+      bool done = false;
       try {
-        if (!channel_ || !channel_->is_alive()) {
-          declared_.clear();
-          channel_.emplace(url_, false);
-        }
-        use(*channel_);
-        outage_.up();
+        drop_if_dead();
+        if (!channel_) channel_.emplace(url_);
+        done = use(*channel_);
       } catch (const Unavailable& failure) {
         channel_.reset();
         throw outage_.down(failure.what());
       }
+      if (!done) throw outage_.down(channel_->blocked());
+      outage_.up();
     });
+  }
+
+  Task<void> keep_alive() {
+    while (true) {
+      co_await sleep_for(1s);
+      co_await worker_.run([this] { drop_if_dead(); });
+    }
+  }
+
+  void drop_if_dead() {
+    try {
+      if (channel_) channel_->attend();
+    } catch (const Unavailable&) {
+      channel_.reset();
+    }
   }
 
   EventLoop& loop_;
   const Url url_;
   OutageLog outage_{"RabbitMQ"};
   std::optional<AmqpChannel> channel_;
-  std::set<std::string> declared_;
   std::list<Consumer> consumers_;
   Worker worker_;
 };

@@ -1,4 +1,9 @@
+#include <filesystem>
 #include <string>
+#include <system_error>
+
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "impl/dialect/sqlite_file.hpp"
 #include "impl/live/adapters/databases.hpp"
@@ -61,7 +66,19 @@ class SqliteDatabase final : public Database {
 }  // namespace
 
 std::unique_ptr<Database> open_sqlite(EventLoop& loop, const std::string& path) {
-  return std::make_unique<SqliteDatabase>(loop, path);
+  // SQLite gives its log the file's own permissions, and reports any failure to create the file.
+  const int created = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (created >= 0) close(created);
+  auto database = std::make_unique<SqliteDatabase>(loop, path);
+
+  // An earlier release let everybody read these. What a group may do is the owner's choice.
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const std::string file = fs::canonical(path, ignored);
+  for (const char* suffix : {"", "-wal", "-shm"}) {
+    fs::permissions(file + suffix, fs::perms::others_all, fs::perm_options::remove, ignored);
+  }
+  return database;
 }
 
 }  // namespace lastseat::impl::live
