@@ -4,7 +4,8 @@ info:
   version: 0.1.0
   description: >-
     Seat reservation. Any route may also answer 400 (malformed), 408, 413 or 431 (over a limit),
-    429 or 503 (try again after Retry-After) or 500, each with a Refusal.
+    429 or 503 (try again after Retry-After) or 500, each with a Refusal. Every GET route also
+    answers HEAD.
 servers:
   - url: http://127.0.0.1:8080
 security:
@@ -26,7 +27,7 @@ paths:
           application/json:
             schema:
               type: object
-              description: Give exactly one of seatCode, seatCodes and quantity.
+              description: Give exactly one of seatCode, seatCodes and quantity, for a total of at most 99999999.
               required: [eventId]
               properties:
                 eventId: { $ref: "#/components/schemas/Id" }
@@ -90,12 +91,14 @@ paths:
                   clientSecret: { type: string }
                   paymentStatus:
                     type: string
-                    enum: [requires_payment_method, processing, succeeded, canceled]
+                    description: With requires_action, the browser must complete 3-D Secure.
+                    enum: [requires_payment_method, requires_action, processing, succeeded, canceled]
                   amount: { type: integer, description: In the currency's minor unit. }
         "401": { $ref: "#/components/responses/NoUser" }
         "402": { $ref: "#/components/responses/Declined" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "422": { $ref: "#/components/responses/PaymentRefused" }
         "501": { $ref: "#/components/responses/NoProvider" }
 
   /api/bookings/{id}/return:
@@ -189,7 +192,12 @@ paths:
                   uniqueItems: true
                   items: { $ref: "#/components/schemas/SeatCode" }
                 capacity: { type: integer, minimum: 1, description: For a design with counted stock. }
-                price: { type: integer, minimum: 1, maximum: 99999999, default: 5000 }
+                price:
+                  type: integer
+                  minimum: 30
+                  maximum: 99999999
+                  default: 5000
+                  description: In the minor unit of the server's currency, and at least Stripe's minimum for it.
                 holdFor: { type: string, pattern: &span "^[0-9]+(ms|s|m|h)$", default: 10m }
                 limit: { type: integer, default: 0, description: Most seats for a buyer; 0 for any. }
                 onDecline: { type: string, enum: [keep, release], default: keep }
@@ -295,6 +303,7 @@ components:
     NotAdmitted: { description: The waiting room has not let this buyer in., content: *refusal }
     SoldOut: { description: Nothing is left to wait for., content: *refusal }
     Declined: { description: The card was declined., content: *refusal }
+    PaymentRefused: { description: The provider will not create this payment., content: *refusal }
     NoProvider: { description: The server was started without a provider., content: *refusal }
     BadSignature: { description: "The signature is missing, wrong or stale.", content: *refusal }
     BadToken: { description: The admin token is missing or wrong., content: *refusal }

@@ -43,6 +43,8 @@ class OnePayment : public Checkout {
     std::string payment = booking.payment;
     if (payment.empty()) {
       const ProviderReply created = co_await create_payment(context, booking);
+      // Such as an amount that the provider does not take. Asking again would change nothing.
+      if (created.status == 400) co_return reply(422, "payment_refused");
       if (!created.ok()) co_return try_again("provider_unavailable");
       const Result recorded = co_await context.database.run(
           "UPDATE bookings SET payment_id = coalesce(payment_id, $2), "

@@ -24,6 +24,8 @@ struct Payment {
   PaymentStatus status = PaymentStatus::requires_payment_method;
   bool declined = false;      // last_payment_error is set
   std::string client_secret;  // Lets a browser confirm it. Only a live provider gives one.
+  std::string currency;       // Likewise.
+  bool needs_action = false;  // Unpaid, and waiting for the buyer to pass 3-D Secure.
 };
 
 struct Refund {

@@ -27,6 +27,12 @@ bool is_transient(std::string_view state) {
          state.starts_with("58");    // An I/O error.
 }
 
+std::vector<std::unique_ptr<const Part>> with_extra(std::vector<std::unique_ptr<const Part>> parts,
+                                                    std::unique_ptr<const Part> extra) {
+  if (extra) parts.push_back(std::move(extra));
+  return parts;
+}
+
 }  // namespace
 
 Parts::Parts(const Settings& settings, std::vector<std::unique_ptr<const Part>> chosen)
@@ -49,8 +55,8 @@ std::vector<std::string> known_migrations() {
 }
 
 struct Service::Assembly {
-  explicit Assembly(const Settings& settings)
-      : parts(settings, Registry::instance().make(settings, needs)) {
+  Assembly(const Settings& settings, std::unique_ptr<const Part> extra)
+      : parts(settings, with_extra(Registry::instance().make(settings, needs), std::move(extra))) {
     for (const auto& part : parts.all) {
       for (Migration& migration : part->migrations()) {
         // Two parts may share a table.
@@ -66,8 +72,11 @@ struct Service::Assembly {
   std::vector<Migration> migrations = core_migrations();
 };
 
-Service::Service(const Design& design)
-    : assembly_(std::make_unique<Assembly>(Registry::instance().complete(design))) {}
+Service::Service(const Design& design) : Service(design, nullptr) {}
+
+Service::Service(const Design& design, std::unique_ptr<const Part> extra)
+    : assembly_(
+          std::make_unique<Assembly>(Registry::instance().complete(design), std::move(extra))) {}
 
 Service::~Service() = default;
 

@@ -27,12 +27,16 @@ struct Needs {
   std::vector<std::string> flawed_parts;  // Each as "key=part".
 };
 
+class Part;
+
 // The reservation service, assembled from a design's parts. It keeps no state of its own, so one
 // object serves any number of instances and threads.
 class Service {
  public:
   // Throws BadDesign.
   explicit Service(const Design& design);
+  // With one more part, which belongs to the program and not to the design. It comes last.
+  Service(const Design& design, std::unique_ptr<const Part> extra);
   ~Service();
 
   const Needs& needs() const;
@@ -43,7 +47,8 @@ class Service {
 
   // Starts an instance's background jobs and consumers.
   void start(Ports& ports) const;
-  // Answers 503 for Unavailable and 500 for SqlError. Any other exception is a bug, and escapes.
+  // Answers 503 for Unavailable or a transient SqlError, and 500 for any other SqlError. Any other
+  // exception is a bug, and escapes.
   Task<Response> handle(Ports& ports, Request request) const;
 
  private:

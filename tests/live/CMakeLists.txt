@@ -2,7 +2,7 @@ if(NOT TARGET lastseat-server)
   return()
 endif()
 
-lastseat_test(server_test FOLDERS ../impl/live LINK lastseat_server lastseat_actors SQLite::SQLite3)
+lastseat_test(server_test FOLDERS ../impl/live LINK lastseat_server lastseat_dialect lastseat_actors SQLite::SQLite3)
 
 add_executable(contract_test)
 lastseat_sources(contract_test ../impl/contract)
@@ -27,5 +27,7 @@ live_test(simulators "postgres redis" env "RC_PARAMS=seed=1 max_success=300" $<T
 live_test(isolationtester postgres ./isolationtester)
 live_test(contention "postgres redis" node contention.test.mjs)
 live_test(server "postgres redis" node server.test.mjs)
+live_test(terms postgres node terms.test.mjs)
+live_test(outages "postgres redis rabbitmq" node outages.test.mjs)
 live_test(provider "" node provider.test.mjs)
 live_test(drive "postgres redis rabbitmq" node drive.test.mjs)

@@ -15,16 +15,22 @@ constexpr Duration provider_patience = std::chrono::seconds(10);
 }  // namespace
 
 StripeClient::StripeClient(EventLoop& loop, const Url& url, std::string api_key,
-                           std::string currency)
-    : client_(loop, url), api_key_(std::move(api_key)), currency_(std::move(currency)) {
+                           CurrencyOf currency_of)
+    : client_(loop, url), api_key_(std::move(api_key)), currency_of_(std::move(currency_of)) {
   outage_.up();  // No call is made at start-up, so the first failure must be logged.
 }
 
 Task<ProviderReply> StripeClient::call(ProviderCall call, Site /*site*/) {
+  std::string currency;
+  if (call.operation == ProviderCall::Operation::create_payment) {
+    currency = co_await currency_of_(call.booking);
+    if (currency.empty()) co_return ProviderReply();
+  }
   std::vector<Refund> refunds;
   while (true) {
-    HttpRequest request = encode_call(call, currency_, refunds.empty() ? "" : refunds.back().id);
+    HttpRequest request = encode_call(call, currency, refunds.empty() ? "" : refunds.back().id);
     request.headers.add("Authorization", "Bearer " + api_key_);
+    request.headers.add("Stripe-Version", stripe_version);
     const HttpResponse response = co_await client_.send(std::move(request), provider_patience);
     ReplyPage page;
     try {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "impl/live/adapters/outage.hpp"
@@ -11,7 +12,10 @@ namespace lastseat::impl::live {
 // Stripe's API, or anything that speaks it.
 class StripeClient final : public Provider {
  public:
-  StripeClient(EventLoop& loop, const Url& url, std::string api_key, std::string currency);
+  // Gives nothing if it cannot tell just now.
+  using CurrencyOf = std::function<Task<std::string>(BookingId)>;
+
+  StripeClient(EventLoop& loop, const Url& url, std::string api_key, CurrencyOf currency_of);
 
   Task<ProviderReply> call(ProviderCall call, Site site) override;
 
@@ -20,7 +24,7 @@ class StripeClient final : public Provider {
 
   HttpClient client_;
   std::string api_key_;
-  std::string currency_;
+  CurrencyOf currency_of_;
   OutageLog outage_{"the payment provider"};
 };
 

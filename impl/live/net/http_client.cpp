@@ -1,6 +1,5 @@
 #include "impl/live/net/http_client.hpp"
 
-#include <array>
 #include <deque>
 #include <optional>
 #include <vector>
@@ -11,19 +10,27 @@
 #include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/use_awaitable.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
 #include <poll.h>
 
-#include "impl/live/net/http_codec.hpp"
+#include "impl/live/net/http_fields.hpp"
 
 namespace lastseat::impl::live {
 
 namespace asio = boost::asio;
+namespace http = boost::beast::http;
 using asio::ip::tcp;
 using boost::system::error_code;
 using boost::system::system_error;
 using std::chrono::steady_clock;
 
 namespace {
+
+using OutgoingRequest = http::request<http::string_body>;
 
 constexpr std::uint32_t response_header_bytes = 64 * 1024;
 constexpr std::size_t response_body_bytes = std::size_t{16} * 1024 * 1024;
@@ -72,14 +79,8 @@ class Link {
     co_await tls_->async_handshake(asio::ssl::stream_base::client, asio::use_awaitable);
   }
 
-  Task<HttpResponse> exchange(std::string_view bytes) {
-    while (!bytes.empty()) bytes.remove_prefix(co_await write_some(bytes));
-    std::string input;
-    HttpResponse response;
-    while (response.status < 200) response = co_await read(input);
-    if (!input.empty()) close();
-    last_used_ = steady_clock::now();
-    co_return response;
+  Task<HttpResponse> exchange(const OutgoingRequest& request) {
+    return tls_ ? exchange_over(*tls_, request) : exchange_over(socket_, request);
   }
 
  private:
@@ -105,40 +106,29 @@ class Link {
     co_return addresses;
   }
 
-  Task<HttpResponse> read(std::string& input) {
-    HttpParser<false> parser(response_header_bytes, response_body_bytes);
-    error_code error = parser.consume(input);
-    while (!error && !parser.is_done()) {
-      const std::size_t size = co_await read_some(error);
-      if (error == asio::error::eof && parser.is_header_done()) {
-        error.clear();
-        parser.put_eof(error);
-      } else if (!error) {
-        error = parser.consume(input.append(chunk_.data(), size));
-      }
+  template <class Stream>
+  Task<HttpResponse> exchange_over(Stream& stream, const OutgoingRequest& request) {
+    co_await http::async_write(stream, request, asio::use_awaitable);
+    boost::beast::flat_buffer input(response_header_bytes);
+    while (true) {
+      http::response_parser<http::string_body> parser;
+      parser.header_limit(response_header_bytes);
+      parser.body_limit(response_body_bytes);
+      co_await http::async_read_header(stream, input, parser, asio::use_awaitable);
+      HttpResponse response{static_cast<int>(parser.get().result_int()),
+                            headers_from(parser.get())};
+      if (!parser.is_done()) co_await http::async_read(stream, input, parser, asio::use_awaitable);
+      if (response.status < 200) continue;
+      if (!parser.keep_alive() || input.size() > 0) close();
+      last_used_ = steady_clock::now();
+      response.body = std::move(parser.get().body());
+      co_return response;
     }
-    if (error) throw system_error(error);
-    if (!parser.keep_alive()) close();
-    HttpResponse response{static_cast<int>(parser.get().result_int()), parser.headers(),
-                          std::move(parser.get().body())};
-    co_return response;
-  }
-
-  Task<std::size_t> write_some(std::string_view bytes) {
-    if (tls_) return tls_->async_write_some(asio::buffer(bytes), asio::use_awaitable);
-    return socket_.async_write_some(asio::buffer(bytes), asio::use_awaitable);
-  }
-
-  Task<std::size_t> read_some(error_code& error) {
-    auto token = asio::redirect_error(asio::use_awaitable, error);
-    if (tls_) return tls_->async_read_some(asio::buffer(chunk_), token);
-    return socket_.async_read_some(asio::buffer(chunk_), token);
   }
 
   tcp::socket socket_;
   tcp::resolver resolver_;
   std::optional<asio::ssl::stream<tcp::socket&>> tls_;
-  std::array<char, 4096> chunk_{};
   steady_clock::time_point last_used_;
   bool aborted_ = false;
 };
@@ -158,7 +148,7 @@ class HttpClient::Pool {
   const Url& base() const { return base_; }
 
   Task<HttpResponse> send(HttpRequest request, Duration patience) {
-    const std::string bytes = encode(std::move(request));
+    const OutgoingRequest outgoing = encode(std::move(request));
     const std::shared_ptr<Link> link = borrow();
     // The timer may have fired already when the answer comes, so its hold on the link must lapse.
     const auto under_way = std::make_shared<Link*>(link.get());
@@ -172,7 +162,7 @@ class HttpClient::Pool {
         co_await link->connect(base_);
         if (tls_) co_await link->start_tls(*tls_, base_.host);
       }
-      response = co_await link->exchange(bytes);
+      response = co_await link->exchange(outgoing);
       if (link->is_open()) idle_.push_back(link);
     } catch (const system_error& failure) {
       response.body = link->is_aborted() ? "no answer in time" : failure.code().message();
@@ -181,14 +171,22 @@ class HttpClient::Pool {
   }
 
  private:
-  std::string encode(HttpRequest request) const {
+  OutgoingRequest encode(HttpRequest request) const {
     std::string_view prefix = base_.path;
     if (prefix.ends_with('/') && request.target.starts_with('/')) prefix.remove_suffix(1);
     request.target.insert(0, prefix);
     if (request.target.empty()) request.target = "/";
     std::string host = base_.authority();
     if (base_.port == (tls_ ? 443 : 80)) host.erase(host.rfind(':'));
-    return to_bytes(request, host);
+    refuse_line_breaks(request.target);
+    OutgoingRequest outgoing;
+    outgoing.method_string(request.method);
+    outgoing.target(request.target);
+    outgoing.set(http::field::host, host);
+    add_headers(outgoing, request.headers);
+    outgoing.body() = std::move(request.body);
+    outgoing.prepare_payload();
+    return outgoing;
   }
 
   std::shared_ptr<Link> borrow() {

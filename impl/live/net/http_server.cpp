@@ -1,8 +1,8 @@
 #include "impl/live/net/http_server.hpp"
 
-#include <array>
 #include <csignal>
 #include <cstdio>
+#include <ctime>
 #include <set>
 #include <stdexcept>
 
@@ -10,14 +10,20 @@
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/use_awaitable.hpp>
-#include <boost/asio/write.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/core/string.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
+#include <fmt/chrono.h>
 
-#include "impl/live/net/http_codec.hpp"
+#include "impl/live/net/http_fields.hpp"
 
 namespace lastseat::impl::live {
 
 namespace asio = boost::asio;
+namespace http = boost::beast::http;
 using asio::ip::tcp;
 using boost::system::error_code;
 using std::chrono::steady_clock;
@@ -32,13 +38,18 @@ HttpResponse refusal(int status, const std::string& error, const std::string& me
 }
 
 HttpResponse refusal_for(error_code error, const HttpLimits& limits) {
-  if (error == boost::beast::http::error::body_limit) {
+  if (error == http::error::body_limit) {
     return refusal(413, "body_too_large",
                    "a body may have at most " + std::to_string(limits.body_bytes) + " bytes");
   }
-  if (error == boost::beast::http::error::header_limit) {
+  if (error == http::error::header_limit || error == http::error::buffer_overflow) {
     return refusal(431, "headers_too_large",
                    "headers may have at most " + std::to_string(limits.header_bytes) + " bytes");
+  }
+  if (error == http::error::bad_transfer_encoding) {
+    return refusal(
+        400, "bad_request",
+        "a body needs either Content-Length or, in HTTP/1.1, Transfer-Encoding: chunked");
   }
   if (error == asio::error::operation_aborted) {
     return refusal(408, "request_timeout", "the request came too slowly");
@@ -46,29 +57,43 @@ HttpResponse refusal_for(error_code error, const HttpLimits& limits) {
   return refusal(400, "bad_request", "the request is not valid HTTP");
 }
 
+// Beast takes a body in any other coding for no body, and so for the start of the next request.
+bool has_known_framing(const http::request_header<>& head) {
+  const std::size_t codings = head.count(http::field::transfer_encoding);
+  return codings == 0 || (codings == 1 && head.version() >= 11 &&
+                          boost::beast::iequals(head[http::field::transfer_encoding], "chunked"));
+}
+
+const std::string& http_date() {
+  thread_local std::time_t second = 0;
+  thread_local std::string text;
+  const std::time_t now = std::time(nullptr);
+  if (std::exchange(second, now) != now) {
+    text = fmt::format("{:%a, %d %b %Y %H:%M:%S} GMT", fmt::gmtime(now));
+  }
+  return text;
+}
+
 // One client's connection. A deadline is only a field, which the listener checks a few times a
 // second, so that a request costs no timer.
 class Session {
  public:
+  // The buffer's limit bounds a chunk's extensions and the trailer, which the parser does not.
   Session(tcp::socket socket, const HttpLimits& limits)
-      : socket_(std::move(socket)), limits_(limits) {
+      : socket_(std::move(socket)), limits_(limits), input_(limits.header_bytes) {
     error_code ignored;
     socket_.set_option(tcp::no_delay(true), ignored);  // NOLINT(bugprone-unused-return-value)
   }
 
   Task<void> serve(const HttpServer::Handler& handler) {
     while (keep_alive_) {
-      HttpParser<true> parser(limits_.header_bytes, limits_.body_bytes);
-      const error_code error = co_await read(parser);
+      HttpRequest request;
+      const error_code error = co_await read(request);
       if (error) {
         if (!idle_) co_await refuse(error);
         co_return;
       }
       deadline_ = steady_clock::time_point::max();
-      auto& message = parser.get();
-      HttpRequest request{std::string(message.method_string()), std::string(message.target()),
-                          parser.headers(), std::move(message.body())};
-      const bool with_body = request.method != "HEAD";
       HttpResponse response;
       try {
         response = co_await handler(std::move(request));
@@ -77,8 +102,7 @@ class Session {
         response = refusal(500, "internal_error", "see the server's log");
       }
       if (response.status == 0) co_return;
-      keep_alive_ = keep_alive_ && parser.keep_alive();
-      co_await write(to_bytes(response, keep_alive_, with_body));
+      co_await write(std::move(response));
     }
   }
 
@@ -93,53 +117,86 @@ class Session {
   }
 
  private:
-  Task<error_code> read(HttpParser<true>& parser) {
-    idle_ = input_.empty();
-    deadline_ = steady_clock::now() + (idle_ ? limits_.idle : limits_.transfer);
-    bool continued = false;
-    error_code error = parser.consume(input_);
-    while (!error && !parser.is_done()) {
-      if (parser.is_header_done() && !std::exchange(continued, true) &&
-          boost::beast::iequals(parser.get()["Expect"], "100-continue")) {
-        co_await write("HTTP/1.1 100 Continue\r\n\r\n");
-      }
-      const std::size_t size = co_await receive(error);
-      if (error) break;
-      if (std::exchange(idle_, false)) deadline_ = steady_clock::now() + limits_.transfer;
-      error = parser.consume(input_.append(chunk_.data(), size));
+  Task<error_code> read(HttpRequest& request) {
+    error_code error;
+    auto token = asio::redirect_error(asio::use_awaitable, error);
+    head_only_ = false;
+    idle_ = input_.size() == 0;
+    if (idle_) {
+      deadline_ = steady_clock::now() + limits_.idle;
+      input_.commit(co_await receive(error));
+      if (error) co_return error;
+      idle_ = false;
     }
+    deadline_ = steady_clock::now() + limits_.transfer;
+
+    http::request_parser<http::string_body> parser;
+    parser.header_limit(limits_.header_bytes);
+    parser.body_limit(limits_.body_bytes);
+    co_await http::async_read_header(socket_, input_, parser, token);
+    auto& message = parser.get();
+    head_only_ = message.method() == http::verb::head;
+    if (error) co_return error;
+    if (!has_known_framing(message)) co_return http::error::bad_transfer_encoding;
+    // Taken before the body is read, as Beast adds trailers to them, which no gateway has checked.
+    request.headers = headers_from(message);
+    request.method = head_only_ ? "GET" : std::string(message.method_string());
+    request.target = std::string(message.target());
+    const bool stays = parser.keep_alive();
+
+    if (!parser.is_done()) {
+      if (message.version() >= 11 &&
+          boost::beast::iequals(message[http::field::expect], "100-continue")) {
+        http::response<http::string_body> go_on(http::status::continue_, 11);
+        co_await http::async_write(socket_, go_on, token);
+      }
+      if (!error) co_await http::async_read(socket_, input_, parser, token);
+    }
+    request.body = std::move(message.body());
+    keep_alive_ = keep_alive_ && stays;
     co_return error;
   }
 
+  // The input must be empty.
   Task<std::size_t> receive(error_code& error) {
-    return socket_.async_read_some(asio::buffer(chunk_),
+    return socket_.async_read_some(input_.prepare(std::min<std::size_t>(4096, input_.max_size())),
                                    asio::redirect_error(asio::use_awaitable, error));
   }
 
-  Task<void> write(std::string bytes) {
+  Task<void> write(HttpResponse response) {
+    http::response<http::string_body> message;
+    message.result(response.status);
+    message.set(http::field::date, http_date());
+    // Said either way, as an HTTP/1.0 client assumes the opposite of an HTTP/1.1 one.
+    message.set(http::field::connection, keep_alive_ ? "keep-alive" : "close");
+    add_headers(message, response.headers);
+    message.content_length(response.body.size());
+    if (!head_only_) message.body() = std::move(response.body);
+
     deadline_ = steady_clock::now() + limits_.transfer;
     error_code error;
-    co_await asio::async_write(socket_, asio::buffer(bytes),
-                               asio::redirect_error(asio::use_awaitable, error));
+    co_await http::async_write(socket_, message, asio::redirect_error(asio::use_awaitable, error));
     if (error) keep_alive_ = false;
   }
 
   // Closing with input unread resets the connection, and the client would never see the answer.
   Task<void> refuse(error_code cause) {
-    co_await write(to_bytes(refusal_for(cause, limits_), false, true));
+    keep_alive_ = false;
+    co_await write(refusal_for(cause, limits_));
     error_code error;
     socket_.shutdown(tcp::socket::shutdown_send, error);  // NOLINT(bugprone-unused-return-value)
+    input_.clear();
     deadline_ = steady_clock::now() + 2s;
     while (!error && steady_clock::now() < deadline_) co_await receive(error);
   }
 
   tcp::socket socket_;
   const HttpLimits& limits_;
-  std::array<char, 4096> chunk_{};
-  std::string input_;
+  boost::beast::flat_buffer input_;
   steady_clock::time_point deadline_ = steady_clock::time_point::max();
   bool idle_ = true;
   bool keep_alive_ = true;
+  bool head_only_ = false;
 };
 
 }  // namespace

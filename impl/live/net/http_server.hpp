@@ -30,7 +30,7 @@ struct HttpLimits {
 // HTTP/1.1 with keep-alive. It must outlive the loop's tasks.
 class HttpServer {
  public:
-  // An exception is logged, and answered with 500.
+  // An exception is logged, and answered with 500. HEAD comes as GET, and trailers are dropped.
   using Handler = std::function<Task<HttpResponse>(HttpRequest)>;
 
   // Takes the port, or any free one for 0. Throws CannotListen.

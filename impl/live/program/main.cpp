@@ -37,7 +37,8 @@ void declare(CLI::App& app, ServerFlags& flags) {
   add("--redis", "URL", flags.redis, "redis://HOST:PORT");
   add("--broker", "URL", flags.broker, "amqp://HOST:PORT; tickets then go through RabbitMQ");
   add("--provider", "URL", flags.provider, "Stripe's API, or `lastseat provider`");
-  add("--currency", "CODE", flags.currency, "Of every price");
+  add("--currency", "CODE", flags.currency,
+      "Of the events that this server creates; usd by default");
   add("--notices", "FILE", flags.notices, "Where tickets to mail and alerts are appended");
   add("--demo-seats", "N", flags.demo_seats,
       "Create event 1 with seats A1 to AN, unless it exists");

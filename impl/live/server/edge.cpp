@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "impl/live/wire/api.hpp"
+#include "impl/live/wire/charge_limits.hpp"
 #include "impl/live/wire/secrets.hpp"
 #include "impl/live/wire/stripe.hpp"
 #include "impl/service/replies.hpp"
@@ -23,6 +24,9 @@ Task<Response> Edge::dispatch(const HttpRequest& request) const {
   if (request.path() == webhook_path) return receive_webhook(request);
   if (request.path().starts_with(admin_prefix)) check_admin(request);
   Request decoded = decode_request(request);
+  if (const auto* event = std::get_if<NewEvent>(&decoded.body)) {
+    check_price(event->price, settings_.currency);
+  }
   if (std::holds_alternative<PaymentRequest>(decoded.body)) {
     if (!settings_.has_provider) return refuse_payment(std::move(decoded));
     return start_payment(std::move(decoded));
@@ -31,7 +35,7 @@ Task<Response> Edge::dispatch(const HttpRequest& request) const {
 }
 
 Task<Response> Edge::receive_webhook(const HttpRequest& request) const {
-  if (request.method != "POST") throw wrong_method();
+  if (request.method != "POST") throw wrong_method("POST");
   verify_webhook(settings_.webhook_secret, request.headers.get(signature_header), request.body,
                  ports_.runtime.now());
   std::optional<Webhook> webhook = decode_webhook(request.body);
@@ -69,7 +73,8 @@ void Edge::check_admin(const HttpRequest& request) const {
         "the admin routes are off until " + std::string(admin_token_variable) + " is set");
   }
   if (!same_secret(request.headers.get("Authorization"), "Bearer " + settings_.admin_token)) {
-    throw BadMessage(401, "bad_token", "send the admin token as \"Authorization: Bearer TOKEN\"");
+    throw BadMessage(401, "bad_token", "send the admin token as \"Authorization: Bearer TOKEN\"",
+                     {{"WWW-Authenticate", R"(Bearer realm="admin")"}});
   }
 }
 

@@ -15,6 +15,7 @@ class Edge {
     std::string admin_token;     // Empty to turn the admin routes off.
     std::string webhook_secret;  // Empty to refuse every webhook.
     bool has_provider = false;
+    std::string currency;  // Of new events.
   };
 
   Edge(const Service& service, Ports& ports, Settings settings)

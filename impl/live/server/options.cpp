@@ -86,9 +86,10 @@ void read_database(const ServerFlags& flags, ServerOptions& options) {
 }
 
 void read_provider(const ServerFlags& flags, ServerOptions& options) {
-  options.currency = flags.currency;
+  options.currency_given = !flags.currency.empty();
+  options.currency = options.currency_given ? flags.currency : "usd";
   const auto is_lower = [](char letter) { return letter >= 'a' && letter <= 'z'; };
-  if (flags.currency.size() != 3 || !std::ranges::all_of(flags.currency, is_lower)) {
+  if (options.currency.size() != 3 || !std::ranges::all_of(options.currency, is_lower)) {
     refuse("--currency must be three small letters, such as usd");
   }
   options.provider = url_from("--provider", flags.provider, Url::parse_http);

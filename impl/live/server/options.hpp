@@ -21,7 +21,7 @@ struct ServerFlags {
   std::string redis;
   std::string broker;
   std::string provider;
-  std::string currency = "usd";
+  std::string currency;
   std::string notices = "lastseat-notices.jsonl";
   std::string demo_seats = "0";
   std::vector<std::string> settings;
@@ -38,7 +38,8 @@ struct ServerOptions {
   std::optional<Url> redis;
   std::optional<Url> broker;
   std::optional<Url> provider;
-  std::string currency;
+  std::string currency;  // Of new events.
+  bool currency_given = false;
   std::string notices;
   std::int64_t demo_seats = 0;
   Design design;

@@ -1,5 +1,6 @@
 #include "impl/live/server/server.hpp"
 
+#include <algorithm>
 #include <memory>
 #include <stdexcept>
 
@@ -13,6 +14,9 @@
 #include "impl/live/adapters/stripe_client.hpp"
 #include "impl/live/net/http_server.hpp"
 #include "impl/live/server/edge.hpp"
+#include "impl/live/server/terms_gate.hpp"
+#include "impl/live/wire/charge_limits.hpp"
+#include "impl/service/quietly.hpp"
 
 namespace lastseat::impl::live {
 
@@ -30,7 +34,7 @@ class Absent final : public Redis, public Broker, public Provider {
   void consume(std::string /*queue*/, int /*prefetch*/, Handler /*handler*/) override {
     unneeded();
   }
-  // Payments from an earlier run wait, as they would for a provider that is down.
+  // Only another server's payments can lead here, and they wait for that server.
   Task<ProviderReply> call(ProviderCall /*call*/, Site /*site*/) override {
     co_return ProviderReply();
   }
@@ -45,16 +49,14 @@ class Server {
  public:
   explicit Server(const ServerOptions& options)
       : options_(options),
-        service_(options.design),
+        terms_(options),
+        service_(options.design, std::make_unique<TermsGate>(terms_)),
         http_(loop_, options.host, options.port),
         runtime_(loop_),
         notices_(loop_, options.notices),
         redis_(options.redis ? open_redis(loop_, *options.redis) : nullptr),
         broker_(options.broker ? open_rabbitmq(loop_, *options.broker) : nullptr),
-        provider_(options.provider
-                      ? std::make_unique<StripeClient>(loop_, *options.provider, options.api_key,
-                                                       options.currency)
-                      : nullptr),
+        provider_(options.provider ? open_provider() : nullptr),
         database_(options.database_kind == DatabaseKind::postgres
                       ? open_postgres(loop_, options.database, options.pool_size)
                       : open_sqlite(loop_, options.database)),
@@ -65,8 +67,10 @@ class Server {
                or_absent<Provider>(provider_.get()),
                notices_,
                notices_},
-        edge_(service_, ports_,
-              {options.admin_token, options.webhook_secret, provider_ != nullptr}) {}
+        edge_(
+            service_, ports_,
+            {options.admin_token, options.webhook_secret, provider_ != nullptr, options.currency}) {
+  }
 
   void run() { loop_.run_until_done(serve()); }
 
@@ -76,11 +80,19 @@ class Server {
     return port != nullptr ? *port : absent_;
   }
 
+  std::unique_ptr<Provider> open_provider() {
+    return std::make_unique<StripeClient>(
+        loop_, *options_.provider, options_.api_key,
+        [this](BookingId booking) { return currency_of(*database_, booking); });
+  }
+
   Task<void> serve() {
     co_await migrate(*database_, options_.database_kind, service_.migrations());
+    co_await require_terms(*database_, terms_);
     if (options_.demo_seats > 0) co_await create_demo_event();
-    if (service_.needs().redis) loop_.spawn(warn_if_unavailable(ping_redis()));
-    if (service_.needs().broker) loop_.spawn(warn_if_unavailable(broker_->connect()));
+    loop_.spawn(watch_first_event(*database_, terms_));
+    if (service_.needs().redis) loop_.spawn(probe(ping_redis()));
+    if (service_.needs().broker) loop_.spawn(probe(broker_->connect()));
     service_.start(ports_);
     http_.start([this](HttpRequest request) { return edge_.answer(std::move(request)); });
     co_await http_.serve_until_interrupted(shutdown_grace);
@@ -91,6 +103,7 @@ class Server {
   // The event's row is the lock, so of two servers one gets 201 and the other 409.
   Task<void> create_demo_event() {
     NewEvent event{.event = EventId{1}};
+    event.price = std::max(event.price, smallest_charge(options_.currency));
     if (service_.needs().counted_stock) event.capacity = options_.demo_seats;
     for (std::int64_t seat = 1; event.capacity == 0 && seat <= options_.demo_seats; ++seat) {
       event.seat_codes.push_back("A" + std::to_string(seat));
@@ -111,16 +124,12 @@ class Server {
     co_await redis_->send(std::move(look));
   }
 
-  // A server must be able to restart while Redis or the broker is restarting too.
-  static Task<void> warn_if_unavailable(Task<void> probe) {
-    try {
-      co_await std::move(probe);
-    } catch (const Unavailable& failure) {
-      log_line(fmt::format("warning: {}; will keep trying", failure.what()));
-    }
-  }
+  // The adapter logs a failure. A server must be able to restart while Redis or the broker is
+  // restarting too.
+  static Task<void> probe(Task<void> call) { co_await quietly(std::move(call)); }
 
   const ServerOptions& options_;
+  const ServerTerms terms_;
   const Service service_;
   EventLoop loop_;
   HttpServer http_;

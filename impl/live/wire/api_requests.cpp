@@ -7,6 +7,7 @@
 #include <boost/json/serialize.hpp>
 
 #include "impl/live/wire/api.hpp"
+#include "impl/live/wire/charge_limits.hpp"
 #include "impl/live/wire/json_fields.hpp"
 #include "impl/live/wire/text.hpp"
 
@@ -20,7 +21,6 @@ namespace {
 using RequestBody = decltype(Request::body);
 
 constexpr std::int64_t most_units = 1'000'000;
-constexpr std::int64_t highest_price = 99'999'999;  // Stripe's limit.
 constexpr Duration longest_term = 30 * 24h;
 
 std::string checked_name(std::string_view text, std::string_view what) {
@@ -106,7 +106,7 @@ RequestBody decode_event(std::int64_t /*id*/, std::string_view body) {
     } else if (name == "capacity") {
       event.capacity = fields.integer(name, 1, most_units);
     } else if (name == "price") {
-      event.price = Money{fields.integer(name, 1, highest_price)};
+      event.price = Money{fields.integer(name, 1, number(largest_charge))};
     } else if (name == "holdFor") {
       event.hold_for = term_of(fields, name);
     } else if (name == "limit") {
@@ -263,20 +263,25 @@ struct RequestEncoder {
 }  // namespace
 
 Request decode_request(const HttpRequest& request) {
-  bool path_exists = false;
+  std::string allowed;
   for (const ApiRoute& candidate : route::all) {
     const std::optional<std::int64_t> id = candidate.match(request.path());
-    path_exists = path_exists || id.has_value();
-    if (!id || candidate.method != request.method) continue;
+    if (!id) continue;
+    if (candidate.method != request.method) {
+      if (!allowed.empty()) allowed += ", ";
+      allowed += candidate.method == "GET" ? "GET, HEAD" : candidate.method;
+      continue;
+    }
 
     std::string user = single_header(request, "X-User-Id");
     if (candidate.needs_user && user.empty()) {
-      throw BadMessage(401, "no_user", "the X-User-Id header is missing");
+      throw BadMessage(401, "no_user", "the X-User-Id header is missing",
+                       {{"WWW-Authenticate", R"(X-User-Id realm="buyers")"}});
     }
     std::string key = single_header(request, "Idempotency-Key");
     return {std::move(user), std::move(key), candidate.decode(*id, request.body)};
   }
-  if (path_exists) throw wrong_method();
+  if (!allowed.empty()) throw wrong_method(allowed);
   throw BadMessage(404, "not_found", "there is no such route");
 }
 

@@ -34,7 +34,7 @@ void add_booking(json::object& body, const BookingView& booking) {
 
 void add_payment(json::object& body, const Payment& payment) {
   body["paymentId"] = payment.id;
-  body["paymentStatus"] = stripe_name(payment.status);
+  body["paymentStatus"] = payment.needs_action ? requires_action : stripe_name(payment.status);
   body["amount"] = number(payment.amount);
   if (!payment.client_secret.empty()) body["clientSecret"] = payment.client_secret;
 }
@@ -136,7 +136,10 @@ HttpResponse encode_response(const Response& response) {
 }
 
 HttpResponse encode_refusal(const BadMessage& refusal) {
-  return json_response(refusal.status, {{"error", refusal.code}, {"message", refusal.what()}});
+  HttpResponse encoded =
+      json_response(refusal.status, {{"error", refusal.code}, {"message", refusal.what()}});
+  encoded.headers.insert(encoded.headers.end(), refusal.headers.begin(), refusal.headers.end());
+  return encoded;
 }
 
 Response decode_response(const Request& request, const HttpResponse& response) {

@@ -55,7 +55,9 @@ Payment decode_payment(const JsonFields& intent) {
           .amount = Money{intent.integer("amount")},
           .status = payment_statuses.at(intent.text("status")),
           .declined = intent.has("last_payment_error"),
-          .client_secret = intent.text_or_empty("client_secret")};
+          .client_secret = intent.text_or_empty("client_secret"),
+          .currency = intent.text_or_empty("currency"),
+          .needs_action = intent.text("status") == requires_action};
 }
 
 Refund decode_refund(const JsonFields& refund) {
@@ -114,9 +116,8 @@ HttpRequest encode_call(const ProviderCall& call, std::string_view currency,
       add_form_field(form, "amount", std::to_string(number(call.amount)));
       add_form_field(form, "currency", currency);
       add_form_field(form, "metadata[booking_id]", unless_zero(call.booking));
-      // A method that redirects could not be confirmed without a return_url.
-      add_form_field(form, "automatic_payment_methods[enabled]", "true");
-      add_form_field(form, "automatic_payment_methods[allow_redirects]", "never");
+      // A card settles at once. A bank debit would take days, long after the hold has ended.
+      add_form_field(form, "payment_method_types[0]", "card");
       break;
     case Operation::confirm_payment:
       request.target = intent + "/confirm";

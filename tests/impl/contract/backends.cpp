@@ -94,7 +94,7 @@ void run_live(const Story& story, bool real_servers) {
   };
   const auto redis = live::open_redis(loop, url("LASTSEAT_REDIS_URL", "redis"));
   const auto broker = live::open_rabbitmq(loop, url("LASTSEAT_BROKER_URL", "amqp"));
-  live::StripeClient provider(loop, {}, "", "");
+  live::StripeClient provider(loop, {}, "", {});
   live::NoticeFile notices(loop, folder / "notices.jsonl");
   const Ports ports{runtime, *database, *redis, *broker, provider, notices, notices};
   loop.run_until_done(set_up_and_tell(ports, story, real_servers));

@@ -4,6 +4,7 @@
 #include <functional>
 #include <iterator>
 #include <memory>
+#include <vector>
 
 #include <gmock/gmock.h>
 
@@ -34,6 +35,9 @@ class ServerEdge : public testing::Test {
     const Edge edge(service_, ports_, settings_);
     const HttpResponse response = co_await edge.answer(std::move(request));
     statuses_ += std::to_string(response.status) + " ";
+    for (const char* name : {"Allow", "WWW-Authenticate"}) {
+      if (response.headers.count(name) > 0) advice_.emplace_back(response.headers.get(name));
+    }
   }
 
   Task<void> migrate_again() {
@@ -52,12 +56,13 @@ class ServerEdge : public testing::Test {
   std::unique_ptr<Database> database_ = open_sqlite(loop_, folder_ / "sale.db");
   std::unique_ptr<Redis> redis_ = open_redis(loop_, {});
   std::unique_ptr<LiveBroker> broker_ = open_rabbitmq(loop_, {});
-  StripeClient provider_{loop_, {}, "", ""};
+  StripeClient provider_{loop_, {}, "", {}};
   NoticeFile notices_{loop_, folder_ / "notices.jsonl"};
   Ports ports_{runtime_, *database_, *redis_, *broker_, provider_, notices_, notices_};
   Edge::Settings settings_{.admin_token = "secret"};
   std::string user_ = "ann";
   std::string statuses_;
+  std::vector<std::string> advice_;
 };
 
 constexpr const char* one_seat = R"({"seatCodes": ["A1"]})";
@@ -71,6 +76,36 @@ TEST_F(ServerEdge, AdminRoutesNeedTheTokenAndAreOffWithoutOne) {
     co_await ask("POST", "/api/admin/events/1/cancel", "", "Bearer ");
   });
   EXPECT_EQ(statuses_, "401 201 403 ");
+}
+
+TEST_F(ServerEdge, ARefusalSaysWhichMethodsOrCredentialsWouldDo) {
+  tell([this]() -> Task<void> {
+    co_await ask("PUT", "/api/bookings/1");
+    co_await ask("GET", "/api/webhooks/payments");
+    co_await ask("POST", "/api/admin/events", one_seat, "");
+    user_.clear();
+    co_await ask("GET", "/api/bookings/1");
+  });
+  EXPECT_EQ(statuses_, "405 405 401 401 ");
+  EXPECT_THAT(advice_, testing::ElementsAre("GET, HEAD, DELETE", "POST", R"(Bearer realm="admin")",
+                                            R"(X-User-Id realm="buyers")"));
+}
+
+TEST_F(ServerEdge, APriceMustBeOneThatStripeChargesInTheCurrency) {
+  const auto create = [this](const char* currency, int price) -> Task<void> {
+    settings_.currency = currency;
+    const std::string event = R"({"seatCodes": ["A1"], "price": )" + std::to_string(price) + "}";
+    co_await ask("POST", "/api/admin/events", event.c_str());
+  };
+  tell([&]() -> Task<void> {
+    co_await create("usd", 49);
+    co_await create("usd", 50);
+    co_await create("gbp", 30);
+    co_await create("huf", 17'499);
+    co_await create("kwd", 5124);
+    co_await create("kwd", 5120);
+  });
+  EXPECT_EQ(statuses_, "400 201 201 400 400 201 ");
 }
 
 TEST_F(ServerEdge, WithNoProviderHoldsWorkAndPayingSaysWhyNot) {

@@ -1,5 +1,6 @@
 #include <array>
 #include <functional>
+#include <ostream>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -27,6 +28,8 @@ Task<HttpResponse> echo(HttpRequest request) {
   if (request.path() == "/silent") co_return HttpResponse();
   if (request.path() == "/slow") co_await sleep_for(1h);
   HttpResponse response{.status = 200, .body = request.target + "=" + request.body};
+  if (request.path() == "/user") response.body += request.headers.get("X-User-Id");
+  if (request.path() == "/method") response.body += request.method;
   co_return response;
 }
 
@@ -94,6 +97,61 @@ TEST_F(Http, AClientThatExpectsToContinueIsToldTo) {
 TEST_F(Http, AHeadRequestGetsNoBody) {
   EXPECT_THAT(exchange({"HEAD /a HTTP/1.0\r\n\r\n"}), EndsWith("Content-Length: 3\r\n\r\n"));
 }
+
+TEST_F(Http, AHeadRequestIsAnsweredAsAGetWouldBe) {
+  const std::string answers =
+      exchange({"HEAD /method HTTP/1.1\r\n\r\nGET /method HTTP/1.0\r\n\r\n"});
+  EXPECT_THAT(answers, HasSubstr("Content-Length: 11\r\n\r\nHTTP/1.1 200 OK"));
+  EXPECT_THAT(answers, EndsWith("Content-Length: 11\r\n\r\n/method=GET"));
+}
+
+TEST_F(Http, AReplyIsDated) {
+  EXPECT_THAT(exchange({"GET /a HTTP/1.0\r\n\r\n"}),
+              testing::ContainsRegex(
+                  "\r\nDate: [A-Z][a-z]{2}, [0-9]{2} [A-Z][a-z]{2} [0-9]{4} [0-9:]{8} GMT\r\n"));
+}
+
+TEST_F(Http, ATrailerIsNotAHeader) {
+  EXPECT_THAT(
+      exchange({"POST /user HTTP/1.1\r\nTransfer-Encoding: chunked\r\nConnection: close\r\n\r\n"
+                "1\r\np\r\n0\r\nX-User-Id: ann\r\n\r\n"}),
+      EndsWith("\r\n\r\n/user=p"));
+}
+
+TEST_F(Http, TheLastChunkMayComeAByteAtATime) {
+  EXPECT_THAT(
+      exchange({"POST /a HTTP/1.1\r\nTransfer-Encoding: chunked\r\nConnection: close\r\n\r\n", "0",
+                "\r", "\n", "\r", "\n"}),
+      EndsWith("\r\n\r\n/a="));
+}
+
+struct Framing {
+  const char* name;
+  const char* head;
+
+  friend std::ostream& operator<<(std::ostream& out, const Framing& framing) {
+    return out << framing.name;
+  }
+};
+
+class HttpFraming : public Http, public testing::WithParamInterface<Framing> {};
+
+TEST_P(HttpFraming, ThatIsUnknownIsRefusedAndItsBodyIsNeverARequest) {
+  const std::string answers = exchange(
+      {std::string("POST /a ") + GetParam().head + "\r\n\r\n0\r\n\r\nGET /b HTTP/1.1\r\n\r\n"});
+  EXPECT_THAT(answers, StartsWith("HTTP/1.1 400"));
+  EXPECT_THAT(answers, EndsWith("chunked\"}"));
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Of, HttpFraming,
+    testing::Values(
+        Framing{"gzip", "HTTP/1.1\r\nTransfer-Encoding: gzip"},
+        Framing{"gzip_then_chunked", "HTTP/1.1\r\nTransfer-Encoding: gzip, chunked"},
+        Framing{"chunked_then_gzip", "HTTP/1.1\r\nTransfer-Encoding: chunked, gzip"},
+        Framing{"gzip_with_length", "HTTP/1.1\r\nTransfer-Encoding: gzip\r\nContent-Length: 5"},
+        Framing{"two_fields", "HTTP/1.1\r\nTransfer-Encoding: gzip\r\nTransfer-Encoding: chunked"},
+        Framing{"old_version", "HTTP/1.0\r\nTransfer-Encoding: chunked"}));
 
 TEST_F(Http, ABodyOverTheLimitIsRefusedBeforeItIsSent) {
   EXPECT_THAT(exchange({"POST /a HTTP/1.1\r\nContent-Length: 11\r\n\r\n"}),
