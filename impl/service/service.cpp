@@ -15,6 +15,26 @@
 
 namespace lastseat::impl {
 
+namespace {
+
+// Whether the database's state is at fault and not the statement, so that a retry may succeed.
+// 40001 is left out: a writable database never raises it at READ COMMITTED.
+bool is_transient(std::string_view state) {
+  return state == sqlstate::lock_not_available || state == sqlstate::deadlock_detected ||
+         state == "25006" ||         // Read-only, as after a failover.
+         state.starts_with("53") ||  // Out of disk, memory or connections.
+         state.starts_with("57") ||  // Cancelled by an operator or by statement_timeout.
+         state.starts_with("58");    // An I/O error.
+}
+
+std::vector<std::unique_ptr<const Part>> with_extra(std::vector<std::unique_ptr<const Part>> parts,
+                                                    std::unique_ptr<const Part> extra) {
+  if (extra) parts.push_back(std::move(extra));
+  return parts;
+}
+
+}  // namespace
+
 Parts::Parts(const Settings& settings, std::vector<std::unique_ptr<const Part>> chosen)
     : all(std::move(chosen)),
       reconcile(settings.get<bool>("reconcile")),
@@ -35,8 +55,8 @@ std::vector<std::string> known_migrations() {
 }
 
 struct Service::Assembly {
-  explicit Assembly(const Settings& settings)
-      : parts(settings, Registry::instance().make(settings, needs)) {
+  Assembly(const Settings& settings, std::unique_ptr<const Part> extra)
+      : parts(settings, with_extra(Registry::instance().make(settings, needs), std::move(extra))) {
     for (const auto& part : parts.all) {
       for (Migration& migration : part->migrations()) {
         // Two parts may share a table.
@@ -64,8 +84,11 @@ struct Service::Assembly {
   std::vector<Migration> migrations = core_migrations();
 };
 
-Service::Service(const Design& design)
-    : assembly_(std::make_unique<Assembly>(Registry::instance().complete(design))) {}
+Service::Service(const Design& design) : Service(design, nullptr) {}
+
+Service::Service(const Design& design, std::unique_ptr<const Part> extra)
+    : assembly_(
+          std::make_unique<Assembly>(Registry::instance().complete(design), std::move(extra))) {}
 
 Service::~Service() = default;
 
@@ -116,8 +139,9 @@ Task<Response> Service::handle(Ports& ports, Request request) const {
     co_return reply(400, "terms_not_supported");
   } catch (const Unavailable&) {
     co_return try_again("unavailable");
-  } catch (const SqlError&) {
-    co_return reply(500, "database_error");
+  } catch (const SqlError& error) {
+    co_return is_transient(error.sqlstate()) ? try_again("unavailable")
+                                             : reply(500, "database_error");
   }
 }
 
