@@ -84,6 +84,7 @@ enum class Origin : std::uint8_t {
   own,
   other_shop,  // Another shop's on the same account, which names one of this shop's bookings.
   forged,      // A webhook with a wrong signature.
+  reversal,    // Money sent back without the service: in the provider's dashboard, or by a dispute.
 };
 
 // The number of a buyer who owns no booking, and names other people's.

@@ -95,6 +95,7 @@ constexpr std::string_view spelling(Origin value) {
     case Origin::own: return "own";
     case Origin::other_shop: return "other-shop";
     case Origin::forged: return "forged";
+    case Origin::reversal: return "reversal";
   }
   return {};
 }

@@ -43,7 +43,8 @@ void add_payment_parts(Registry& registry) {
   registry.add_key(
       {"reconcile", "Whether a job asks the provider about unfinished payments", true});
   registry.add_duration("job_period", "How often each background job runs", 2min);
-  registry.add_duration("refund_watch", "How long a paid refund is watched in case it fails", 4min);
+  registry.add_duration("refund_watch", "How long a paid refund is watched in case it fails",
+                        refund_may_fail_for);
 }
 
 }  // namespace lastseat::impl

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <utility>
 
@@ -8,6 +9,22 @@
 
 namespace lastseat::impl {
 
+// Marks a booking's payments. Another application on the same account may use the same booking ids.
+inline std::string payment_reference(const Booking& booking) {
+  return std::to_string(text_hash(booking.user + '\n' + booking.key));
+}
+
+// Makes the call again after a 429, with waits that double.
+template <class MakeCall>
+Task<ProviderReply> with_backoff(Context context, MakeCall make_call) {
+  constexpr std::chrono::seconds longest_wait(8);
+  for (std::chrono::seconds wait(1);; wait *= 2) {
+    ProviderReply answer = co_await make_call();
+    if (answer.status != 429 || wait > longest_wait) co_return answer;
+    co_await context.runtime.sleep(wait);
+  }
+}
+
 // None of these needs an idempotency key: a payment takes no money until it is confirmed, and can
 // succeed only once however often it is.
 
@@ -15,7 +32,8 @@ inline Task<ProviderReply> create_payment(Context context, const Booking& bookin
                                           Site site = Site::here()) {
   return context.provider.call({.operation = ProviderCall::Operation::create_payment,
                                 .booking = booking.id,
-                                .amount = booking.amount},
+                                .amount = booking.amount,
+                                .reference = payment_reference(booking)},
                                site);
 }
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <charconv>
 #include <chrono>
+#include <optional>
 #include <utility>
+#include <vector>
 
 #include "impl/payments/provider_calls.hpp"
 #include "impl/service/roles.hpp"
@@ -12,38 +14,46 @@ namespace lastseat::impl {
 
 namespace {
 
-constexpr int tries_when_rate_limited = 5;
+// A look a day keeps a month's watch far inside Stripe's 500 reads for each payment.
+constexpr Duration between_looks = std::chrono::days(1);
+constexpr Duration first_look_after = std::chrono::minutes(4);
 
-const Refund* find_ours(const ProviderReply& listed, const OwedRefund& refund) {
-  const auto found =
-      std::ranges::find(listed.refunds, std::to_string(refund.id), &Refund::reference);
-  return found == listed.refunds.end() ? nullptr : &*found;
+// The provider's refunds for this debt, newest first. Nothing if it cannot say.
+Task<std::optional<std::vector<Refund>>> look_up(Context context, const OwedRefund& refund) {
+  const auto list = [&] { return list_refunds(context, refund.payment); };
+  ProviderReply listed = co_await with_backoff(context, list);
+  const bool no_such_payment = listed.status == 400 || listed.status == 404;
+  if (!listed.ok() && !no_such_payment) co_return std::nullopt;
+  const std::string reference = std::to_string(refund.id);
+  std::erase_if(listed.refunds, [&](const Refund& each) { return each.reference != reference; });
+  co_return std::move(listed.refunds);
 }
 
 Task<ProviderReply> request_refund(Context context, const OwedRefund& refund) {
   const std::string reference = std::to_string(refund.id);
   const std::string attempt =
       refund.payment + "-refund-" + reference + "-" + std::to_string(refund.attempt);
-  for (int tries = 1;; ++tries) {
-    ProviderCall call{.operation = ProviderCall::Operation::create_refund,
-                      .idempotency_key = context.parts.refund_key->choose(context.runtime, attempt),
-                      .payment = refund.payment,
-                      .booking = refund.booking,
-                      .amount = refund.amount,
-                      .reference = reference};
-    ProviderReply answer = co_await context.provider.call(std::move(call));
-    if (answer.status != 429 || tries == tries_when_rate_limited) co_return answer;
-    context.runtime.count("refund-retry");
-    co_await context.runtime.sleep(std::chrono::seconds(tries));
-  }
+  bool again = false;
+  const auto create = [&] {
+    if (std::exchange(again, true)) context.runtime.count("refund-retry");
+    return context.provider.call(
+        {.operation = ProviderCall::Operation::create_refund,
+         .idempotency_key = context.parts.refund_key->choose(context.runtime, attempt),
+         .payment = refund.payment,
+         .booking = refund.booking,
+         .amount = refund.amount,
+         .reference = reference});
+  };
+  co_return co_await with_backoff(context, create);
 }
 
-// A refund can fail some minutes after it succeeded, and the webhook that says so can be lost.
+// A refund can fail after it succeeded, and the webhook that says so can be lost.
 Task<void> mark_sent(Context context, const OwedRefund& refund) {
+  const Duration wait = std::min(context.parts.refund_watch, first_look_after);
   co_await context.database.run(
       "UPDATE refunds SET status = 'SENT', check_at = now() + $2 "
       "WHERE id = $1 AND status = 'OWED'",
-      refund.id, context.parts.refund_watch);
+      refund.id, wait);
 }
 
 // The alert comes first, so that a crash in between repeats it rather than loses it.
@@ -54,17 +64,18 @@ Task<void> give_up(Context context, std::int64_t id, BookingId booking) {
       "UPDATE refunds SET status = 'FAILED', check_at = NULL WHERE id = $1", id);
 }
 
-Task<void> check_sent(Context context, const OwedRefund& refund) {
-  const ProviderReply listed = co_await list_refunds(context, refund.payment);
-  if (!listed.ok()) co_return;
-  const Refund* ours = find_ours(listed, refund);
-  if (ours == nullptr || ours->status == RefundStatus::failed) {
-    co_await give_up(context, refund.id, refund.booking);
-  } else if (ours->status == RefundStatus::succeeded) {
-    co_await context.database.run(
-        "UPDATE refunds SET status = 'PAID', check_at = NULL WHERE id = $1 AND status = 'SENT'",
-        refund.id);
-  }
+// This key replays its 500, and the provider may still carry the call out. It cannot refund a whole
+// payment twice, so that gets a new key at once. A part of one waits until the old key has lapsed.
+Task<void> change_key(Context context, const OwedRefund& refund) {
+  context.runtime.count("refund-retry");
+  const Result paid =
+      co_await context.database.run("SELECT amount FROM bookings WHERE id = $1", refund.booking);
+  const bool whole = Money{paid.row().integer(0)} == refund.amount;
+  const Duration wait = whole ? context.parts.head_start : keys_kept_for;
+  co_await context.database.run(
+      "UPDATE refunds SET attempt = attempt + 1, check_at = now() + $3 "
+      "WHERE id = $1 AND status = 'OWED' AND attempt = $2",
+      refund.id, refund.attempt, wait);
 }
 
 }  // namespace
@@ -72,49 +83,56 @@ Task<void> check_sent(Context context, const OwedRefund& refund) {
 Task<OwedRefund> owe_refund(Context context, Transaction& tx, const Booking& booking,
                             Money amount) {
   const Result owed = co_await tx.run(
-      "INSERT INTO refunds (booking_id, payment_id, amount, check_at) "
-      "VALUES ($1, $2, $3, now() + $4) RETURNING id",
+      "INSERT INTO refunds (booking_id, payment_id, amount, owed_at, check_at) "
+      "VALUES ($1, $2, $3, now(), now() + $4) RETURNING id",
       booking.id, booking.payment, amount, context.parts.head_start);
   OwedRefund refund{owed.row().integer(0), booking.id, booking.payment, amount};
   co_return refund;
 }
 
 Task<void> pay_refund(Context context, const OwedRefund& refund) {
-  if (refund.attempt > 0) {
-    // An earlier key ended in a 500, which may have paid the refund all the same.
-    const ProviderReply listed = co_await list_refunds(context, refund.payment);
-    if (!listed.ok()) co_return;
-    if (find_ours(listed, refund) != nullptr) co_return co_await mark_sent(context, refund);
+  if (refund.attempt > 0 || refund.old) {
+    // The key no longer guards against an earlier call, which may have paid the refund.
+    const std::optional<std::vector<Refund>> made = co_await look_up(context, refund);
+    if (!made) co_return;
+    if (!made->empty()) co_return co_await mark_sent(context, refund);
   }
   const ProviderReply answer = co_await request_refund(context, refund);
-  if (answer.ok()) {
+  // After a refusal that follows a 500, the watch finds out whether the earlier call paid it.
+  const bool refused = answer.status == 400 || answer.status == 402 || answer.status == 404;
+  if (answer.ok() || (refused && refund.attempt > 0)) {
     co_await mark_sent(context, refund);
   } else if (answer.status == 500) {
-    // This key will replay the 500 for ever. The next waits until the outcome can be looked up.
-    context.runtime.count("refund-retry");
-    co_await context.database.run(
-        "UPDATE refunds SET attempt = attempt + 1, check_at = now() + $3 "
-        "WHERE id = $1 AND status = 'OWED' AND attempt = $2",
-        refund.id, refund.attempt, context.parts.refund_watch / 2);
-  } else if (answer.status == 400 || answer.status == 402 || answer.status == 404) {
+    co_await change_key(context, refund);
+  } else if (refused) {
     co_await give_up(context, refund.id, refund.booking);
   }
   // After any other answer, or none, the reconciler asks again with the same key.
 }
 
-Task<void> follow_up_refund(Context context, std::int64_t id) {
-  const Result due = co_await context.database.run(
-      "SELECT booking_id, payment_id, amount, attempt, status FROM refunds "
-      "WHERE id = $1 AND check_at <= now()",
-      id);
-  if (due.empty()) co_return;
-  const Row row = due.row();
-  const OwedRefund refund{id, BookingId{row.integer(0)}, row.text(1), Money{row.integer(2)},
-                          row.integer(3)};
-  if (row.text(4) == "OWED") {
-    co_await pay_refund(context, refund);
+Task<void> check_sent_refund(Context context, const OwedRefund& refund, std::int64_t looks) {
+  std::optional<std::vector<Refund>> made = co_await look_up(context, refund);
+  if (!made) co_return;
+  std::erase_if(*made, [](const Refund& each) { return each.status == RefundStatus::failed; });
+  if (made->empty()) co_return co_await give_up(context, refund.id, refund.booking);
+
+  const bool pending = made->front().status == RefundStatus::pending;
+  if (made->size() > 1 || (pending && looks > 0)) {
+    constexpr Label twice = "a refund was paid twice";
+    constexpr Label stuck = "a refund is still pending";
+    const Alert alert{made->size() > 1 ? twice : stuck, refund.booking};
+    co_await context.on_call.alert(alert);
+  }
+  const Duration wait = std::min(context.parts.refund_watch, between_looks);
+  if (pending || looks * wait < context.parts.refund_watch) {
+    co_await context.database.run(
+        "UPDATE refunds SET looks = $2 + 1, check_at = now() + $3 WHERE id = $1 AND status = "
+        "'SENT'",
+        refund.id, looks, wait);
   } else {
-    co_await check_sent(context, refund);
+    co_await context.database.run(
+        "UPDATE refunds SET status = 'PAID', check_at = NULL WHERE id = $1 AND status = 'SENT'",
+        refund.id);
   }
 }
 

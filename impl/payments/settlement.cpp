@@ -38,6 +38,7 @@ Task<void> settle(Context context, const Payment& payment) {
 }
 
 Task<void> settle(Context context, const Booking& booking, const Payment& payment) {
+  if (payment.id != booking.payment && payment.reference != payment_reference(booking)) co_return;
   if (payment.id != booking.payment || payment.amount != booking.amount) {
     const Alert stray{"a payment that its booking did not ask for", booking.id};
     co_await context.on_call.alert(stray);

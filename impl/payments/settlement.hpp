@@ -9,6 +9,7 @@ namespace lastseat::impl {
 
 // Turns a payment that has succeeded into tickets or a refund. Webhooks, the buyer's return and
 // the reconciler all come here, any number of times: the booking's status lets one of them through.
+// Another application's payment that names the booking is ignored.
 Task<void> settle(Context context, const Booking& booking, const Payment& payment);
 // The same, from the payment alone. One that is for no booking of ours is ignored.
 Task<void> settle(Context context, const Payment& payment);

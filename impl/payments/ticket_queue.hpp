@@ -24,7 +24,7 @@ class TicketQueue : public WebhookHandler {
  protected:
   static std::string message_for(const Payment& payment) {
     return std::to_string(number(payment.booking)) + " " + std::to_string(number(payment.amount)) +
-           " " + payment.id;
+           " " + payment.id + " " + payment.reference;
   }
 
   static Task<void> publish(Context context, std::string message, Site site = Site::here()) {
@@ -47,7 +47,9 @@ class TicketQueue : public WebhookHandler {
     std::int64_t amount = 0;
     std::string id;
     if (!(words >> booking >> amount >> id)) return {};
-    return {id, BookingId{booking}, Money{amount}, PaymentStatus::succeeded};
+    Payment payment{id, BookingId{booking}, Money{amount}, PaymentStatus::succeeded};
+    words >> payment.reference;
+    return payment;
   }
 };
 

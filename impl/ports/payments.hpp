@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,10 @@ namespace lastseat::impl {
 
 inline constexpr std::string_view good_card = "pm_card_visa";
 inline constexpr std::string_view declined_card = "pm_card_chargeDeclined";
+
+// After this long the provider may have forgotten an idempotency key, and runs its call anew.
+inline constexpr std::chrono::hours keys_kept_for(24);
+inline constexpr std::chrono::days refund_may_fail_for(30);
 
 // There is no failed state: a declined payment needs a payment method again, and may yet succeed.
 enum class PaymentStatus { requires_payment_method, processing, succeeded, canceled };
@@ -24,6 +29,7 @@ struct Payment {
   PaymentStatus status = PaymentStatus::requires_payment_method;
   bool declined = false;      // last_payment_error is set
   std::string client_secret;  // Lets a browser confirm it. Only a live provider gives one.
+  std::string reference;      // metadata[reference]: its creator's own mark
 };
 
 struct Refund {
@@ -37,7 +43,7 @@ struct Refund {
 
 struct ProviderCall {
   enum class Operation {
-    create_payment,    // booking, amount
+    create_payment,    // booking, amount, reference
     retrieve_payment,  // payment
     confirm_payment,   // payment, payment_method
     cancel_payment,    // payment
@@ -74,12 +80,13 @@ struct Webhook {
     payment_canceled,   // payment_intent.canceled
     refund_created,     // refund.created
     refund_failed,      // refund.failed
+    dispute_created,    // charge.dispute.created
   };
 
   std::string id;
   Type type = Type::payment_succeeded;
   Payment payment;
-  Refund refund;
+  Refund refund;        // Or a dispute's id, payment and amount.
   bool forged = false;  // Its signature is wrong.
 };
 

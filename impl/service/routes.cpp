@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "impl/payments/refunds.hpp"
+#include "impl/payments/reversals.hpp"
 #include "impl/payments/settlement.hpp"
 #include "impl/payments/tickets.hpp"
 #include "impl/service/bookings.hpp"
@@ -79,6 +80,9 @@ Task<Response> answer(Context context, const Request&, const Webhook& webhook) {
     co_await context.parts.webhook->declined(context, webhook);
   } else if (webhook.type == Webhook::Type::refund_failed) {
     co_await refund_failed(context, webhook.refund);
+  } else if (webhook.type == Webhook::Type::refund_created ||
+             webhook.type == Webhook::Type::dispute_created) {
+    co_await notice_reversal(context, webhook);
   }
   co_return reply(200);
 }

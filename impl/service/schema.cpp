@@ -55,7 +55,13 @@ std::vector<Migration> core_migrations() {
        "attempt integer NOT NULL DEFAULT 0, check_at timestamptz)",
        "CREATE INDEX refunds_to_check ON refunds (id) WHERE check_at IS NOT NULL"}};
   // NOLINTEND(bugprone-suspicious-missing-comma)
-  return {sales};
+
+  // owed_at is null where its age is unknown. looks counts the checks since it was sent.
+  Migration watch{"sales-2",
+                  {"ALTER TABLE refunds ADD COLUMN owed_at timestamptz",
+                   "ALTER TABLE refunds ADD COLUMN looks integer NOT NULL DEFAULT 0",
+                   "CREATE INDEX bookings_by_payment ON bookings (payment_id)"}};
+  return {sales, watch};
 }
 
 }  // namespace lastseat::impl

@@ -144,6 +144,10 @@ const std::vector<std::string>& check_assumptions() {
       "Messages that a partition held up arrive one after another.",
       "A call and its reply are one step, unless a fault splits them.",
       "Rivals come with the first buyer, as they pay, or just before or after the deadline.",
+      "No outage lasts a day, and the provider forgets no idempotency key.",
+      "A refund fails within three minutes or never, and none stays pending.",
+      "No payment is disputed, or refunded in the provider's dashboard.",
+      "Redis refuses one write at a time, and a call that answered 500 acts within five minutes.",
       "A buyer takes 1.5 s to act on a hold.",
       "Rivals go to different instances, and periodic jobs are staggered."};
   return assumptions;

@@ -2,6 +2,7 @@
 #include <string>
 #include <vector>
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <fmt/core.h>
 
@@ -13,10 +14,19 @@ namespace {
 class MoneySettled final : public Monitor {
  public:
   Kinds watches(const Terms& /*terms*/) const override {
+    return {Kind::alerted, Kind::refunded, Kind::refund_failed, Kind::drained};
+  }
+  Kinds ordered(const Terms& /*terms*/) const override {
     return {Kind::alerted, Kind::refund_failed, Kind::drained};
   }
+  bool watches_outsiders() const override { return true; }
 
   void observe(const Event& event, Hearing& hearing) override {
+    if (event.origin == traces::Origin::reversal) {
+      reversed_[event.booking] = hearing.facts.event_index();
+      return void(untold_.insert(event.booking));
+    }
+    if (event.origin != traces::Origin::own || event.kind == Kind::refunded) return;
     // An alert tells of a failure only if it comes after it.
     if (event.kind == Kind::refund_failed) return void(untold_.insert(event.booking));
     if (event.kind == Kind::alerted) return void(untold_.erase(event.booking));
@@ -32,11 +42,15 @@ class MoneySettled final : public Monitor {
     }
   }
 
-  void reset() override { untold_.clear(); }
+  void reset() override {
+    untold_.clear();
+    reversed_.clear();
+  }
 
   std::uint64_t state_hash(const Facts& /*facts*/) const override {
     std::uint64_t sum = 0;
     for (const std::int64_t booking : untold_) sum += hash_of(booking);
+    for (const auto& [booking, event] : reversed_) sum += hash_of(1, booking);
     return sum;
   }
 
@@ -52,6 +66,14 @@ class MoneySettled final : public Monitor {
     }
     const std::int64_t missing =
         order.charged() - order.refunded() - worth_of_tickets(order, facts);
+    if (reversed_.contains(order.id) && missing >= 0) {
+      // The provider may now refuse the service's own refunds, so a person has to take over.
+      const bool even = missing == 0 && order.valid_tickets() == 0;
+      return even || !untold_.contains(order.id)
+                 ? ""
+                 : "and money went back by a dispute or the provider's dashboard without anyone "
+                   "being alerted";
+    }
     if (missing == 0) return {};
     std::int64_t failed = 0;
     for (const model::Transfer& refund : order.refunds) failed += refund.failed ? refund.amount : 0;
@@ -72,8 +94,9 @@ class MoneySettled final : public Monitor {
            std::max(order.units, std::ssize(order.tickets));
   }
 
-  static std::vector<std::size_t> evidence_of(const Order& order, const Facts& facts) {
+  std::vector<std::size_t> evidence_of(const Order& order, const Facts& facts) const {
     std::vector<std::size_t> evidence{order.granted_event, facts.cancellation_event()};
+    if (reversed_.contains(order.id)) evidence.push_back(reversed_.at(order.id));
     for (const model::Transfer& charge : order.charges) evidence.push_back(charge.event);
     for (const model::Transfer& refund : order.refunds) evidence.push_back(refund.event);
     for (const Ticket& ticket : order.tickets) {
@@ -83,7 +106,8 @@ class MoneySettled final : public Monitor {
     return evidence;
   }
 
-  boost::unordered_flat_set<std::int64_t> untold_;  // Bookings with a failed refund.
+  boost::unordered_flat_set<std::int64_t> untold_;                 // Bookings that need an alert.
+  boost::unordered_flat_map<std::int64_t, std::size_t> reversed_;  // By booking: the event.
 };
 
 }  // namespace

@@ -16,6 +16,7 @@ class OwnerOnly final : public StatelessMonitor {
 
   void observe(const Event& event, Hearing& hearing) override {
     const Facts& facts = hearing.facts;
+    if (event.origin == traces::Origin::reversal) return;
     if (event.origin != traces::Origin::own) {
       hearing.exercised();
       if (event.kind != Kind::refunded) return;

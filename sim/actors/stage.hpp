@@ -50,6 +50,9 @@ class Stage {
   virtual std::optional<Instant> deadline_of(impl::BookingId /*booking*/) { return std::nullopt; }
   // Likewise, how long until just after the next key in Redis expires.
   virtual std::optional<Duration> until_a_key_expires() { return std::nullopt; }
+  // Says that a trouble will play out in `delay`, which may be weeks, and that the service may then
+  // need days to put it right. The stage need not run the service through all of the time between.
+  virtual void expect_slow_trouble(Duration /*delay*/) {}
   // Says that the running task uses something which other tasks share, such as one payment.
   virtual void touch(std::uint64_t /*resource*/, bool /*written*/) {}
   // Says that the running task has read `fact` from such a thing, and will remember it.

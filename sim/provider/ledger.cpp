@@ -29,12 +29,15 @@ bool is_keyed(const ProviderCall& call) {
 
 }  // namespace
 
-std::optional<ProviderReply> Ledger::claim_key(const ProviderCall& call) {
+std::optional<ProviderReply> Ledger::claim_key(const ProviderCall& call, impl::Instant now) {
   if (!is_keyed(call)) return std::nullopt;
   if (call.idempotency_key.size() > longest_key) return refusal(400, "parameter_invalid").reply;
-  const auto [found, is_new] = keys_.try_emplace(call.idempotency_key, Keyed{call, std::nullopt});
-  if (is_new) return std::nullopt;
-  const Keyed& first = found->second;
+  const auto [found, is_new] = keys_.try_emplace(call.idempotency_key);
+  Keyed& first = found->second;
+  if (is_new || now >= first.first_used + impl::keys_kept_for) {
+    first = {call, std::nullopt, now};
+    return std::nullopt;
+  }
   if (first.call != call) return refusal(400, "idempotency_error").reply;
   if (!first.reply) return refusal(409, "idempotency_key_in_use").reply;
   ProviderReply replay = *first.reply;
@@ -68,8 +71,10 @@ Ledger::Effect Ledger::apply(const ProviderCall& call, std::uint64_t fresh, bool
 Ledger::Effect Ledger::create(const ProviderCall& call, std::uint64_t fresh) {
   if (number(call.amount) <= 0) return refusal(400, "parameter_invalid_integer");
   while (accounts_.contains(id_text("pi_", fresh))) ++fresh;
-  const Payment payment{
-      .id = id_text("pi_", fresh), .booking = call.booking, .amount = call.amount};
+  const Payment payment{.id = id_text("pi_", fresh),
+                        .booking = call.booking,
+                        .amount = call.amount,
+                        .reference = call.reference};
   accounts_[payment.id].payment = payment;
   return {.reply = {.status = 200, .payment = payment}, .created = true};
 }
@@ -105,6 +110,7 @@ Ledger::Effect Ledger::refund(Account& account, const ProviderCall& call, std::u
   if (account.payment.status != PaymentStatus::succeeded) {
     return refusal(400, "payment_intent_unexpected_state", account.payment);
   }
+  if (account.disputed) return refusal(400, "charge_disputed");
   std::int64_t left = number(account.payment.amount);
   for (const impl::Refund& earlier : account.refunds) {
     if (earlier.status != impl::RefundStatus::failed) left -= number(earlier.amount);
@@ -135,12 +141,20 @@ const Payment& Ledger::complete(const std::string& id) {
   return payment;
 }
 
-const impl::Refund& Ledger::fail(const impl::Refund& refund) {
+const impl::Refund& Ledger::set_status(const impl::Refund& refund, impl::RefundStatus status) {
   impl::Refund& kept =
       *std::ranges::find(accounts_.at(refund.payment).refunds, refund.id, &impl::Refund::id);
-  kept.status = impl::RefundStatus::failed;
+  kept.status = status;
   return kept;
 }
+
+bool Ledger::could_refund_twice(const ProviderCall& call) const {
+  const Payment* const payment = find(call.payment);
+  return call.operation == Operation::create_refund && payment != nullptr &&
+         number(call.amount) > 0 && number(call.amount) <= number(payment->amount) / 2;
+}
+
+void Ledger::dispute(const std::string& payment) { accounts_.at(payment).disputed = true; }
 
 const Payment& Ledger::add_foreign(Payment payment, std::uint64_t fresh) {
   payment.id = create({.amount = payment.amount}, fresh).reply.payment.id;
@@ -170,7 +184,7 @@ std::vector<impl::Refund> Ledger::refunds() const {
 std::uint64_t Ledger::state_hash() const {
   std::uint64_t hash = 0;
   for (const auto& [id, account] : accounts_) {
-    hash = traces::mix(hash, fingerprint(account.payment));
+    hash = traces::mix(hash, fingerprint(account.payment) + (account.disputed ? 1 : 0));
     for (const impl::Refund& refund : account.refunds)
       hash = traces::mix(hash, fingerprint(refund));
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "impl/ports/payments.hpp"
+#include "impl/ports/time.hpp"
 
 namespace lastseat::sim {
 
@@ -21,8 +22,9 @@ class Ledger {
   };
 
   // Starts a call with an idempotency key. Gives the reply if the key settles it: the saved one,
-  // 409 while the first call runs, or 400 for changed parameters.
-  std::optional<impl::ProviderReply> claim_key(const impl::ProviderCall& call);
+  // 409 while the first call runs, or 400 for changed parameters. A key a day old is forgotten.
+  std::optional<impl::ProviderReply> claim_key(const impl::ProviderCall& call,
+                                               impl::Instant now = {});
   // Ends that call. Its reply is saved, a 500 too, unless it failed validation.
   void save_reply(const impl::ProviderCall& call, const impl::ProviderReply& reply);
 
@@ -33,8 +35,12 @@ class Ledger {
   bool would_charge(const impl::ProviderCall& call) const;
   // Takes the money of a payment that was left processing.
   const impl::Payment& complete(const std::string& payment);
-  // Turns a refund that succeeded into one that failed. Its money can be refunded again.
-  const impl::Refund& fail(const impl::Refund& refund);
+  // The money of a refund that has failed can be refunded again.
+  const impl::Refund& set_status(const impl::Refund& refund, impl::RefundStatus status);
+  // Whether this call is for a refund so small that the payment has room for it twice.
+  bool could_refund_twice(const impl::ProviderCall& call) const;
+  // The buyer's bank takes the payment back, and from then on it cannot be refunded.
+  void dispute(const std::string& payment);
 
   // Books another shop's payment on the same account, under an id made from `fresh`.
   const impl::Payment& add_foreign(impl::Payment payment, std::uint64_t fresh);
@@ -50,10 +56,12 @@ class Ledger {
     impl::Payment payment;
     std::vector<impl::Refund> refunds;  // Newest first.
     bool foreign = false;
+    bool disputed = false;
   };
   struct Keyed {
     impl::ProviderCall call;
     std::optional<impl::ProviderReply> reply;
+    impl::Instant first_used;
   };
 
   Effect create(const impl::ProviderCall& call, std::uint64_t fresh);

@@ -11,13 +11,25 @@ using impl::ProviderReply;
 using traces::Kind;
 
 constexpr Topic refund_failure_topic(Nature::timing, "refund-failure");
+constexpr Topic completion_topic(Nature::timing, "late-completion");
+constexpr Topic reversal_topic(Nature::timing, "reversal");
 constexpr Duration slow_call = 1min;
+constexpr Duration hours_away = 1h;
 constexpr std::uint64_t rate_limiter = impl::text_hash("the provider's rate limiter");
 
 Kind kind_of(impl::Webhook::Type type) {
   constexpr std::array kinds = {Kind::charged, Kind::declined, Kind::payment_canceled,
                                 Kind::refunded, Kind::refund_failed};
   return kinds.at(static_cast<std::size_t>(type));
+}
+
+traces::Event money_event(Kind kind, const impl::Payment& payment, const impl::Refund& refund) {
+  return {.kind = kind,
+          .actor = {traces::Role::provider},
+          .booking = number(payment.booking),
+          .payment = id_number(payment.id),
+          .refund = id_number(refund.id),
+          .amount = number(refund.id.empty() ? payment.amount : refund.amount)};
 }
 
 bool only_reads(const ProviderCall& call) {
@@ -40,7 +52,10 @@ enum class PaymentProvider::Error : std::uint32_t {
   failure_after,
   silence_after,
   delay_before,
+  effect_after_failure,
 };
+
+enum class PaymentProvider::Reversal : std::uint32_t { none, whole_refund, half_refund, dispute };
 
 std::string_view name_of(ProviderCall::Operation operation) {
   constexpr std::array<std::string_view, 6> names = {"create payment",  "retrieve payment",
@@ -62,17 +77,23 @@ Task<ProviderReply> PaymentProvider::serve(Name name, ProviderCall call, std::ui
   ++unfinished_;
   const bool keyed = !call.idempotency_key.empty();
   if (keyed) stage_.touch(id_number(call.idempotency_key), true);
-  std::optional<ProviderReply> reply = ledger_.claim_key(call);
+  // A search's states do not hold the ages of keys, so there no key grows old.
+  std::optional<ProviderReply> reply =
+      ledger_.claim_key(call, stage_.exhaustive() ? Instant() : stage_.now());
   bool overtaken = false;
   if (!reply) {
     if (error == Error::delay_before) co_await stage_.sleep(slow_call);
-    if (error != Error::failure_before) std::tie(reply, overtaken) = perform(name, call);
-    if (error == Error::failure_before || error == Error::failure_after) {
+    const bool fails_first = error == Error::failure_before || error == Error::effect_after_failure;
+    if (!fails_first) std::tie(reply, overtaken) = perform(name, call);
+    if (error == Error::effect_after_failure) complete_later(name, call);
+    if (fails_first || error == Error::failure_after) {
       reply = ProviderReply{.status = 500, .error = "api_error"};
     }
     if (keyed) stage_.touch(id_number(call.idempotency_key), true);
     ledger_.save_reply(call, *reply);
   }
+  // No new key is safe while the old call may yet be carried out.
+  if (reply->status == 500 && ledger_.could_refund_twice(call)) stage_.expect_slow_trouble(0s);
   stage_.learn(fingerprint(*reply));
   if (overtaken) co_await stage_.sleep(100ms);
   if (error == Error::delay_after) co_await stage_.sleep(slow_call);
@@ -100,17 +121,23 @@ bool PaymentProvider::over_rate_limit() {
 }
 
 PaymentProvider::Error PaymentProvider::draw_error(Name name, const ProviderCall& call) {
-  constexpr std::array<std::string_view, 7> texts = {
+  constexpr std::array<std::string_view, 8> texts = {
       "the provider answers 429",
       "the provider answers 500 and does nothing",
       "the provider neither acts nor answers",
       "the provider acts, and answers a minute later",
       "the provider acts, but answers 500",
       "the provider acts, but never answers",
-      "the provider takes a minute to act"};
-  const Error last = only_reads(call) ? Error::delay_after : Error::delay_before;
-  const std::uint32_t form =
+      "the provider takes a minute to act",
+      "the provider answers 500, and will act later"};
+  Error last = settings_.slow_troubles ? Error::effect_after_failure : Error::delay_before;
+  if (only_reads(call)) last = Error::delay_after;
+  std::uint32_t form =
       stage_.fault_at(name, Fault::provider_error, static_cast<std::uint32_t>(last), 80);
+  if (static_cast<Error>(form) == Error::failure_before && !settings_.refunds_may_fail &&
+      ledger_.could_refund_twice(call)) {
+    form = static_cast<std::uint32_t>(Error::failure_after);
+  }
   if (form != 0) {
     const impl::Payment* const known = ledger_.find(call.payment);
     record_provider_fault(stage_, Fault::provider_error, texts.at(form - 1),
@@ -139,20 +166,9 @@ std::pair<ProviderReply, bool> PaymentProvider::perform(Name name, const Provide
     record_provider_fault(stage_, Fault::late_payment, "the payment is slow to go through", payment,
                           delay);
     ++unfinished_;
-    stage_.spawn(late, 0, charge_after(delay, payment.id));
+    stage_.spawn(late, 0, run_after(delay, true, take_money(payment.id)));
   } else if (effect.news == impl::Webhook::Type::refund_created) {
-    const impl::Refund& refund = effect.reply.refunds.front();
-    const impl::Payment& refunded = *ledger_.find(refund.payment);
-    overtaken = announce(name, *effect.news, refunded, refund);
-    if (settings_.refunds_may_fail &&
-        stage_.fault_at(name / "refund", Fault::provider_error, 1, 100) != 0) {
-      constexpr std::array<Duration, 3> delays = {refund_fails_within - 1s, 1s, 1min};
-      const Duration delay = stage_.pick(name / "fails", refund_failure_topic, delays, 1, 600);
-      record_provider_fault(stage_, Fault::provider_error, "the refund will fail later", refunded,
-                            delay);
-      ++unfinished_;
-      stage_.spawn(name / "failing", fingerprint(refund), fail_after(delay, refund));
-    }
+    overtaken = see_refund_through(name, effect.reply.refunds.front());
   } else if (effect.news) {
     overtaken = announce(name, *effect.news, payment);
   }
@@ -162,14 +178,11 @@ std::pair<ProviderReply, bool> PaymentProvider::perform(Name name, const Provide
 bool PaymentProvider::announce(Name name, impl::Webhook::Type type, const impl::Payment& payment,
                                const impl::Refund& refund) {
   const bool foreign = ledger_.is_foreign(payment.id);
-  stage_.record({.kind = kind_of(type),
-                 .actor = {traces::Role::provider},
-                 .origin = foreign ? traces::Origin::other_shop : traces::Origin::own,
-                 .booking = number(payment.booking),
-                 .payment = id_number(payment.id),
-                 .refund = id_number(refund.id),
-                 .amount = number(refund.id.empty() ? payment.amount : refund.amount)});
+  traces::Event event = money_event(kind_of(type), payment, refund);
+  if (foreign) event.origin = traces::Origin::other_shop;
+  stage_.record(event);
   if (foreign) return false;
+  if (type == impl::Webhook::Type::payment_succeeded) maybe_reverse(payment);
   // A payment succeeds once, whichever call does it; other news may recur.
   const Name source =
       type == impl::Webhook::Type::payment_succeeded ? payment_name(payment.id) : name;
@@ -177,20 +190,117 @@ bool PaymentProvider::announce(Name name, impl::Webhook::Type type, const impl::
                         {.type = type, .payment = payment, .refund = refund});
 }
 
-Task<void> PaymentProvider::charge_after(Duration delay, std::string payment) {
+bool PaymentProvider::see_refund_through(Name name, impl::Refund& refund) {
+  enum Fate : std::uint32_t { paid, fails_soon, fails_late, stays_pending };
+  const impl::Payment& payment = *ledger_.find(refund.payment);
+  const Fate last = settings_.slow_troubles && !stage_.exhaustive() ? stays_pending : fails_soon;
+  const std::uint32_t fate =
+      settings_.refunds_may_fail
+          ? stage_.fault_at(name / "refund", Fault::provider_error, last, 100)
+          : paid;
+  if (fate == stays_pending) refund = ledger_.set_status(refund, impl::RefundStatus::pending);
+  const bool overtaken = announce(name, impl::Webhook::Type::refund_created, payment, refund);
+  if (fate == stays_pending) {
+    record_provider_fault(stage_, Fault::provider_error, "the refund stays pending", payment);
+    stage_.record(money_event(Kind::refund_failed, payment, refund));
+    stage_.expect_slow_trouble(0s);
+  } else if (fate != paid) {
+    constexpr std::array<Duration, 3> soon = {3min - 1s, 1s, 1min};
+    constexpr std::array<Duration, 3> late = {impl::refund_may_fail_for - 1h, 1h, 5 * 24h};
+    const bool is_soon = fate == fails_soon;
+    const Duration delay =
+        stage_.pick(name / "fails", refund_failure_topic, is_soon ? soon : late, 1, 600);
+    record_provider_fault(
+        stage_, Fault::provider_error,
+        is_soon ? "the refund will fail later" : "the refund will fail much later", payment,
+        is_soon ? delay : 0s);
+    later(name / "failing", fingerprint(refund), delay, fail_refund(refund));
+  }
+  return overtaken;
+}
+
+void PaymentProvider::complete_later(Name name, const ProviderCall& call) {
+  // A payment is cancelled once its hold is over, so only a refund can be carried out hours later.
+  const bool refunds = call.operation == ProviderCall::Operation::create_refund;
+  const std::array<Duration, 3> delays = {
+      5min, 5s, refunds ? Duration(impl::keys_kept_for - 1min) : settings_.hold_for + 1min};
+  const Duration delay = stage_.pick(name / "completion", completion_topic, delays, 1, 500);
+  later(name / "completing", fingerprint(call), delay, complete_call(name, call));
+}
+
+void PaymentProvider::maybe_reverse(const impl::Payment& payment) {
+  if (!settings_.slow_troubles || stage_.exhaustive()) return;
+  const Name name = payment_name(payment.id) / "reversal";
+  const auto how = static_cast<Reversal>(stage_.fault_at(
+      name, Fault::provider_error, static_cast<std::uint32_t>(Reversal::dispute), 20));
+  if (how == Reversal::none) return;
+  const std::array<Duration, 3> delays = {1min, 1s, settings_.hold_for + 1min};
+  const Duration delay = stage_.pick(name / "delay", reversal_topic, delays, 1, 500);
+  record_provider_fault(stage_, Fault::provider_error,
+                        how == Reversal::dispute
+                            ? "the buyer will dispute the payment"
+                            : "someone will refund the payment in the provider's dashboard",
+                        payment);
+  later(name, 0, delay, reverse(name, payment, how));
+}
+
+void PaymentProvider::later(Name name, std::uint64_t given, Duration delay, Task<void> task) {
+  const bool awaited = delay < hours_away;
+  awaited ? void(++unfinished_) : stage_.expect_slow_trouble(delay);
+  stage_.spawn(name, given, run_after(delay, awaited, std::move(task)));
+}
+
+Task<void> PaymentProvider::run_after(Duration delay, bool awaited, Task<void> task) {
   co_await stage_.sleep(delay);
+  co_await std::move(task);
+  if (awaited) --unfinished_;
+}
+
+Task<void> PaymentProvider::take_money(std::string payment) {
   stage_.touch(id_number(payment), true);
   announce(payment_name(payment), impl::Webhook::Type::payment_succeeded,
            ledger_.complete(payment));
-  --unfinished_;
+  co_return;
 }
 
-Task<void> PaymentProvider::fail_after(Duration delay, impl::Refund refund) {
-  co_await stage_.sleep(delay);
+Task<void> PaymentProvider::complete_call(Name name, ProviderCall call) {
+  const impl::Payment* const known = ledger_.find(call.payment);
+  record_provider_fault(stage_, Fault::provider_error,
+                        "the provider carries out the call that it answered with 500",
+                        known != nullptr ? *known : impl::Payment{.booking = call.booking});
+  perform(name, call);
+  co_return;
+}
+
+Task<void> PaymentProvider::fail_refund(impl::Refund refund) {
   stage_.touch(id_number(refund.payment), true);
   announce((Name() / "refund")[id_number(refund.id)], impl::Webhook::Type::refund_failed,
-           *ledger_.find(refund.payment), ledger_.fail(refund));
-  --unfinished_;
+           *ledger_.find(refund.payment), ledger_.set_status(refund, impl::RefundStatus::failed));
+  co_return;
+}
+
+Task<void> PaymentProvider::reverse(Name name, impl::Payment payment, Reversal how) {
+  impl::Webhook news{.type = impl::Webhook::Type::dispute_created};
+  if (how == Reversal::dispute) {
+    ledger_.dispute(payment.id);
+    news.refund = {
+        .id = id_text("dp_", name.hash), .payment = payment.id, .amount = payment.amount};
+  } else {
+    const impl::Money amount{how == Reversal::half_refund ? number(payment.amount) / 2 : 0};
+    const Ledger::Effect effect =
+        ledger_.apply({.operation = ProviderCall::Operation::create_refund,
+                       .payment = payment.id,
+                       .amount = amount},
+                      name.hash);
+    if (!effect.news) co_return;
+    news = {.type = *effect.news, .refund = effect.reply.refunds.front()};
+  }
+  news.payment = payment;
+  traces::Event event = money_event(Kind::refunded, payment, news.refund);
+  event.origin = traces::Origin::reversal;
+  stage_.record(event);
+  // Nothing about a finished sale prompts a service to ask, so this webhook is its only news.
+  webhooks_.send(name / "webhook", std::move(news), false);
 }
 
 std::uint64_t PaymentProvider::state_hash() const {

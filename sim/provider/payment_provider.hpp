@@ -19,11 +19,13 @@ class PaymentProvider {
   struct Settings {
     Duration hold_for = std::chrono::minutes(10);  // Where late payments aim.
     std::uint32_t calls_per_second = 0;            // Zero for no limit.
+    // If false, no refund fails, and a partial one that answers 500 has been paid. A service can
+    // answer the other cases only with an alert, or by waiting for a day.
     bool refunds_may_fail = true;
+    // Calls carried out after their 500, refunds that hang or fail weeks later, and money sent back
+    // without the service. They need a stage that sees alerts and whose days pass quickly.
+    bool slow_troubles = false;
   };
-
-  // A refund that is going to fail does so within this long.
-  static constexpr Duration refund_fails_within = std::chrono::minutes(3);
 
   PaymentProvider(Stage& stage, Settings settings)
       : stage_(stage), settings_(settings), webhooks_(stage, settings.hold_for) {}
@@ -43,15 +45,25 @@ class PaymentProvider {
 
  private:
   enum class Error : std::uint32_t;
+  enum class Reversal : std::uint32_t;
 
   bool over_rate_limit();
+  void complete_later(Name name, const impl::ProviderCall& call);
   Error draw_error(Name name, const impl::ProviderCall& call);
   // Returns the reply, and whether a webhook is to overtake it.
   std::pair<impl::ProviderReply, bool> perform(Name name, const impl::ProviderCall& call);
   bool announce(Name name, impl::Webhook::Type type, const impl::Payment& payment,
                 const impl::Refund& refund = {});
-  Task<void> charge_after(Duration delay, std::string payment);
-  Task<void> fail_after(Duration delay, impl::Refund refund);
+  // Returns whether a webhook is to overtake the reply. The refund may be left pending.
+  bool see_refund_through(Name name, impl::Refund& refund);
+  void maybe_reverse(const impl::Payment& payment);
+  // Runs `task` after `delay`. The provider is busy until then, unless that is hours away.
+  void later(Name name, std::uint64_t given, Duration delay, Task<void> task);
+  Task<void> run_after(Duration delay, bool awaited, Task<void> task);
+  Task<void> take_money(std::string payment);
+  Task<void> complete_call(Name name, impl::ProviderCall call);
+  Task<void> fail_refund(impl::Refund refund);
+  Task<void> reverse(Name name, impl::Payment payment, Reversal how);
 
   Stage& stage_;
   Settings settings_;

@@ -16,15 +16,17 @@ constexpr Topic webhook_delay_topic(Nature::timing, "webhook-delay");
 // Stripe retries for three days, with growing gaps whose lengths it does not publish.
 constexpr Duration retry_for = 72h;
 constexpr Duration first_retry = 2s;
-constexpr Duration longest_retry = 30min;
 constexpr Duration delivery_patience = 20s;
 
 }  // namespace
 
 std::string_view name_of(Webhook::Type type) {
-  constexpr std::array<std::string_view, 5> names = {
-      "payment_intent.succeeded", "payment_intent.payment_failed", "payment_intent.canceled",
-      "refund.created", "refund.failed"};
+  constexpr std::array<std::string_view, 6> names = {"payment_intent.succeeded",
+                                                     "payment_intent.payment_failed",
+                                                     "payment_intent.canceled",
+                                                     "refund.created",
+                                                     "refund.failed",
+                                                     "charge.dispute.created"};
   return names.at(static_cast<std::size_t>(type));
 }
 
@@ -48,10 +50,10 @@ void record_provider_fault(Stage& stage, Fault fault, std::string_view text,
                 .text = text});
 }
 
-bool WebhookSender::send(Name name, Webhook webhook) {
+bool WebhookSender::send(Name name, Webhook webhook, bool may_be_lost) {
   webhook.id = id_text("evt_", name.hash);
   const impl::Payment& payment = webhook.payment;
-  if (stage_.fault_at(name, Fault::lost_webhook, 1, 200) != 0) {
+  if (may_be_lost && stage_.fault_at(name, Fault::lost_webhook, 1, 200) != 0) {
     record_provider_fault(stage_, Fault::lost_webhook, "the webhook is never delivered", payment);
     return false;
   }

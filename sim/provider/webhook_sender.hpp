@@ -21,10 +21,12 @@ void record_provider_fault(Stage& stage, Fault fault, std::string_view text,
 // Delivers the provider's events at least once, with retries, unless a fault loses them.
 class WebhookSender {
  public:
+  static constexpr Duration longest_retry = std::chrono::minutes(30);
+
   WebhookSender(Stage& stage, Duration hold_for) : stage_(stage), hold_for_(hold_for) {}
 
   // Returns true if the webhook is to overtake the reply to the call that caused it.
-  bool send(Name name, impl::Webhook webhook);
+  bool send(Name name, impl::Webhook webhook, bool may_be_lost = true);
 
   // Posts it once, and says whether the shop acknowledged it.
   Task<bool> attempt(Name name, impl::Webhook webhook, traces::Origin origin, std::uint32_t route);

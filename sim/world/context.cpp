@@ -74,7 +74,8 @@ void Context::record(Event& event) {
   event.time = kernel.now();
   if (scenario.sale.second_event) credit_to_its_sale(event);
   if (event.kind == Kind::fault) troubled_until = std::max(troubled_until, event.deadline);
-  if (event.kind == Kind::charged || event.actor.role == Role::organiser) last_work = event.time;
+  if (event.kind == Kind::charged || event.actor.role == Role::organiser)
+    last_work = std::max(last_work, event.time);
   summary.digest = traces::mix(summary.digest, traces::digest_of(event));
   ++summary.events;
   ended = !sink_.observe(event) || event.kind == Kind::drained || event.kind == Kind::stuck;

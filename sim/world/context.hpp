@@ -12,6 +12,7 @@
 #include "sim/kernel/kernel.hpp"
 #include "sim/redis/store.hpp"
 #include "sim/world/explorer.hpp"
+#include "sim/world/long_waits.hpp"
 #include "sim/world/simulator.hpp"
 
 namespace lastseat::sim {
@@ -93,6 +94,11 @@ class Context {
   Duration last_hold{};
   Duration last_work{};   // When a charge or the organiser last gave the service work.
   Duration last_lease{};  // When the last place in the waiting room's line lapses.
+  LongWaits long_waits;
+  Duration outage_until{};  // No instance starts before this.
+  // Until when Redis is out of memory, and until when it is a read-only replica.
+  Duration redis_full_until{};
+  Duration redis_read_only_until{};
   RunSummary summary;
 
  private:

@@ -6,6 +6,7 @@ namespace lastseat::sim {
 namespace {
 
 constexpr Topic downtime_topic(Nature::timing, "downtime");
+constexpr Topic outage_topic(Nature::timing, "outage");
 constexpr Topic silent_death_topic(Nature::timing, "silent-death");
 
 }  // namespace
@@ -15,6 +16,7 @@ Instance::Instance(const Surroundings& around, std::uint32_t number, Interposer*
       context_(around.context),
       network_(around.network),
       service_(around.service),
+      start_outage_(around.start_outage),
       runtime_(context_, *this),
       pool_(context_, network_, around.database, *this),
       redis_(context_, network_, *this),
@@ -131,6 +133,12 @@ void Instance::note_commit(std::uint64_t task) {
 }
 
 void Instance::crash(const Call& after) {
+  // A long outage matters most when the provider has just acted, since it forgets in a day.
+  const std::uint32_t outage_odds = after.peer == Peer::provider ? 150 : 3;
+  if (!context_.kernel.untimed() &&
+      context_.choose({after.name / "outage", outage_topic, 2, outage_odds}) != 0) {
+    return start_outage_(after.task);
+  }
   constexpr std::array<Duration, 4> downtimes = {2s, 50ms, 30s, 3min};
   const Duration downtime = downtimes.at(
       context_.kernel.untimed()
@@ -142,6 +150,10 @@ void Instance::crash(const Call& after) {
   context_.record_fault(
       Fault::crash, actor, silent ? "dies, and the database does not notice" : "dies", after.task,
       std::max(downtime, silent ? impl::Database::idle_in_transaction_timeout : 0s));
+  go_down(downtime, silent);
+}
+
+void Instance::go_down(Duration downtime, bool silent) {
   context_.touch(health(), true);
   up_ = false;
   ++incarnation;
@@ -154,7 +166,13 @@ void Instance::crash(const Call& after) {
     context_.last_hold = context_.kernel.now();
     respond(*call, {.status = 502, .error = "bad_gateway"});
   }
+  restart_after(downtime);
+}
+
+void Instance::restart_after(Duration downtime) {
   context_.kernel.agenda().add((Name() / "restart")[actor.number], 0, downtime, [this] {
+    const Duration outage_left = context_.outage_until - context_.kernel.now();
+    if (outage_left > 0s) return restart_after(outage_left);
     context_.touch(Explorer::everything, true);
     Event event{.kind = Kind::restarted, .actor = actor};
     context_.record(event);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 
@@ -30,6 +31,7 @@ struct Surroundings {
   DatabaseServer& database;
   PaymentProvider& provider;
   Process& outside;
+  std::function<void(std::uint64_t task)> start_outage;  // Takes every instance down for a day.
 };
 
 // One process of the service, which can crash and pause.
@@ -38,6 +40,8 @@ class Instance : public Caller {
   Instance(const Surroundings& around, std::uint32_t number, Interposer* interposer);
 
   void start();
+  // If `silent`, the database does not notice.
+  void go_down(Duration downtime, bool silent);
   bool is_up() const { return up_; }
   bool is_serving() const { return !serving_.empty(); }
   void serve(Shared<HttpCall> call);
@@ -53,11 +57,13 @@ class Instance : public Caller {
   void respond(HttpCall& call, impl::Response response);
   void report(const std::exception_ptr& exception);
   void crash(const Call& after);
+  void restart_after(Duration downtime);
   void pause(const Call& after);
 
   Context& context_;
   Network& network_;
   const impl::Service& service_;
+  std::function<void(std::uint64_t)> start_outage_;
   InstanceRuntime runtime_;
   ConnectionPool pool_;
   RedisPort redis_;

@@ -71,7 +71,8 @@ void InstanceRuntime::every(impl::Label name, Duration period, std::function<Tas
 
 void InstanceRuntime::schedule(const std::shared_ptr<Job>& job) {
   const Duration now = context_.kernel.now();
-  const std::int64_t index = (now + job->period - job->phase) / job->period;
+  const Duration from = std::max(now, context_.long_waits.resume_at());
+  const std::int64_t index = (from + job->period - job->phase) / job->period;
   const Duration due = job->phase + job->period * index;
   const Name name = job->name[due.count()];
   job->next = context_.kernel.agenda().add(name, 0, due - now, [this, job, name] {

@@ -1,6 +1,7 @@
 #include "sim/world/network.hpp"
 
 #include "impl/ports/database.hpp"
+#include "impl/ports/patience.hpp"
 
 namespace lastseat::sim {
 namespace {
@@ -52,7 +53,12 @@ Event Call::event(Kind kind, std::string_view text) const {
 }
 
 Duration Network::patience_for(Peer peer) {
-  constexpr std::array<Duration, peer_count> patience = {10s, 2s, 10s, 20s, 10s, 30s};
+  constexpr std::array<Duration, peer_count> patience = {impl::database_patience,
+                                                         impl::redis_patience,
+                                                         impl::broker_patience,
+                                                         impl::provider_patience,
+                                                         10s,
+                                                         30s};
   return patience[index_of(peer)];
 }
 

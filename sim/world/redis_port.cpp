@@ -8,6 +8,10 @@ namespace {
 
 using Verb = impl::RedisCommand::Verb;
 
+constexpr Topic refusal_topic(Nature::timing, "redis-refusal");
+
+enum RedisLoss : std::uint32_t { no_loss, restart, failover, out_of_memory, read_only };
+
 constexpr std::array<std::string_view, 8> verb_names = {
     "GET", "SET", "SET NX", "DEL", "DEL IF EQUAL", "PEXPIRE", "PTTL", "INCRBY"};
 
@@ -48,6 +52,31 @@ void restart_redis(Context& context, std::uint64_t task) {
   context.redis.clear();
 }
 
+bool takes_memory(Verb verb) {
+  return verb == Verb::set || verb == Verb::set_if_absent || verb == Verb::increment;
+}
+
+// Redis's error for a write, or nothing. `loss` may start a spell of such errors.
+std::string_view refusal_of(Context& context, const Call& call, Verb verb, std::uint32_t loss) {
+  const Duration now = context.kernel.now();
+  if (loss == out_of_memory || loss == read_only) {
+    // The first is for this command alone, and is all that a search tries.
+    constexpr std::array<Duration, 3> spells = {0s, 2s, 30s};
+    const Duration spell =
+        spells.at(context.kernel.untimed()
+                      ? 0
+                      : context.choose({call.name / "spell", refusal_topic, spells.size(), 400}));
+    (loss == read_only ? context.redis_read_only_until : context.redis_full_until) = now + spell;
+    context.record_fault(
+        Fault::redis_loss, {Role::redis},
+        loss == read_only ? "a failover leaves Redis read-only" : "Redis is out of memory",
+        call.task, spell, spell);
+  }
+  if (loss == read_only || now < context.redis_read_only_until) return "READONLY";
+  const bool full = loss == out_of_memory || now < context.redis_full_until;
+  return full && takes_memory(verb) ? "OOM" : "";
+}
+
 }  // namespace
 
 struct RedisPort::RedisCall : Call {
@@ -58,6 +87,7 @@ struct RedisPort::RedisCall : Call {
   RedisPort& port;
   impl::RedisCommand command;
   impl::RedisReply reply;
+  bool refused = false;
 };
 
 void maybe_restart_redis(Context& context, Name place) {
@@ -74,22 +104,25 @@ Task<impl::RedisReply> RedisPort::run(Shared<RedisCall> call, impl::Site site) {
   co_await network_.exchange(call, owner_, Peer::redis,
                              impl::text_hash(name_of(call->command.verb)), site);
   if (!call->answered()) throw impl::Unavailable("redis: no answer");
+  // As in the live adapter, since such an error says nothing about the command.
+  if (call->refused) throw impl::Unavailable("redis: " + call->reply.error);
   co_return std::move(call->reply);
 }
 
 void RedisPort::serve(RedisCall& call) {
-  enum Loss : std::uint32_t { none, restart, failover };
   const impl::RedisCommand& command = call.command;
   const bool writes = command.verb != Verb::get && command.verb != Verb::time_to_live;
   call.lasting = writes;
   context_.touch(id_number(command.key), writes);
   context_.touch(Context::all_keys, false);
   const std::uint32_t loss =
-      context_.fault_at(call.name, Fault::redis_loss, writes ? failover : restart, 50);
+      context_.fault_at(call.name, Fault::redis_loss, writes ? read_only : restart, 50);
+  if (writes) call.reply.error = refusal_of(context_, call, command.verb, loss);
+  call.refused = !call.reply.error.empty();
   std::optional<redis::Store::Entry> before;
   if (loss == failover || context_.describing()) before = context_.redis.peek(command.key);
 
-  call.reply = context_.redis.apply(command, context_.now());
+  if (!call.refused) call.reply = context_.redis.apply(command, context_.now());
   const std::uint64_t reply = fingerprint(call.reply);
   Event event = call.event(kind_of(command.verb, call.reply), name_of(command.verb));
   event.key = id_number(command.key);

@@ -41,7 +41,9 @@ World::World(Context& context, const impl::Service& service, sql::Engine& engine
       network_(context),
       outside_({Role::world}),
       database_(context, network_, engine),
-      provider_(*this, {context.scenario.sale.hold_for, context.scenario.cluster.provider_rate}),
+      provider_(*this, {.hold_for = context.scenario.sale.hold_for,
+                        .calls_per_second = context.scenario.cluster.provider_rate,
+                        .slow_troubles = true}),
       shop_{*this, context.scenario, impl::EventId{1},
             [this](Name name, impl::ProviderCall call) {
               return provider_.serve(name, std::move(call));
@@ -50,7 +52,13 @@ World::World(Context& context, const impl::Service& service, sql::Engine& engine
               return provider_.send_stray(name, std::move(webhook));
             }},
       crowd_(shop_, context.options.cast) {
-  const Surroundings around{context, network_, service, database_, provider_, outside_.process};
+  const Surroundings around{context,
+                            network_,
+                            service,
+                            database_,
+                            provider_,
+                            outside_.process,
+                            [this](std::uint64_t task) { start_outage(task); }};
   for (std::uint32_t number = 1; number <= context.scenario.cluster.instances; ++number) {
     instances_.push_back(std::make_unique<Instance>(around, number, interposer));
   }
@@ -114,7 +122,8 @@ void World::run() {
 std::uint64_t World::step_budget() const {
   const Scenario& scenario = context_.scenario;
   const std::uint64_t per_buyer = scenario.sale.room_size != 0 ? 200'000 : 2'000;
-  const std::uint64_t seconds = context_.kernel.now() / 1s;
+  const Duration reached = std::max(context_.kernel.now(), context_.long_waits.resume_at());
+  const std::uint64_t seconds = (reached - context_.long_waits.skipped()) / 1s;
   return 300'000 +
          (second_ ? 2 : 1) * per_buyer * scenario.buyers.orders *
              (scenario.buyers.count + scenario.sale.seats) +
@@ -128,7 +137,7 @@ void World::look_again(std::int64_t round) {
     context_.touch(Explorer::everything, true);
     if (!exhaustive()) maybe_restart_redis(context_, name);
     direct();
-    look_again(round + 1);
+    look_again(std::max(round + 1, look_after(context_.long_waits.resume_at())));
   });
 }
 
@@ -160,6 +169,7 @@ void World::direct() {
   if (context_.phase != Phase::settling || now < settled_from() || !gone) return;
   const bool serving = std::ranges::any_of(instances_, &Instance::is_serving);
   if (quiet && !serving) {
+    if (wait_for_slow_trouble()) return;
     const bool thorough =
         exhaustive() || context_.choose({Name() / "thorough", thorough_topic, 2, 500}) != 0;
     context_.phase = Phase::closing;
@@ -169,6 +179,34 @@ void World::direct() {
   } else if (now >= std::max(longest_sale, settled_from()) + 2h) {
     record({.kind = Kind::stuck,
             .text = serving ? "a request is never answered" : "the provider's work never ends"});
+  }
+}
+
+bool World::wait_for_slow_trouble() {
+  const Duration now = context_.kernel.now();
+  const std::optional<Duration> moment = context_.long_waits.take_next(now);
+  if (!moment) return false;
+  context_.long_waits.leap(now, *moment);
+  context_.last_work = std::max(context_.last_work, *moment);
+  return true;
+}
+
+void World::expect_slow_trouble(Duration delay) {
+  context_.long_waits.expect(delay > 0s ? context_.kernel.now() + delay : 0s);
+}
+
+// Longer than the provider keeps an idempotency key, and shorter than it retries a webhook.
+void World::start_outage(std::uint64_t task) {
+  constexpr Duration length = LongWaits::over_a_day;
+  const Duration now = context_.kernel.now();
+  context_.record_fault(Fault::crash, {Role::world}, "every instance goes down", task, length,
+                        length);
+  context_.outage_until = now + length;
+  context_.long_waits.leap(now, context_.outage_until);
+  // The webhooks that failed meanwhile bring more work.
+  context_.last_work = context_.outage_until + WebhookSender::longest_retry;
+  for (const std::unique_ptr<Instance>& instance : instances_) {
+    if (instance->is_up()) instance->go_down(length, false);
   }
 }
 
@@ -239,11 +277,11 @@ void World::balance(BalancedCall& call) {
 
 std::uint64_t World::state_hash() const {
   const Duration partitioned = outside_.partitioned_until[static_cast<std::size_t>(Peer::shop)];
-  std::uint64_t hash =
-      traces::hash_of(context_.kernel.state_hash(), database_.state_hash(),
-                      context_.redis.state_hash(context_.now()), context_.broker.state_hash(),
-                      provider_.state_hash(), context_.phase,
-                      std::max(partitioned - context_.kernel.now(), Duration::zero()).count());
+  std::uint64_t hash = traces::hash_of(
+      context_.kernel.state_hash(), database_.state_hash(),
+      context_.redis.state_hash(context_.now()), context_.broker.state_hash(),
+      provider_.state_hash(), context_.phase, context_.long_waits.state_hash(context_.kernel.now()),
+      std::max(partitioned - context_.kernel.now(), Duration::zero()).count());
   // Times that only say when a phase may end matter no more finely than the world looks.
   if (context_.phase == Phase::selling) {
     hash = traces::hash_of(hash, look_after(calm_from()), context_.deadlines_hash());

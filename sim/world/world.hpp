@@ -34,6 +34,7 @@ class World : public Stage, private Vantage {
   bool exhaustive() const override { return context_.kernel.untimed(); }
   std::optional<Instant> deadline_of(impl::BookingId booking) override;
   std::optional<Duration> until_a_key_expires() override;
+  void expect_slow_trouble(Duration delay) override;
   void touch(std::uint64_t resource, bool written) override { context_.touch(resource, written); }
   void learn(std::uint64_t fact) override {
     context_.kernel.teach(context_.kernel.current(), fact);
@@ -49,6 +50,9 @@ class World : public Stage, private Vantage {
   void balance(BalancedCall& call);
   void look_again(std::int64_t round);
   void direct();
+  // False if there is no more to wait for.
+  bool wait_for_slow_trouble();
+  void start_outage(std::uint64_t task);
   Duration calm_from() const;
   Duration settled_from() const;
   std::uint64_t step_budget() const;

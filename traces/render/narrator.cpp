@@ -134,6 +134,9 @@ std::string Narrator::payment_news(const Event& event) const {
     case Kind::declined: return fmt::format("declines {}'s card (payment {})", buyer, payment);
     case Kind::payment_canceled: return fmt::format("cancels {}'s payment {}", buyer, payment);
     case Kind::refunded:
+      if (event.origin == Origin::reversal)
+        return fmt::format("sends {} back to {}, unasked by the service", money(event.amount),
+                           buyer);
       if (event.origin != Origin::own)
         return fmt::format("refunds {} of another shop's payment", money(event.amount));
       return fmt::format("refunds {} to {} (payment {})", money(event.amount), buyer, payment);

@@ -6,13 +6,13 @@
 #include <sys/time.h>
 
 #include "impl/live/net/http_client.hpp"
+#include "impl/ports/patience.hpp"
 
 namespace lastseat::impl::live {
 
 namespace {
 
 constexpr amqp_channel_t only_channel = 1;
-constexpr Duration amqp_patience = std::chrono::seconds(5);
 constexpr int heartbeat_seconds = 10;
 
 timeval to_timeval(Duration span) { return {span.count() / 1'000'000, span.count() % 1'000'000}; }
@@ -51,12 +51,12 @@ void check(const amqp_rpc_reply_t& reply) {
 AmqpChannel::AmqpChannel(const Url& url, bool heartbeats) : state_(amqp_new_connection()) {
   amqp_socket_t* const socket = state_ ? amqp_tcp_socket_new(state_.get()) : nullptr;
   if (socket == nullptr) throw Unavailable("out of memory");
-  const timeval patience = to_timeval(amqp_patience);
+  const timeval patience = to_timeval(broker_patience);
   if (amqp_socket_open_noblock(socket, url.host.c_str(), url.port, &patience) != AMQP_STATUS_OK) {
     throw Unavailable("cannot connect to " + url.authority());
   }
   // A broker that is short of disk stops reading, and rabbitmq-c would wait to write for ever.
-  const unsigned milliseconds = amqp_patience / std::chrono::milliseconds(1);
+  const unsigned milliseconds = broker_patience / std::chrono::milliseconds(1);
   setsockopt(amqp_get_sockfd(state_.get()), IPPROTO_TCP, TCP_USER_TIMEOUT, &milliseconds,
              sizeof(milliseconds));
   check(amqp_set_handshake_timeout(state_.get(), &patience));
@@ -98,7 +98,7 @@ void AmqpChannel::publish(const std::string& queue, const std::string& body) {
   // A message with no queue to go to is confirmed too, but `mandatory` has it returned first.
   check(amqp_basic_publish(state_.get(), only_channel, amqp_empty_bytes, bytes_of(queue),
                            /*mandatory=*/1, /*immediate=*/0, &properties, bytes_of(body)));
-  const timeval patience = to_timeval(amqp_patience);
+  const timeval patience = to_timeval(broker_patience);
   amqp_frame_t frame{};
   check(amqp_simple_wait_frame_noblock(state_.get(), &frame, &patience));
   if (frame.frame_type != AMQP_FRAME_METHOD) throw Unavailable("the broker sent no confirmation");

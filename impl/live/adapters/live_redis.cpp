@@ -10,14 +10,13 @@
 #include "impl/live/adapters/worker.hpp"
 #include "impl/live/net/http_client.hpp"
 #include "impl/live/wire/text.hpp"
+#include "impl/ports/patience.hpp"
 
 namespace lastseat::impl::live {
 
 namespace {
 
 using RedisWords = std::vector<std::string>;
-
-constexpr std::chrono::seconds redis_patience(2);
 
 constexpr const char* remove_if_equal_script =
     "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end return 0";

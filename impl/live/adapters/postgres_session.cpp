@@ -9,6 +9,7 @@
 
 #include "impl/live/adapters/postgres_values.hpp"
 #include "impl/live/net/http_client.hpp"
+#include "impl/ports/patience.hpp"
 
 namespace lastseat::impl::live {
 
@@ -19,7 +20,6 @@ namespace {
 using PostgresResult = std::unique_ptr<PGresult, PostgresCloser>;
 
 // Far beyond the lock time-out: a server that is silent for this long is gone.
-constexpr Duration statement_patience = std::chrono::seconds(30);
 
 // libpq may leave part of a TLS record unread, and the socket says nothing of that.
 bool has_decrypted_input(PGconn* connection) {
@@ -60,7 +60,7 @@ PostgresSession::PostgresSession(EventLoop& loop, PostgresConnection connection)
 
 Task<Result> PostgresSession::execute(const Statement& statement) {
   if (!is_usable()) co_return lost();
-  deadline_ = std::chrono::steady_clock::now() + statement_patience;
+  deadline_ = std::chrono::steady_clock::now() + database_patience;
   const PostgresParameters parameters(statement.parameters);
   const auto key = std::pair(statement.sql.hash(), parameters.types());
   auto prepared = prepared_.find(key);

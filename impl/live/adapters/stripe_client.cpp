@@ -5,14 +5,11 @@
 
 #include "impl/live/wire/bad_message.hpp"
 #include "impl/live/wire/stripe.hpp"
+#include "impl/ports/patience.hpp"
 
 namespace lastseat::impl::live {
 
-namespace {
-
-constexpr Duration provider_patience = std::chrono::seconds(10);
-
-}  // namespace
+namespace {}  // namespace
 
 StripeClient::StripeClient(EventLoop& loop, const Url& url, std::string api_key,
                            std::string currency)

@@ -121,8 +121,7 @@ Setting setting_from(const DesignKey& key, std::string_view text) {
 }
 
 Design read_design(const ServerFlags& flags) {
-  // The default's two minutes keep simulated runs short; a real buyer should not wait so long.
-  Design design{{"job_period", Duration(std::chrono::seconds(10))}};
+  Design design;
   if (const std::string hold = from_environment("HOLD_STRATEGY"); !hold.empty())
     design["hold"] = hold;
   if (!flags.broker.empty()) design["webhook"] = "outbox";

@@ -33,12 +33,13 @@ constexpr WireNames<RefundStatus, 5> refund_statuses{{{
     {"canceled", RefundStatus::failed},
 }}};
 
-constexpr WireNames<Webhook::Type, 5> webhook_types{{{
+constexpr WireNames<Webhook::Type, 6> webhook_types{{{
     {"payment_intent.succeeded", Webhook::Type::payment_succeeded},
     {"payment_intent.payment_failed", Webhook::Type::payment_failed},
     {"payment_intent.canceled", Webhook::Type::payment_canceled},
     {"refund.created", Webhook::Type::refund_created},
     {"refund.failed", Webhook::Type::refund_failed},
+    {"charge.dispute.created", Webhook::Type::dispute_created},
 }}};
 
 std::string metadata_of(const JsonFields& object, std::string_view key) {
@@ -55,7 +56,8 @@ Payment decode_payment(const JsonFields& intent) {
           .amount = Money{intent.integer("amount")},
           .status = payment_statuses.at(intent.text("status")),
           .declined = intent.has("last_payment_error"),
-          .client_secret = intent.text_or_empty("client_secret")};
+          .client_secret = intent.text_or_empty("client_secret"),
+          .reference = metadata_of(intent, "reference")};
 }
 
 Refund decode_refund(const JsonFields& refund) {
@@ -114,6 +116,7 @@ HttpRequest encode_call(const ProviderCall& call, std::string_view currency,
       add_form_field(form, "amount", std::to_string(number(call.amount)));
       add_form_field(form, "currency", currency);
       add_form_field(form, "metadata[booking_id]", unless_zero(call.booking));
+      add_form_field(form, "metadata[reference]", call.reference);
       // A method that redirects could not be confirmed without a return_url.
       add_form_field(form, "automatic_payment_methods[enabled]", "true");
       add_form_field(form, "automatic_payment_methods[allow_redirects]", "never");
@@ -166,14 +169,19 @@ std::optional<Webhook> decode_webhook(std::string_view body) {
   const std::optional<Webhook::Type> type = webhook_types.find(event.text("type"));
   if (!type) return std::nullopt;
   const JsonFields subject = event.object("data").object("object");
-  if (booking_of(subject) == BookingId{}) return std::nullopt;
 
+  // A dispute, or a refund made in the dashboard, has no metadata and names only its payment.
   Webhook webhook{.id = event.text("id"), .type = *type};
-  if (type == Webhook::Type::refund_created || type == Webhook::Type::refund_failed) {
+  if (type == Webhook::Type::dispute_created) {
+    webhook.refund = {.id = subject.text("id"),
+                      .payment = subject.text_or_empty("payment_intent"),
+                      .amount = Money{subject.integer("amount")}};
+  } else if (type == Webhook::Type::refund_created || type == Webhook::Type::refund_failed) {
     webhook.refund = decode_refund(subject);
-  } else {
+  } else if (booking_of(subject) != BookingId{}) {
     webhook.payment = decode_payment(subject);
   }
+  if (webhook.payment.id.empty() && webhook.refund.payment.empty()) return std::nullopt;
   return webhook;
 }
 
