@@ -9,6 +9,7 @@
 
 #include "impl/live/adapters/postgres_values.hpp"
 #include "impl/live/net/http_client.hpp"
+#include "impl/ports/patience.hpp"
 
 namespace lastseat::impl::live {
 
@@ -21,7 +22,6 @@ using PostgresResult = std::unique_ptr<PGresult, PostgresCloser>;
 constexpr std::string_view read_only_transaction = "25006";
 
 // Far beyond the lock time-out: a server that is silent for this long is gone.
-constexpr Duration statement_patience = std::chrono::seconds(30);
 
 constexpr std::chrono::seconds connect_patience(5);
 
@@ -69,7 +69,7 @@ Task<void> PostgresSession::set_up() {
 
 Task<Result> PostgresSession::execute(const Statement& statement) {
   if (!is_usable()) co_return lost();
-  deadline_ = std::chrono::steady_clock::now() + statement_patience;
+  deadline_ = std::chrono::steady_clock::now() + database_patience;
   const PostgresParameters parameters(statement.parameters);
   const auto key = std::pair(statement.sql.hash(), parameters.types());
   auto prepared = prepared_.find(key);

@@ -33,12 +33,13 @@ constexpr WireNames<RefundStatus, 5> refund_statuses{{{
     {"canceled", RefundStatus::failed},
 }}};
 
-constexpr WireNames<Webhook::Type, 5> webhook_types{{{
+constexpr WireNames<Webhook::Type, 6> webhook_types{{{
     {"payment_intent.succeeded", Webhook::Type::payment_succeeded},
     {"payment_intent.payment_failed", Webhook::Type::payment_failed},
     {"payment_intent.canceled", Webhook::Type::payment_canceled},
     {"refund.created", Webhook::Type::refund_created},
     {"refund.failed", Webhook::Type::refund_failed},
+    {"charge.dispute.created", Webhook::Type::dispute_created},
 }}};
 
 std::string metadata_of(const JsonFields& object, std::string_view key) {
@@ -57,7 +58,8 @@ Payment decode_payment(const JsonFields& intent) {
           .declined = intent.has("last_payment_error"),
           .client_secret = intent.text_or_empty("client_secret"),
           .currency = intent.text_or_empty("currency"),
-          .needs_action = intent.text("status") == requires_action};
+          .needs_action = intent.text("status") == requires_action,
+          .reference = metadata_of(intent, "reference")};
 }
 
 Refund decode_refund(const JsonFields& refund) {
@@ -116,6 +118,7 @@ HttpRequest encode_call(const ProviderCall& call, std::string_view currency,
       add_form_field(form, "amount", std::to_string(number(call.amount)));
       add_form_field(form, "currency", currency);
       add_form_field(form, "metadata[booking_id]", unless_zero(call.booking));
+      add_form_field(form, "metadata[reference]", call.reference);
       // A card settles at once. A bank debit would take days, long after the hold has ended.
       add_form_field(form, "payment_method_types[0]", "card");
       break;
@@ -167,14 +170,19 @@ std::optional<Webhook> decode_webhook(std::string_view body) {
   const std::optional<Webhook::Type> type = webhook_types.find(event.text("type"));
   if (!type) return std::nullopt;
   const JsonFields subject = event.object("data").object("object");
-  if (booking_of(subject) == BookingId{}) return std::nullopt;
 
+  // A dispute, or a refund made in the dashboard, has no metadata and names only its payment.
   Webhook webhook{.id = event.text("id"), .type = *type};
-  if (type == Webhook::Type::refund_created || type == Webhook::Type::refund_failed) {
+  if (type == Webhook::Type::dispute_created) {
+    webhook.refund = {.id = subject.text("id"),
+                      .payment = subject.text_or_empty("payment_intent"),
+                      .amount = Money{subject.integer("amount")}};
+  } else if (type == Webhook::Type::refund_created || type == Webhook::Type::refund_failed) {
     webhook.refund = decode_refund(subject);
-  } else {
+  } else if (booking_of(subject) != BookingId{}) {
     webhook.payment = decode_payment(subject);
   }
+  if (webhook.payment.id.empty() && webhook.refund.payment.empty()) return std::nullopt;
   return webhook;
 }
 
