@@ -15,7 +15,7 @@ class FulfilEveryWebhook : public WebhookHandler {
  public:
   Task<void> paid(Context context, const Webhook& webhook) const override {
     const std::optional<Booking> booking = co_await find_booking(context, webhook.payment.booking);
-    if (!booking) co_return;
+    if (!booking || booking->payment != webhook.payment.id) co_return;
     const bool lapsed = booking->status != "SOLD" && !booking->held();
     if (lapsed) co_return co_await context.parts.late_payment->handle(context, *booking);
 

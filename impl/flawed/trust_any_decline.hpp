@@ -12,7 +12,7 @@ class TrustAnyDecline : public WebhookHandler {
  public:
   Task<void> declined(Context context, const Webhook& webhook) const override {
     const std::optional<Booking> booking = co_await find_booking(context, webhook.payment.booking);
-    if (!booking) co_return;
+    if (!booking || booking->payment != webhook.payment.id) co_return;
     Transaction tx = co_await context.database.begin();
     for (const Seat& seat : booking->seats) {
       co_await tx.run(

@@ -22,6 +22,8 @@ constexpr Topic abandon_topic(Nature::plan, "abandon");
 constexpr Topic refund_topic(Nature::plan, "ticket-refund");
 constexpr Topic browse_topic(Nature::detour, "browse");
 constexpr Topic try_again_topic(Nature::detour, "try-again");
+constexpr Topic other_seat_topic(Nature::detour, "other-seat");
+constexpr Topic second_go_topic(Nature::detour, "second-go");
 constexpr Topic double_click_topic(Nature::detour, "double-click");
 constexpr Topic cancel_topic(Nature::detour, "cancel");
 constexpr Topic dawdle_topic(Nature::detour, "dawdle");
@@ -163,18 +165,36 @@ Task<void> Buyer::order(std::uint32_t index) {
   const Scenario& scenario = shop_.scenario;
   const bool uses_map =
       scenario.buyers.rate != 0 && scenario.sale.room_size != 0 && !shop_.counted();
+  const bool may_move = scenario.buyers.rate == 0 && !shop_.counted() && scenario.sale.seats > 1;
+  bool moves = false;
   for (std::uint32_t tries = 0; tries < most_tries; ++tries) {
     const Name attempt = name[tries];
-    std::uint32_t seen_free = 0;
-    if (uses_map) seen_free = co_await find_free_seat(attempt);
-    const std::uint32_t units = group_size(attempt);
-    Response response = co_await hold(attempt, index * most_tries + tries, units, seen_free);
+    Gap gap;
+    if (uses_map || moves) gap = co_await find_gap(attempt);
+    if (moves && gap.length == 0) co_return;
+    const std::uint32_t wanted = group_size(attempt);
+    const std::uint32_t units = moves ? std::min(wanted, gap.length) : wanted;
+    Response response = co_await hold(attempt, index * most_tries + tries, units, gap.first);
     if (response.status == 201 && response.booking) {
       if (stage_.exhaustive()) co_await stage_.sleep(second_thoughts);
-      co_await decide(attempt, std::move(*response.booking), units);
-      co_return;
+      const bool gave_up = co_await decide(attempt, std::move(*response.booking), units);
+      moves = false;
+      // One buyer's two holds on a seat show whether the service can tell them apart.
+      if (!gave_up || !sometimes(attempt, second_go_topic, 600)) co_return;
+      const std::array<Duration, 3> pauses = {200ms, 0s, scenario.sale.hold_for / 10};
+      co_await stage_.sleep(stage_.pick(attempt / "second go", hesitation_topic, pauses, 1, 500));
+      continue;
     }
-    if (response.status != 409 || !detours(attempt, try_again_topic, 300)) co_return;
+    const bool shop_is_down = response.status == 0 || response.status >= 500;
+    if (shop_is_down && scenario.buyers.rate == 0 && sometimes(attempt, second_go_topic, 600)) {
+      co_await stage_.sleep(scenario.sale.hold_for / 10);
+      continue;
+    }
+    if (response.status != 409) co_return;
+    moves = !detours(attempt, try_again_topic, 300);
+    // A loser who goes home pays nothing, so most of them look for another seat on the map.
+    if (moves && !(may_move && sometimes(attempt, other_seat_topic, 800))) co_return;
+    if (moves) continue;
     // Whoever was turned away by a lock in Redis may come back just as it lapses.
     const std::optional<Duration> lapse = stage_.until_a_key_expires();
     const std::array<Duration, 4> waits = {stage_.exhaustive() ? second_thoughts : 200ms,
@@ -184,16 +204,25 @@ Task<void> Buyer::order(std::uint32_t index) {
   }
 }
 
-Task<std::uint32_t> Buyer::find_free_seat(Name name) {
+Task<Buyer::Gap> Buyer::find_gap(Name name) {
   Request request{.body = impl::SeatMapRequest{shop_.event}};
   Response map = co_await client_.send(name / "map", std::move(request));
   std::erase_if(map.seats, [](const impl::SeatView& seat) { return !seat.available; });
-  co_return map.seats.empty() ? 0 : seat_number(map.seats[name.hash % map.seats.size()].code);
+  Gap gap;
+  if (map.seats.empty()) co_return gap;
+  std::size_t index = name.hash % map.seats.size();
+  gap.first = seat_number(map.seats[index].code);
+  const std::uint32_t most = gap.first == 0 ? 0 : shop_.scenario.buyers.max_group;
+  while (gap.length < most && index < map.seats.size() &&
+         seat_number(map.seats[index++].code) == gap.first + gap.length) {
+    ++gap.length;
+  }
+  co_return gap;
 }
 
 std::uint32_t Buyer::group_size(Name name) {
   const std::uint32_t most = std::min(shop_.scenario.buyers.max_group, shop_.scenario.sale.seats);
-  return 1 + (most > 1 ? stage_.choose({name / "group", group_topic, most, 650}) : 0);
+  return 1 + (most > 1 ? stage_.choose({name / "group", group_topic, most, 700}) : 0);
 }
 
 Task<Response> Buyer::hold(Name name, std::uint32_t serial, std::uint32_t count,
@@ -205,7 +234,7 @@ Task<Response> Buyer::hold(Name name, std::uint32_t serial, std::uint32_t count,
   if (scenario.buyers.rate != 0) place += name.hash % places;
   // Buyers who all want one seat make one payment, so many look elsewhere.
   if (scenario.buyers.rate == 0 && places > 1 && sometimes(name, spread_topic, 700))
-    place += identity_ - 1 + serial;
+    place += std::uint64_t{identity_ - 1 + serial} * count;
   if (seen_free != 0) place = std::min(seen_free, places) - 1;
   Request request = shop_.hold_request(name, 1 + static_cast<std::uint32_t>(place % places), count);
   if (scenario.buyers.same_keys) request.idempotency_key = shared_key(serial);
@@ -221,21 +250,24 @@ Task<Response> Buyer::hold(Name name, std::uint32_t serial, std::uint32_t count,
   return client_.insist(name / "hold", std::move(request));
 }
 
-Task<void> Buyer::decide(Name name, BookingView booking, std::int64_t units) {
+Task<bool> Buyer::decide(Name name, BookingView booking, std::int64_t units) {
   co_await meddle_with_hold(shop_, client_, name, booking.id, units);
-  if (stage_.choose({name / "abandon", abandon_topic, 2, 150}) != 0) co_return;
+  if (stage_.choose({name / "abandon", abandon_topic, 2, 120}) != 0) co_return true;
+  bool releases = false;
   enum Cancel : std::uint32_t { never, instead_of_paying, while_paying, forms };
-  if (const std::uint32_t cancel = stage_.choose({name / "cancel", cancel_topic, forms, 150})) {
+  if (const std::uint32_t cancel = stage_.choose({name / "cancel", cancel_topic, forms, 120})) {
     Request request{.body = impl::ReleaseRequest{booking.id}};
     open_tab(name / "release", knowledge_of(booking),
              client_.insist(name / "release", std::move(request)));
-    if (cancel == instead_of_paying) co_return;
+    if (cancel == instead_of_paying) co_return true;
+    releases = true;
   } else if (detours(name, dawdle_topic, 150)) {
     constexpr std::array<Duration, 5> margins = {500ms, 25ms, 10ms, 3ms, -1s};
     const Duration margin = stage_.pick(name / "margin", hesitation_topic, margins, 1, 800);
     co_await stage_.sleep(booking.expires_at - margin - stage_.now());
   }
   co_await check_out(name, std::move(booking));
+  co_return releases;
 }
 
 Task<void> Buyer::check_out(Name name, BookingView booking) {

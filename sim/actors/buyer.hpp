@@ -20,6 +20,12 @@ class Buyer : public std::enable_shared_from_this<Buyer> {
   Buyer(const Shop& shop, std::uint32_t identity, std::uint32_t number, std::uint32_t& present);
 
  private:
+  // Adjacent seats that the map shows as free. Zeros if there are none.
+  struct Gap {
+    std::uint32_t first = 0;
+    std::uint32_t length = 0;
+  };
+
   // Runs `task` beside the buyer's other tabs. `given` is a hash of its arguments.
   template <class T>
   void open_tab(Name name, std::uint64_t given, Task<T> task, Duration after = {});
@@ -30,13 +36,14 @@ class Buyer : public std::enable_shared_from_this<Buyer> {
   Task<void> queue(std::uint32_t poll, Instant give_up);
   Task<void> go_shopping();
   Task<void> order(std::uint32_t index);
-  Task<std::uint32_t> find_free_seat(Name name);
+  Task<Gap> find_gap(Name name);
   std::uint32_t group_size(Name name);
   // `serial` tells it from the buyer's other holds. `seen_free` is a seat that the map showed as
   // free, or zero.
   Task<impl::Response> hold(Name name, std::uint32_t serial, std::uint32_t count,
                             std::uint32_t seen_free);
-  Task<void> decide(Name name, impl::BookingView booking, std::int64_t units);
+  // Returns whether they walked away from the hold, or asked for its release.
+  Task<bool> decide(Name name, impl::BookingView booking, std::int64_t units);
   Task<void> check_out(Name name, impl::BookingView booking);
   Task<void> ask_for_refund(Name name, impl::BookingId booking);
 

@@ -14,7 +14,9 @@ Client organiser(const Shop& shop) {
 Task<void> cancel_event(const Shop& shop) {
   const Name name = Name() / "cancel the event";
   const Duration hold_for = shop.scenario.sale.hold_for;
-  const std::array<Duration, 8> moments = {1min, 0s, 10ms, 25ms, 40ms, 60ms, 2s, hold_for + 1s};
+  // The early ones race the first payments, and the late ones find tickets to take back.
+  const std::array<Duration, 11> moments = {
+      1min, 0s, 10ms, 25ms, 40ms, 60ms, 2s, hold_for + 1s, 10s, hold_for / 2, hold_for + 1min};
   co_await shop.stage.sleep(shop.stage.pick(name / "moment", cancellation_topic, moments, 2, 800));
   const Client client = organiser(shop);
   impl::Request request{.body = impl::CancelEventRequest{shop.event}};

@@ -23,7 +23,7 @@ constexpr std::uint32_t highest_raised_odds = 800;
 
 // A run has a hundred calls for each webhook, so some seeds have the webhook's faults on top of
 // the kinds that they drew.
-constexpr std::uint64_t unruly_webhooks_one_in = 3;
+constexpr std::uint64_t unruly_webhooks_one_in = 2;
 
 bool strikes_webhooks(const Topic& topic) { return topic.name.ends_with("-webhook"); }
 

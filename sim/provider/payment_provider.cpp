@@ -109,8 +109,10 @@ PaymentProvider::Error PaymentProvider::draw_error(Name name, const ProviderCall
       "the provider acts, but never answers",
       "the provider takes a minute to act"};
   const Error last = only_reads(call) ? Error::delay_after : Error::delay_before;
+  // Refunds are few, and each one in doubt may be paid twice.
+  const std::uint32_t odds = call.operation == ProviderCall::Operation::create_refund ? 250 : 80;
   const std::uint32_t form =
-      stage_.fault_at(name, Fault::provider_error, static_cast<std::uint32_t>(last), 80);
+      stage_.fault_at(name, Fault::provider_error, static_cast<std::uint32_t>(last), odds);
   if (form != 0) {
     const impl::Payment* const known = ledger_.find(call.payment);
     record_provider_fault(stage_, Fault::provider_error, texts.at(form - 1),

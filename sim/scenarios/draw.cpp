@@ -29,16 +29,17 @@ Scenario draw_sale(Scenario scenario, Chooser& chooser) {
       scenario.faults.enabled.reset();
     }
     // Few seats make races, and many make payments.
-    constexpr std::array<std::uint32_t, 7> seats = {0, 1, 2, 8, 12, 12, 12};
-    set(sale.seats, seats.at(draw(Drawn::seats, "seats", seats.size(), 800)));
-    buyers.max_group += draw(Drawn::max_group, "groups", 3, 500);
-    buyers.orders += draw(Drawn::orders, "repeat-orders", 3, 300);
+    constexpr std::array<std::uint32_t, 4> many = {0, 8, 10, 12};
+    set(sale.seats, many.at(draw(Drawn::seats, "many-seats", many.size(), 1000)));
+    set(sale.seats, draw(Drawn::seats, "few-seats", 3, 110));
+    buyers.max_group += draw(Drawn::max_group, "groups", 4, 800);
+    buyers.orders += draw(Drawn::orders, "repeat-orders", 3, 400);
     set(buyers.same_keys, draw(Drawn::same_keys, "same-keys", 2, 300));
-    set(sale.limit, draw(Drawn::limit, "limit", std::min(sale.seats, 4U), 250));
+    set(sale.limit, draw(Drawn::limit, "limit", std::min(sale.seats, 4U), 220));
     set(sale.on_decline, draw(Drawn::on_decline, "release-on-decline", 2, 200));
     set(sale.room_size, draw(Drawn::room_size, "room", 4, 800));
     set(sale.cancelled, draw(Drawn::cancelled, "cancelled", 2, 150));
-    set(sale.ticket_refunds, draw(Drawn::ticket_refunds, "ticket-refunds", 2, 400));
+    set(sale.ticket_refunds, draw(Drawn::ticket_refunds, "ticket-refunds", 2, 550));
     set(sale.second_event, draw(Drawn::second_event, "second-event", 2, 120));
   }
   scenario.drawn.reset();

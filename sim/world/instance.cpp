@@ -109,7 +109,8 @@ void Instance::report(const std::exception_ptr& exception) {
 // on after its request has been answered, and that answer is an effect too.
 bool Instance::dies_before(const Call& call) {
   if (process.frozen() || !runtime_.has_spawned(call.task)) return false;
-  if (context_.fault_at(call.name / "unsent", Fault::crash, 1, 10) == 0) return false;
+  // Nobody retries such a task, so it is where a crash is likeliest to lose work.
+  if (context_.fault_at(call.name / "unsent", Fault::crash, 1, 60) == 0) return false;
   crash(call);
   return true;
 }
