@@ -132,8 +132,10 @@ PaymentProvider::Error PaymentProvider::draw_error(Name name, const ProviderCall
       "the provider answers 500, and will act later"};
   Error last = settings_.slow_troubles ? Error::effect_after_failure : Error::delay_before;
   if (only_reads(call)) last = Error::delay_after;
+  // Refunds are few, and each one in doubt may be paid twice.
+  const std::uint32_t odds = call.operation == ProviderCall::Operation::create_refund ? 250 : 80;
   std::uint32_t form =
-      stage_.fault_at(name, Fault::provider_error, static_cast<std::uint32_t>(last), 80);
+      stage_.fault_at(name, Fault::provider_error, static_cast<std::uint32_t>(last), odds);
   if (static_cast<Error>(form) == Error::failure_before && !settings_.refunds_may_fail &&
       ledger_.could_refund_twice(call)) {
     form = static_cast<std::uint32_t>(Error::failure_after);

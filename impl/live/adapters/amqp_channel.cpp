@@ -116,7 +116,7 @@ void AmqpChannel::attend() {
 
 bool AmqpChannel::await_confirmation() {
   while (unconfirmed_ && blocked_.empty()) {
-    if (!take_frame(amqp_patience)) throw Unavailable("the broker sent no confirmation in time");
+    if (!take_frame(broker_patience)) throw Unavailable("the broker sent no confirmation in time");
   }
   return blocked_.empty();
 }
