@@ -14,6 +14,7 @@
 #include "cli/results/report.hpp"
 #include "model/breadth_first.hpp"
 #include "model/invariants.hpp"
+#include "properties/tally.hpp"
 #include "traces/input.hpp"
 #include "traces/text.hpp"
 
@@ -91,9 +92,14 @@ model::Exploration explore_patiently(const model::Specification& specification,
 void report_exploration(Report& report, const model::Specification& specification,
                         const model::Exploration& exploration) {
   properties::Outcome& outcome = report.outcome;
-  for (const std::string& name : outcome.judged) {
-    if (model::applies(name, specification.rules())) outcome.coverage.exercised[name] = 1;
+  for (const properties::PropertyInfo& property : properties::all_properties()) {
+    const std::string& name = property.name;
+    if (std::ranges::count(outcome.judged, name) == 0) continue;
+    if (!model::applies(name, specification.rules())) continue;
+    properties::add_count(outcome.coverage.judged, name,
+                          property.eventual ? exploration.resting_states : exploration.states);
   }
+  outcome.coverage.exercised = outcome.coverage.judged;
   outcome.unfinished = !outcome.doubt.empty();
   if (outcome.doubt.empty() && outcome.coverage.exercised.empty()) {
     outcome.doubt = "no sale within these bounds could break what was asked for";

@@ -30,6 +30,12 @@ constexpr std::array<std::string_view, traces::fault_names.size()> fault_help = 
     "The broker delivers a message again",
 };
 
+constexpr std::string_view any_help =
+    R"(# Each seed draws its own value for a key that is "any". Give a value to fix it.
+# `lastseat check` draws nothing, and takes the plainest value: 0, 1, false or the first listed.
+
+)";
+
 std::vector<sim::Scenario> listed_scenarios(const Arguments& arguments) {
   if (const auto name = arguments.text("SCENARIO")) return {sim::load_scenario(*name)};
   std::vector<sim::Scenario> scenarios;
@@ -111,7 +117,7 @@ ExitCode list_catalogue(const Arguments& arguments) {
     if (arguments.has("SCENARIO")) result["toml"] = sim::to_toml(scenarios.front());
     print(json_line(result));
   } else if (arguments.has("SCENARIO")) {
-    print(sim::to_toml(scenarios.front(), sim::TomlStyle::explained));
+    print(std::string(any_help) + sim::to_toml(scenarios.front(), sim::TomlStyle::explained));
   } else {
     print(catalogue_text(scenarios));
   }

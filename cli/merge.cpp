@@ -108,6 +108,7 @@ ExitCode merge_shards(const Arguments& arguments) {
   outcome.doubt = gap.empty()
                       ? properties::doubt_about(outcome.coverage, outcome.judged, whole.buyers_pay)
                       : gap;
+  outcome.require(first.named);
   if (!gap.empty() && !outcome.findings.empty()) report.notes = note("unfinished", {{gap}});
   describe_sweep(report, whole);
   report.covered += " in " + traces::count_of(shards.size(), "shard");

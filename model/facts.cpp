@@ -34,6 +34,17 @@ std::int64_t units_of(const Event& hold) {
   return hold.seats.size() == 1 ? 1 : std::ssize(seats_of(hold));
 }
 
+std::optional<Use> Facts::use_of(const Event& event) {
+  switch (event.kind) {
+    case Kind::shed: return Use{.written = true};
+    case Kind::asked:
+    case Kind::answered:
+    case Kind::webhook_sent:
+    case Kind::webhook_answered: return Use{.written = was_shed(event)};
+    default: return std::nullopt;
+  }
+}
+
 void Facts::reset() {
   order_count_ = 0;
   order_by_id_.clear();

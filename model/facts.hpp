@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -12,6 +13,7 @@
 #include "model/kinds.hpp"
 #include "model/order.hpp"
 #include "model/troubles.hpp"
+#include "model/use.hpp"
 #include "traces/event.hpp"
 
 namespace lastseat::model {
@@ -57,6 +59,8 @@ class Facts {
       traces::Kind::asked,         traces::Kind::answered, traces::Kind::ticket_issued,
       traces::Kind::ticket_voided, traces::Kind::charged,  traces::Kind::refunded,
       traces::Kind::refund_failed, traces::Kind::fault,    traces::Kind::last_call};
+  // Load explains an answer only if it came first, and webhooks are load too.
+  static std::optional<Use> use_of(const traces::Event& event);
 
   explicit Facts(traces::Terms terms) : terms_(std::move(terms)) {}
 

@@ -1,13 +1,22 @@
 #include "model/invariants.hpp"
 
+#include <algorithm>
+
 namespace lastseat::model {
 
 bool applies(std::string_view invariant, const Rules& rules) {
   if (invariant == "no-double-sale" || invariant == "no-double-hold") {
     return !rules.counted && rules.orders() > 1;
   }
-  if (invariant == "no-oversell") return rules.counted;
-  return invariant != "buyer-limit" || rules.limit > 0;
+  // A bound is tested only if buyers can ask for more than it allows.
+  const std::uint32_t wanted_each = rules.orders_each * std::min(rules.max_group, rules.seats);
+  if (invariant == "no-oversell") {
+    const std::uint32_t allowed =
+        rules.limit > 0 ? std::min(wanted_each, rules.limit) : wanted_each;
+    return rules.counted && rules.buyers * allowed > rules.seats;
+  }
+  return invariant != "buyer-limit" ||
+         (rules.limit > 0 && std::min(wanted_each, rules.seats) > rules.limit);
 }
 
 std::string_view broken_invariant(const Sale& sale, const Rules& rules, bool at_rest) {

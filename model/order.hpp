@@ -69,6 +69,7 @@ class Order {
   std::int64_t firm_tickets() const { return sums_.firm; }
   std::int64_t recalled_tickets() const { return sums_.recalled; }
   std::int64_t tickets_given_up() const { return sums_.given_up; }  // Recalled or voided.
+  std::int32_t releases() const { return releases_; }  // Set in motion, less those refused.
   bool has_seat(std::uint32_t seat) const;
   // The first ticket that was seen for the seat, and the first that is firm.
   const Ticket* ticket_for(std::uint32_t seat) const;

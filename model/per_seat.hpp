@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/facts.hpp"
+#include "traces/hash.hpp"
 
 namespace lastseat::model {
 
@@ -26,7 +27,7 @@ class PerSeat {
   std::vector<Value> values_;
 };
 
-// The order that last had each seat for certain. It follows from the facts, so no hash needs it.
+// The order that last had each seat for certain.
 class Occupants {
  public:
   const Order* of(std::uint32_t seat, const Facts& facts) const {
@@ -40,6 +41,16 @@ class Occupants {
     return before == &order ? nullptr : before;
   }
   void clear() { numbers_.clear(); }
+
+  // A check needs no hash of this if it gives the seat back to every order that is reinstated,
+  // since all that matters then follows from the facts.
+  std::uint64_t state_hash(const Facts& facts) const {
+    std::uint64_t sum = 0;
+    for (std::uint32_t seat = 0; seat < numbers_.limit(); ++seat) {
+      if (const Order* order = of(seat, facts)) sum += traces::hash_of(seat, order->id);
+    }
+    return sum;
+  }
 
  private:
   PerSeat<std::size_t> numbers_;

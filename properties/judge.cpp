@@ -80,7 +80,10 @@ struct Docket {
   void adopt(const traces::Terms& terms) {
     facts = model::Facts(terms);
     for (std::vector<Case*>& list : watchers) list.clear();
+    ordered = model::Facts::ordered;
+    if (terms.release_on_decline) ordered = ordered | model::Kinds{traces::Kind::declined};
     for (Case& each : cases) {
+      ordered = ordered | each.monitor->ordered(terms);
       const model::Kinds watched = each.monitor->watches(terms);
       for (std::size_t kind = 0; kind < traces::kind_count; ++kind) {
         if (watched.contains(static_cast<traces::Kind>(kind))) watchers.at(kind).push_back(&each);
@@ -93,6 +96,7 @@ struct Docket {
   Tally tally;
   LoadMeter load_meter;
   std::deque<Case> cases;
+  model::Kinds ordered;
   std::array<std::vector<Case*>, traces::kind_count> watchers;
 };
 
@@ -151,8 +155,14 @@ void Judge::reset() {
     for (Case& each : docket->cases) {
       each.monitor->reset();
       each.broken = false;
-      each.cases_judged = each.cases_excused = 0;
     }
+  }
+  forget_cases();
+}
+
+void Judge::forget_cases() {
+  for (Docket* docket : state_->open) {
+    for (Case& each : docket->cases) each.cases_judged = each.cases_excused = 0;
   }
 }
 
@@ -201,12 +211,21 @@ std::uint64_t Judge::state_hash() const {
   return hash;
 }
 
-model::Kinds Judge::order_sensitive_kinds() const {
-  model::Kinds kinds = model::Facts::ordered;
-  if (terms().release_on_decline) kinds = kinds | model::Kinds{traces::Kind::declined};
-  for (const Case& each : state_->open.front()->cases)
-    kinds = kinds | each.monitor->ordered(terms());
-  return kinds;
+std::vector<model::Use> Judge::uses_of(const traces::Event& event) const {
+  const Docket& docket = *state_->open.front();
+  std::vector<model::Use> uses;
+  std::uint64_t owner = 0;
+  const auto add = [&](std::optional<model::Use> use) {
+    ++owner;
+    if (use) uses.push_back({traces::hash_of(owner, use->thing), use->written});
+  };
+  add(docket.ordered.contains(event.kind) ? std::optional(model::Use{.written = true})
+                                          : std::nullopt);
+  add(model::Facts::use_of(event));
+  for (const Case& each : docket.cases) add(each.monitor->use_of(event));
+  return uses;
 }
+
+model::Kinds Judge::order_sensitive_kinds() const { return state_->open.front()->ordered; }
 
 }  // namespace lastseat::properties

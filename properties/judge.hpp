@@ -10,6 +10,7 @@
 
 #include "model/kinds.hpp"
 #include "model/names.hpp"
+#include "model/use.hpp"
 #include "properties/load.hpp"
 #include "traces/event.hpp"
 #include "traces/trace.hpp"
@@ -73,12 +74,16 @@ class Judge : public traces::EventSink {
   const std::vector<traces::Failure>& failures() const;
   // Adds what this run covered.
   void add_coverage_to(Coverage& coverage) const;
+  // Leaves the cases so far out of that, for a run whose beginning repeats an earlier run's.
+  void forget_cases();
 
   // Equal for two histories only if every continuation gets the same verdicts after both. It
   // leaves out what is kept only for messages, evidence and coverage.
   std::uint64_t state_hash() const;
-  // Two steps of different tasks may swap without changing a verdict, unless both emit events of
-  // these kinds, they touch the same Redis key, or the clock moves between them.
+  // Two steps of different tasks may swap without changing a verdict, unless their events' uses
+  // conflict, they touch the same Redis key, or the clock moves between them.
+  std::vector<model::Use> uses_of(const traces::Event& event) const;
+  // The kinds of event that all conflict with each other.
   model::Kinds order_sensitive_kinds() const;
 
  private:

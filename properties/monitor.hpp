@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -43,6 +44,9 @@ class Monitor {
   virtual model::Kinds watches(const traces::Terms& terms) const = 0;
   // Those whose order between unrelated tasks can change its verdict.
   virtual model::Kinds ordered(const traces::Terms& terms) const { return watches(terms); }
+  // Order that matters only between a few events, and would cost too much in `ordered`. It is asked
+  // of every event, watched or not. Each monitor numbers its own things.
+  virtual std::optional<model::Use> use_of(const traces::Event& /*event*/) const { return {}; }
   // Whether it also wants other shops' events and forged ones, which concern no order.
   virtual bool watches_outsiders() const { return false; }
 

@@ -28,6 +28,11 @@ void add_count(Coverage::Counts& counts, std::string_view name, std::uint64_t co
   (known != counts.end() ? known->second : counts[std::string(name)]) += count;
 }
 
+void count_parts(Coverage& coverage, std::span<const std::string> parts, std::uint64_t used) {
+  for (std::size_t index = 0; index < parts.size(); ++index)
+    coverage.parts_run[parts[index]] += used >> index & 1;
+}
+
 void Coverage::add(const Coverage& other) {
   tickets += other.tickets;
   holds += other.holds;

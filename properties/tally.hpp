@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -21,6 +23,9 @@ inline constexpr std::string_view never_drained = "never-drained";
 
 // Makes no entry for a count of zero.
 void add_count(Coverage::Counts& counts, std::string_view name, std::uint64_t count);
+
+// Counts one run, in which `used` has a bit for each of the chosen `parts` that ran.
+void count_parts(Coverage& coverage, std::span<const std::string> parts, std::uint64_t used);
 
 // Counts what one run covered.
 class Tally {

@@ -38,6 +38,22 @@ json::object json_of_counts(const auto& counts) {
   return object;
 }
 
+void add_cases(json::object& object, const properties::Outcome& outcome) {
+  const properties::Coverage& coverage = outcome.coverage;
+  json::object judged;
+  json::object excused;
+  for (const std::string& name : outcome.judged) {
+    const std::uint64_t cases = properties::count_in(coverage.judged, name);
+    // Exercised, but by something that does not count cases. Zero would be a lie.
+    if (cases == 0 && properties::count_in(coverage.exercised, name) > 0) continue;
+    judged[name] = cases;
+    excused[name] = properties::count_in(coverage.excused, name);
+  }
+  object["judged"] = std::move(judged);
+  object["excused"] = std::move(excused);
+  object["parts_run"] = json_of_counts(coverage.parts_run);
+}
+
 }  // namespace
 
 json::object json_preamble(std::string_view command) {
@@ -57,6 +73,8 @@ json::object json_of(const Report& report) {
   json::object statuses;
   for (const std::string& name : outcome.judged) statuses[name] = name_of(outcome.status_of(name));
   object["properties"] = std::move(statuses);
+  object["named"] = json::array(outcome.named.begin(), outcome.named.end());
+  add_cases(object, outcome);
   json::array failures;
   for (const properties::Finding& finding : outcome.findings) failures.push_back(json_of(finding));
   object["failures"] = std::move(failures);

@@ -86,7 +86,8 @@ void announce(Report report, const Arguments& arguments) {
   write_files(report, replaceable);
 }
 
-ExitCode deliver(const Report& report, const Arguments& arguments) {
+ExitCode deliver(Report report, const Arguments& arguments) {
+  report.outcome.require(arguments.all("--property"));
   // Printing comes first, so that a full disk cannot hide a verdict.
   print(arguments.has("--json") ? json_line(json_of(report))
                                 : text_with_expectation(report, arguments));

@@ -26,8 +26,8 @@ struct Report {
 // refused at once, and a killed process leaves no older pass behind.
 void announce(Report report, const Arguments& arguments);
 
-// Obeys --json, --junit and --expect.
-ExitCode deliver(const Report& report, const Arguments& arguments);
+// Obeys --json, --junit, --expect and --property.
+ExitCode deliver(Report report, const Arguments& arguments);
 
 // Several reports as one result, which lists them under `key`.
 ExitCode deliver(std::span<const Report> reports, std::string_view key, const Arguments& arguments);

@@ -66,6 +66,21 @@ struct Members {
       result.emplace(member.key(), members.count(member.key()));
     return result;
   }
+
+  properties::Coverage::Counts counts_if_any(std::string_view key) const {
+    return at(key).is_null() ? properties::Coverage::Counts() : counts(key);
+  }
+
+  std::vector<std::string> words_if_any(std::string_view key) const {
+    if (at(key).is_null()) return {};
+    if (!at(key).is_array()) refuse(key, "a list");
+    std::vector<std::string> words;
+    for (const auto& element : at(key).get_array()) {
+      if (!element.is_string()) refuse(key, "a list of names");
+      words.emplace_back(element.get_string());
+    }
+    return words;
+  }
 };
 
 properties::Histogram times_in(const Members& load, std::string_view key) {
@@ -107,6 +122,9 @@ properties::Totals totals_in(const Members& result) {
   coverage.faults_fired = result.counts("faults_fired");
   coverage.reached = result.counts("reached");
   coverage.exercised = result.counts("exercised");
+  coverage.judged = result.counts_if_any("judged");
+  coverage.excused = result.counts_if_any("excused");
+  coverage.parts_run = result.counts_if_any("parts_run");
   coverage.load = load_in(result.inner("load", result.at("load")));
   for (const auto& [status, count] : result.counts("hold_replies")) {
     coverage.hold_replies[static_cast<int>(parse_number(status, result.source, 0, 999))] = count;
@@ -194,6 +212,7 @@ ShardResult read_shard_result(const std::filesystem::path& path) {
   for (const auto& property : result.inner("properties", result.at("properties")).object) {
     shard.judged.emplace_back(property.key());
   }
+  shard.named = result.words_if_any("named");
   for (const Members& failure : result.list("failures"))
     shard.findings.push_back(finding_in(failure, path));
   shard.summary = summary_in(result);

@@ -14,6 +14,7 @@ struct ShardResult {
   std::string build;  // Version and revision.
   std::string scenario;
   std::vector<std::string> judged;
+  std::vector<std::string> named;             // With --property.
   std::vector<properties::Finding> findings;  // With their traces, where those can be found.
   SweepSummary summary;
 };

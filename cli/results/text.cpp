@@ -28,9 +28,18 @@ std::string properties_note(const properties::Outcome& outcome, Status status,
                             std::string_view label) {
   std::vector<std::string> names;
   for (const std::string& name : outcome.judged) {
-    if (outcome.status_of(name) == status) names.push_back(name);
+    if (outcome.status_of(name) != status) continue;
+    names.push_back(status == Status::violated ? name : with_cases(outcome.coverage, name));
   }
   return note(label, names);
+}
+
+std::string parts_notes(const properties::Coverage& coverage) {
+  std::vector<std::string> ran;
+  for (const auto& [part, runs] : coverage.parts_run) {
+    if (runs > 0) ran.push_back(fmt::format("{} ({})", part, traces::count_of(runs, "run")));
+  }
+  return note("parts run", ran) + note("never ran", parts_never_run(coverage));
 }
 
 std::string counts_note(std::string_view label, const auto& counts) {
@@ -110,8 +119,8 @@ std::string text_of(const Report& report, bool colour) {
   if (verdict != Verdict::holds) text += note("covered", {{report.covered}});
   return text + properties_note(outcome, Status::holds, "held") +
          properties_note(outcome, Status::inconclusive, "not broken") +
-         properties_note(outcome, Status::not_exercised, "not exercised") + report.notes +
-         note("build", {{version_line()}});
+         properties_note(outcome, Status::not_exercised, "not exercised") +
+         parts_notes(outcome.coverage) + report.notes + note("build", {{version_line()}});
 }
 
 }  // namespace lastseat::cli

@@ -5,11 +5,12 @@
 #include <limits>
 #include <memory>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "model/kinds.hpp"
 #include "model/search/move.hpp"
+#include "model/use.hpp"
 #include "sim/scenarios/scenario.hpp"
 #include "traces/trace.hpp"
 
@@ -23,12 +24,15 @@ class Referee {
 
   virtual void start_run() = 0;
   virtual void observe(const traces::Event& event) = 0;
-  virtual void end_run() = 0;
+  // All that it has observed in this run so far only repeated an earlier run.
+  virtual void end_replay() = 0;
+  // `used` has a bit for each of the design's chosen `parts` that ran.
+  virtual void end_run(std::span<const std::string> parts, std::uint64_t used) = 0;
   virtual const std::vector<traces::Failure>& failures() const = 0;
   // Covers all that the monitors remember.
   virtual std::uint64_t state_hash() const = 0;
-  // The events whose order some monitor compares.
-  virtual Kinds ordered() const = 0;
+  // What the event reads and writes of that.
+  virtual std::vector<Use> uses_of(const traces::Event& event) const = 0;
 };
 
 struct SearchCounts {

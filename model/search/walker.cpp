@@ -12,7 +12,7 @@ constexpr std::uint64_t history = (sim::Name() / "history").hash;
 }  // namespace
 
 Walker::Walker(const sim::Scenario& scenario, Referee& referee, Frontier& frontier)
-    : simulator_(scenario), referee_(referee), ordered_(referee.ordered()), frontier_(frontier) {}
+    : simulator_(scenario), referee_(referee), frontier_(frontier) {}
 
 void Walker::execute(Trial trial) {
   trial_ = std::move(trial);
@@ -25,8 +25,9 @@ void Walker::execute(Trial trial) {
   answered_.clear();
   outcome_.reset();
   referee_.start_run();
-  simulator_.run(*this, *this, {.mode = traces::TimeMode::untimed, .explorer = this});
-  referee_.end_run();
+  const sim::RunSummary summary =
+      simulator_.run(*this, *this, {.mode = traces::TimeMode::untimed, .explorer = this});
+  referee_.end_run(simulator_.chosen_parts(), summary.parts_used);
 
   if (replaying()) frontier_.stop(SearchResult::End::not_deterministic);
   if (reached_the_end_) frontier_.note_outcome(outcome_.hash());
@@ -48,6 +49,7 @@ bool Walker::before_step(const sim::Vantage& world) {
   } else if (replayed_ != nullptr) {
     if (state_hash(world, trial_->node->spent) != trial_->node->state) return false;
     replayed_ = nullptr;
+    referee_.end_replay();
   }
   if (!aim(world, trial_->plan.event)) {
     throw std::logic_error("two states with one hash have different events enabled");
@@ -122,7 +124,10 @@ void Walker::touched(std::uint64_t resource, bool written) {
 }
 
 bool Walker::observe(const traces::Event& event) {
-  if (ordered_.contains(event.kind)) touched(history, true);
+  if (moving_) {
+    for (const Use& use : referee_.uses_of(event))
+      touched(traces::mix(history, use.thing), use.written);
+  }
   referee_.observe(event);
   outcome_.observe(event);
   reached_the_end_ = event.kind == traces::Kind::drained || event.kind == traces::Kind::stuck;

@@ -45,7 +45,6 @@ class Walker final : private sim::Chooser, private sim::Explorer, private traces
 
   sim::Simulator simulator_;
   Referee& referee_;
-  Kinds ordered_;
   Frontier& frontier_;
   SeenOutcome outcome_;
   // Nodes point at these, on any thread, until the search ends.

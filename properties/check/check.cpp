@@ -115,7 +115,9 @@ Outcome outcome_of(const sim::Scenario& scenario, const CheckOptions& options,
                    const CheckResult& result) {
   Outcome outcome{.judged = properties_judged(options.properties), .coverage = result.coverage};
   // Each execution repeats an earlier one up to its branch, and must arrive in the same state.
-  if (result.counts.executions > 1) outcome.coverage.exercised["deterministic"] = 1;
+  const std::uint64_t repeats = std::max<std::uint64_t>(result.counts.executions, 1) - 1;
+  add_count(outcome.coverage.exercised, determinism_property, repeats);
+  add_count(outcome.coverage.judged, determinism_property, repeats);
   outcome.doubt = why_unfinished(result.end);
   outcome.unfinished = result.end != End::complete;
   if (result.end == End::failure) outcome.doubt = "the search stopped at its first counterexample";
@@ -139,13 +141,29 @@ std::string in_words(const exhaustive::Budget& budget) {
 
 const std::vector<std::string>& check_assumptions() {
   static const std::vector<std::string> assumptions = {
-      "Messages take no time; the clock moves only when nothing else can.",
+      R"(Nothing is drawn: a key that is "any" takes its plainest value.)",
+      "So groups, repeat orders, a limit, a room or a cancellation happen only if set.",
+      "No stranger names a booking, and no forged or foreign webhook comes.",
+      "Nobody names a seat twice in one order, or queues again once admitted.",
+      "Messages and statements take no time; the clock moves only when nothing else can.",
       "A delay ends just after the next deadline, or outlasts its caller's patience.",
       "Messages that a partition held up arrive one after another.",
       "A call and its reply are one step, unless a fault splits them.",
-      "Rivals come with the first buyer, as they pay, or just before or after the deadline.",
-      "A buyer takes 1.5 s to act on a hold.",
-      "Rivals go to different instances, and periodic jobs are staggered."};
+      "Rivals come with the first buyer, as they pay, or 1 s before or after the deadline.",
+      "At a waiting room they may also come one by one. buyers.rate is ignored.",
+      "A buyer takes 1.5 s to act on a hold, and no time to type or to return.",
+      "A second try comes after 1.5 s, or just as a Redis key lapses.",
+      "Whoever pays at the last moment does so 0.5 s before the deadline.",
+      "The organiser cancels as the sale opens, or a minute later.",
+      "The last buyers always read the map, release a hold, try a bad card and return.",
+      "Rivals go to different instances, and periodic jobs are staggered in one way.",
+      "A webhook is sent at once, unless a fault holds it back.",
+      "Late money, or late news of it, comes 1 s or a minute after the deadline.",
+      "A duplicate webhook comes at once, after 5 s, or after a hold's length and a minute.",
+      "A refund that fails does so after nearly three minutes.",
+      "A crashed instance is back in 2 s, and Redis loses keys only as it runs a command.",
+      "A clock goes wrong only as it is read, and by all of faults.max_skew.",
+      "Two states with the same 64-bit hash are the same state."};
   return assumptions;
 }
 

@@ -37,7 +37,9 @@ struct CheckResult {
   exhaustive::SearchCounts counts;   // Over every budget searched.
   std::set<std::uint64_t> outcomes;  // Of the last one.
   std::vector<exhaustive::Counterexample> counterexamples;
-  Coverage coverage;  // Executions share their beginnings, so only zero or not is meaningful.
+  // Over every budget searched. A case counts only in the execution that first took its step. Other
+  // counts include the beginnings that executions share, so only zero or not is meaningful.
+  Coverage coverage;
 };
 
 // The scenario cut down to the buyers and seats of its [check] section.

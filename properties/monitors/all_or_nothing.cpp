@@ -22,7 +22,8 @@ class AllOrNothing final : public Monitor {
     if (event.kind == Kind::drained) return count_tickets(hearing);
     claims_.observe(event, hearing.facts);
     if (event.kind != Kind::answered || event.route != Route::hold) return;
-    if (model::units_of(event) > 1) hearing.exercised();
+    if (model::units_of(event) > 1 && (event.status == 201 || event.status == 409))
+      hearing.exercised();
     if (event.status == 409) on_refusal(event, hearing);
   }
 

@@ -132,7 +132,8 @@ class FairQueue final : public Monitor {
   }
 
   void admit(const Event& event, Visitor& visitor, Hearing& hearing) {
-    hearing.exercised();
+    // A room in which nobody has to wait tests neither its cap nor its order.
+    if (visitor.placed_event != no_event) hearing.exercised();
     const Admission admission{event.buyer, visitor.first_asked_event, hearing.facts.event_index(),
                               event.deadline};
     if (admission.first_asked_event >= latest_admitted_.first_asked_event)

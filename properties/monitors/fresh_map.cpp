@@ -71,7 +71,9 @@ class FreshMap final : public Monitor {
     for (std::uint32_t number = 0; number < seats_.limit(); ++number) {
       const Seat seat = seats_.at(number);
       const Order* occupant = occupants_.of(number, facts);
-      const bool taken = occupant != nullptr && facts.surely_has(*occupant, number);
+      // An occupant whose release or refund is under way has the seat again if that is refused.
+      const bool taken = occupant != nullptr &&
+                         (facts.now() < occupant->deadline || occupant->valid_tickets() > 0);
       const std::uint64_t hash =
           hash_of(seat.requests, blur(taken ? seat.taken_since : Time::min()), blur(seat.free_from),
                   blur(seat.free_from_but_for_latest), occupant != nullptr ? occupant->id : 0);

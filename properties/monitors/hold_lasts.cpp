@@ -13,10 +13,16 @@ namespace {
 class HoldLasts final : public Monitor {
  public:
   Kinds watches(const Terms& terms) const override {
-    return terms.hold_for == Time{} ? Kinds{} : Kinds{Kind::asked, Kind::answered};
+    return terms.hold_for == Time{} ? Kinds{} : Kinds{Kind::asked, Kind::answered, Kind::left};
   }
+  Kinds ordered(const Terms& /*terms*/) const override { return Facts::ordered; }
 
   void observe(const Event& event, Hearing& hearing) override {
+    if (event.kind == Kind::left) {
+      const auto found = unsettled_.find(event.buyer);
+      if (found != unsettled_.end()) found->second.left = true;
+      return;
+    }
     if (event.route == Route::hold && event.kind == Kind::asked) {
       ++unsettled_.try_emplace(event.buyer, Unsettled{event.time}).first->second.requests;
       return;
@@ -35,10 +41,12 @@ class HoldLasts final : public Monitor {
 
   void reset() override { unsettled_.clear(); }
 
-  std::uint64_t state_hash(const Facts& /*facts*/) const override {
+  std::uint64_t state_hash(const Facts& facts) const override {
     std::uint64_t sum = 0;
     for (const auto& [buyer, each] : unsettled_)
-      sum += hash_of(buyer, each.since.count(), each.requests);
+      sum += each.left ? 0 : hash_of(buyer, each.since.count(), each.requests);
+    // The facts forget a deadline that has passed, but a later word is still compared with it.
+    for (const Order& order : facts.orders()) sum += hash_of(order.id, order.deadline.count());
     return sum;
   }
 
@@ -47,6 +55,7 @@ class HoldLasts final : public Monitor {
   struct Unsettled {
     Time since{};
     std::int64_t requests = 0;
+    bool left = false;  // No answer can follow, so a search need not tell such buyers apart.
   };
 
   // A row's own time may be a slow transaction later than the moment that its deadline counts from.

@@ -27,7 +27,7 @@ class NoDoubleSale final : public Monitor {
   }
 
   void reset() override { owners_.clear(); }
-  std::uint64_t state_hash(const Facts& /*facts*/) const override { return 0; }
+  std::uint64_t state_hash(const Facts& facts) const override { return owners_.state_hash(facts); }
 
  private:
   struct Sale {

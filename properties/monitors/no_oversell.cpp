@@ -22,7 +22,7 @@ class NoOversell final : public Monitor {
       sold_ = 0;
       for (const Order& order : facts.orders()) sold_ += order.valid_tickets();
     } else if (facts.ticket() != nullptr) {
-      if (facts.is_news()) hearing.exercised();
+      if (facts.is_news() && event.kind == Kind::ticket_issued) hearing.exercised();
       const Order& order = *facts.order();
       if (order.index >= sold_by_order_.size()) sold_by_order_.resize(order.index + 1);
       const std::int64_t firm = order.firm_tickets();

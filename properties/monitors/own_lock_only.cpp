@@ -7,16 +7,18 @@ namespace {
 
 class OwnLockOnly final : public Monitor {
  public:
-  Kinds watches(const Terms& /*terms*/) const override {
-    return {Kind::key_claimed, Kind::key_written, Kind::key_deleted, Kind::fault};
-  }
-  // Commands on one key already conflict in Redis.
+  Kinds watches(const Terms& /*terms*/) const override { return key_kinds | Kinds{Kind::fault}; }
+  // Commands on one key already conflict in Redis. A loss of one key makes this forget them all.
   Kinds ordered(const Terms& /*terms*/) const override { return {}; }
+  std::optional<model::Use> use_of(const Event& event) const override {
+    if (!key_kinds.contains(event.kind) && !is_loss(event)) return {};
+    return model::Use{.written = is_loss(event)};
+  }
 
   void observe(const Event& event, Hearing& hearing) override {
     if (event.kind == Kind::fault) {
       // A failover may bring an earlier owner's lock back.
-      if (event.fault == traces::Fault::redis_loss) locks_.clear();
+      if (is_loss(event)) locks_.clear();
     } else if (event.kind == Kind::key_claimed) {
       const auto [lock, fresh] = locks_.try_emplace(event.key);
       lock->second = {event.task, hearing.facts.event_index(),
@@ -41,6 +43,12 @@ class OwnLockOnly final : public Monitor {
     std::size_t claimed_event = no_event;
     std::size_t lapsed_claim_event = no_event;
   };
+
+  static constexpr Kinds key_kinds = {Kind::key_claimed, Kind::key_written, Kind::key_deleted};
+
+  static bool is_loss(const Event& event) {
+    return event.kind == Kind::fault && event.fault == traces::Fault::redis_loss;
+  }
 
   static void judge(const Event& deletion, const Lock& lock, Hearing& hearing) {
     hearing.exercised();

@@ -38,8 +38,11 @@ class PaidInTime final : public Monitor {
 
   std::uint64_t state_hash(const Facts& facts) const override {
     std::uint64_t sum = 0;
-    for (const auto& [index, event] : known_)
-      sum += hash_of(facts.orders()[index].id, facts.orders()[index].releasing);
+    for (const auto& [index, event] : known_) {
+      const Order& order = facts.orders()[index];
+      if (order.tickets.empty())
+        sum += hash_of(order.id, order.releases(), facts.now() <= order.deadline);
+    }
     return sum;
   }
 

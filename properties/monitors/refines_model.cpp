@@ -12,14 +12,18 @@ class RefinesModel final : public Monitor {
   Kinds watches(const Terms& /*terms*/) const override {
     return model::Refinement::watched | Kinds{Kind::fault, Kind::shed, Kind::webhook_answered};
   }
-  Kinds ordered(const Terms& /*terms*/) const override { return Facts::ordered; }
+  // Load, or a slow webhook, ends the predictions for buyers who come in turn.
+  Kinds ordered(const Terms& terms) const override {
+    return terms.in_turn ? Facts::ordered | Kinds{Kind::shed, Kind::webhook_answered}
+                         : Facts::ordered;
+  }
 
   void observe(const Event& event, Hearing& hearing) override {
     const Facts& facts = hearing.facts;
     model::Ruling objection = refinement_.observe(event, facts, hearing.names);
     if (event.kind == Kind::answered) {
       const bool excused =
-          model::in_doubt(event) ||
+          model::in_doubt(event) || event.status == 429 ||
           (event.route == Route::hold && event.status == 409 && refinement_.refusal_was_excused());
       excused ? hearing.excused() : hearing.exercised();
     }

@@ -38,8 +38,8 @@ class SaleStands final : public Monitor {
   }
 
   std::uint64_t state_hash(const Facts& facts) const override {
-    if (facts.cancellation() != Progress::unasked) return 0;
-    std::uint64_t sum = 0;
+    if (facts.cancellation() == Progress::confirmed) return 0;
+    std::uint64_t sum = owners_.state_hash(facts);
     for (const Order& order : facts.orders()) sum += told(order) ? hash_of(1, order.id) : 0;
     for (const std::uint64_t task : asked_since_) sum += hash_of(2, task);
     return sum;

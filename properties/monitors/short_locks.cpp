@@ -10,10 +10,13 @@ namespace {
 
 class ShortLocks final : public Monitor {
  public:
-  Kinds watches(const Terms& /*terms*/) const override {
-    return {Kind::statement, Kind::abandoned, Kind::provider_called};
-  }
+  Kinds watches(const Terms& /*terms*/) const override { return watched; }
   Kinds ordered(const Terms& /*terms*/) const override { return {}; }
+  // The database may lock or let go for a task that has stopped waiting for it.
+  std::optional<model::Use> use_of(const Event& event) const override {
+    if (!watched.contains(event.kind)) return {};
+    return model::Use{event.task, event.kind != Kind::provider_called};
+  }
 
   void observe(const Event& event, Hearing& hearing) override {
     if (event.kind == Kind::provider_called) {
@@ -39,6 +42,8 @@ class ShortLocks final : public Monitor {
   }
 
  private:
+  static constexpr Kinds watched = {Kind::statement, Kind::abandoned, Kind::provider_called};
+
   // The statement that took the first lock, by task and connection: a task may use several.
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::size_t> locking_;
 };

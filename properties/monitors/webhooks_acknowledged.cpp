@@ -16,8 +16,14 @@ class WebhooksAcknowledged final : public Monitor {
   Kinds watches(const Terms& /*terms*/) const override {
     return {Kind::webhook_answered, Kind::faults_stopped, Kind::drained, Kind::stuck};
   }
-  // An event that is refused for ever is so in any order.
   Kinds ordered(const Terms& /*terms*/) const override { return {Kind::drained}; }
+  // Only a refusal's place matters: before or after a fault, a twin's answer or the end of a phase.
+  std::optional<model::Use> use_of(const Event& event) const override {
+    constexpr Kinds bearing = {Kind::webhook_answered, Kind::fault,   Kind::faults_stopped,
+                               Kind::last_call,        Kind::drained, Kind::stuck};
+    if (!bearing.contains(event.kind)) return {};
+    return model::Use{.written = event.kind == Kind::webhook_answered && !model::succeeded(event)};
+  }
 
   void observe(const Event& event, Hearing& hearing) override {
     if (event.kind == Kind::faults_stopped) {

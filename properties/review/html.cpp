@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "properties/review/wording.hpp"
+#include "properties/search/outcome.hpp"
 #include "properties/search/version.hpp"
 #include "sim/scenarios/load.hpp"
 #include "traces/markup.hpp"
@@ -28,13 +29,14 @@ std::string html_cell(const Review& review, const ReviewRow& row, const Property
     content = fmt::format(R"(<a href="#{}">{}</a>)", anchor_of(review, row, finding), content);
     hint = finding->failure.message;
   } else if (grade == Grade::proved) {
-    hint = "Proved within " + bounds_text(*row.proof);
+    hint = fmt::format("Proved within {}: {}", bounds_text(*row.proof),
+                       with_cases(row.proof->coverage, property.name));
   } else if (grade == Grade::unbroken) {
     const std::uint64_t seeds = row.seeds_judging(property.name);
     content += fmt::format("<small>in {}</small>", traces::with_commas(seeds));
-    hint =
-        fmt::format("Not broken in {}, of which {} exercised it", traces::count_of(seeds, "seed"),
-                    traces::with_commas(row.swept.coverage.exercised.find(property.name)->second));
+    hint = fmt::format("Not broken in the {} that exercised it, of {}: {}",
+                       traces::count_of(seeds, "seed"), traces::with_commas(row.swept.runs),
+                       with_cases(row.swept.coverage, property.name));
   }
   const bool differs = review.differs(row, property.name);
   return fmt::format(R"(<td class="{}{}" title="{}">{}{}</td>)", css_class(grade),
@@ -52,10 +54,11 @@ std::string html_matrix(const Review& review) {
   }
   html += "</tr></thead>\n";
   for (const ReviewRow& row : review.rows) {
-    html += fmt::format(
-        R"(<tr><th scope="row"><a href="#{}">{}</a>{}</th>)", anchor_of(review, row),
-        html_text(row_title(row)),
-        row.proof ? fmt::format("<small>bounds: {}</small>", bounds_text(*row.proof)) : "");
+    html +=
+        fmt::format(R"(<tr><th scope="row"><a href="#{}">{}</a>{}</th>)", anchor_of(review, row),
+                    html_text(row_title(row)),
+                    row.proof ? fmt::format("<small>bounds: {}</small>", bounds_text(*row.proof))
+                              : fmt::format("<small>{}</small>", html_text(why_no_proof(row))));
     for (const PropertyInfo& property : columns) html += html_cell(review, row, property);
     html += "</tr>\n";
   }

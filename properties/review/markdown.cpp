@@ -32,8 +32,9 @@ std::string markdown_matrix(const Review& review) {
   }
   table += "\n" + rule + "\n";
   for (const ReviewRow& row : review.rows) {
-    table += fmt::format("| [{}](#{}) | {} |", markdown_text(row_title(row)),
-                         anchor_of(review, row), row.proof ? bounds_text(*row.proof) : "none");
+    table +=
+        fmt::format("| [{}](#{}) | {} |", markdown_text(row_title(row)), anchor_of(review, row),
+                    row.proof ? bounds_text(*row.proof) : markdown_text(why_no_proof(row)));
     for (const PropertyInfo& property : columns)
       table += " " + markdown_cell(review, row, property.name) + " |";
     table += "\n";

@@ -46,8 +46,9 @@ class RowReviewer {
       const std::string command =
           fmt::format("lastseat run {} --property {} --seed {}", row_.candidate.arguments,
                       failing.failure.property, failing.seed);
-      row_.findings.push_back(
-          capture(row_.candidate.scenario, SweepOptions{}, failing, capturing(command)));
+      // Each property needs a story of its own, even if the same run breaks a graver one.
+      const SweepOptions swept{.keep_going = true};
+      row_.findings.push_back(capture(row_.candidate.scenario, swept, failing, capturing(command)));
     }
   }
 
@@ -92,9 +93,10 @@ class RowReviewer {
       row_.findings.push_back(capture(scenario, found, capturing(command)));
     }
     if (result.end != CheckResult::End::complete) return false;
-    if (doubt_about(result.coverage, checking.properties, terms_of(scenario).buyers_pay).empty()) {
+    row_.search_doubt =
+        doubt_about(result.coverage, checking.properties, terms_of(scenario).buyers_pay);
+    if (row_.doubt.empty() && row_.search_doubt.empty())
       row_.proof = {scenario.check, result.counts.executions, result.coverage};
-    }
     return true;
   }
 
@@ -137,9 +139,7 @@ Grade ReviewRow::grade(std::string_view property) const {
 }
 
 std::uint64_t ReviewRow::seeds_judging(std::string_view property) const {
-  if (property != determinism_property) return swept.runs;
-  const auto repeated = swept.coverage.exercised.find(property);
-  return repeated == swept.coverage.exercised.end() ? 0 : repeated->second;
+  return count_in(swept.coverage.exercised, property);
 }
 
 bool Review::differs(const ReviewRow& row, std::string_view property) const {

@@ -50,10 +50,11 @@ struct ReviewRow {
   Totals swept;
   std::optional<Proof> proof;
   std::vector<Finding> findings;
-  std::string doubt;  // Why these runs show too little for any pass to count.
+  std::string doubt;         // Why these runs show too little for any pass to count.
+  std::string search_doubt;  // Why the last search that finished proves nothing.
 
   Grade grade(std::string_view property) const;
-  // How many seeds could have broken it: all, but for `deterministic`, which is sampled.
+  // How many seeds gave it a case to judge.
   std::uint64_t seeds_judging(std::string_view property) const;
   const Finding* finding(std::string_view property) const;
 };

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "properties/check/check.hpp"
+#include "properties/search/outcome.hpp"
 #include "sim/scenarios/load.hpp"
 #include "traces/story.hpp"
 #include "traces/text.hpp"
@@ -33,11 +34,21 @@ std::string counts_listed(const Coverage::Counts& counts) {
   return listed(items, "none");
 }
 
+std::string cases_listed(const Coverage& coverage) {
+  std::vector<std::string> items;
+  for (const PropertyInfo& property : all_properties()) {
+    if (coverage.judged.contains(property.name) || coverage.excused.contains(property.name))
+      items.push_back(with_cases(coverage, property.name));
+  }
+  return listed(items, "none");
+}
+
 std::string sweep_text(const ReviewRow& row) {
   const sim::Scenario& scenario = row.candidate.scenario;
   return fmt::format("{} of {}, {} and {}; {} issued{}", count_of(row.swept.runs, "seed"),
                      count_of(scenario.buyers.count, "buyer"),
-                     count_of(scenario.sale.seats, "seat"),
+                     scenario.draws(sim::Drawn::seats) ? "a number of seats that each draws"
+                                                       : count_of(scenario.sale.seats, "seat"),
                      count_of(scenario.cluster.instances, "instance"),
                      count_of(row.swept.coverage.tickets, "ticket"),
                      row.doubt.empty() ? "" : "; inconclusive, as " + row.doubt);
@@ -104,15 +115,25 @@ std::string bounds_text(const Proof& proof) {
                      count_of(proof.bounds.detours, "detour"));
 }
 
+std::string why_no_proof(const ReviewRow& row) {
+  if (!row.doubt.empty()) return "inconclusive, as " + row.doubt;
+  return row.search_doubt.empty() ? "no proof, as no search was completed"
+                                  : "no proof, as in the search " + row.search_doubt;
+}
+
 std::vector<std::pair<std::string, std::string>> row_facts(const ReviewRow& row) {
-  return {{"Settings", listed(sim::differences(row.candidate.scenario, {}), "the defaults")},
-          {"Random sales", row.swept.runs == 0 ? "none" : sweep_text(row)},
-          {"Faults fired", counts_listed(row.swept.coverage.faults_fired)},
-          {"Situations reached", counts_listed(row.swept.coverage.reached)},
-          {"Exhaustive search", row.proof
-                                    ? fmt::format("complete within {}; {}", bounds_text(*row.proof),
-                                                  count_of(row.proof->executions, "execution"))
-                                    : "none was completed, so nothing is proved"}};
+  return {
+      {"Settings", listed(sim::differences(row.candidate.scenario, {}), "the defaults")},
+      {"Random sales", row.swept.runs == 0 ? "none" : sweep_text(row)},
+      {"Judged in them", cases_listed(row.swept.coverage)},
+      {"Chosen parts, with the sales that ran each", counts_listed(row.swept.coverage.parts_run)},
+      {"Faults fired", counts_listed(row.swept.coverage.faults_fired)},
+      {"Situations reached", counts_listed(row.swept.coverage.reached)},
+      {"Exhaustive search", row.proof
+                                ? fmt::format("complete within {}; {}", bounds_text(*row.proof),
+                                              count_of(row.proof->executions, "execution"))
+                                : why_no_proof(row)},
+      {"Judged in it", row.proof ? cases_listed(row.proof->coverage) : "none"}};
 }
 
 std::string row_commands(const ReviewRow& row) {

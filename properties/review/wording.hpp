@@ -24,12 +24,14 @@ struct GradeLegend {
 
 inline constexpr std::array<GradeLegend, 5> grade_legends = {{
     {Grade::proved, "proved",
-     "It cannot break within the bounds stated for the design: every order of events was explored. "
-     "No seed broke it either."},
+     "It cannot break within the bounds stated for the design: every order of events was explored, "
+     "and some gave it a case to judge. No seed broke it either."},
     {Grade::unbroken, "not broken",
-     "That many random sales did not break it. This is evidence, not proof."},
+     "That many random sales gave it a case to judge, and none broke it. This is evidence, not "
+     "proof."},
     {Grade::not_exercised, "not exercised",
-     "No sale gave it anything to judge, so nothing is known."},
+     "No sale gave it anything to judge, or the design's sales were inconclusive, so nothing is "
+     "known."},
     {Grade::violated, "violated", "A sale broke it. The link leads to that sale's story."},
     {Grade::unreviewed, "not reviewed", "The review ended before it reached this design."},
 }};
@@ -55,6 +57,9 @@ std::string row_title(const ReviewRow& row);
 
 // "2 buyers, 1 seat, 1 fault, 1 detour"
 std::string bounds_text(const Proof& proof);
+
+// For a row with no proof: "no proof, as no search was completed".
+std::string why_no_proof(const ReviewRow& row);
 
 // A label and a text for each of: its settings, its faults, and what was tried.
 std::vector<std::pair<std::string, std::string>> row_facts(const ReviewRow& row);

@@ -17,8 +17,11 @@ constexpr std::array<std::string_view, 4> status_names = {"holds", "violated", "
                                                           "not-exercised"};
 
 bool was_exercised(const Coverage& coverage, std::string_view property) {
-  const auto found = coverage.exercised.find(property);
-  return found != coverage.exercised.end() && found->second > 0;
+  return count_in(coverage.exercised, property) > 0;
+}
+
+std::string nothing_to_judge(std::span<const std::string> properties) {
+  return fmt::format("no run gave {} anything to judge", fmt::join(properties, " or "));
 }
 
 std::string why_unfinished(const SweepOptions& options, const SweepResult& result,
@@ -40,6 +43,16 @@ std::string why_unfinished(const SweepOptions& options, const SweepResult& resul
 
 std::string_view name_of(Verdict verdict) { return status_names.at(static_cast<int>(verdict)); }
 std::string_view name_of(Status status) { return status_names.at(static_cast<int>(status)); }
+
+void Outcome::require(std::span<const std::string> properties) {
+  std::vector<std::string> idle;
+  for (const std::string& name : judged) {
+    if (std::ranges::count(properties, name) == 0) continue;
+    named.push_back(name);
+    if (!was_exercised(coverage, name)) idle.push_back(name);
+  }
+  if (verdict() == Verdict::holds && !idle.empty()) doubt = nothing_to_judge(idle);
+}
 
 Verdict Outcome::verdict() const {
   if (!findings.empty()) return Verdict::violated;
@@ -76,12 +89,36 @@ std::vector<std::string> properties_judged(std::span<const std::string> named) {
   return judged;
 }
 
+std::uint64_t count_in(const Coverage::Counts& counts, std::string_view name) {
+  const auto found = counts.find(name);
+  return found == counts.end() ? 0 : found->second;
+}
+
+std::string with_cases(const Coverage& coverage, std::string_view property) {
+  std::vector<std::string> counts;
+  if (const std::uint64_t judged = count_in(coverage.judged, property))
+    counts.push_back(traces::count_of(judged, "case"));
+  if (const std::uint64_t excused = count_in(coverage.excused, property))
+    counts.push_back(traces::with_commas(excused) + " excused");
+  return counts.empty() ? std::string(property)
+                        : fmt::format("{} ({})", property, fmt::join(counts, ", "));
+}
+
+std::vector<std::string> parts_never_run(const Coverage& coverage) {
+  std::vector<std::string> parts;
+  for (const auto& [part, runs] : coverage.parts_run) {
+    if (runs == 0) parts.push_back(part);
+  }
+  return parts;
+}
+
 std::string doubt_about(const Coverage& coverage, std::span<const std::string> judged,
                         bool buyers_pay) {
   if (buyers_pay && coverage.tickets == 0) return "nothing was sold";
   if (!buyers_pay && coverage.holds == 0) return "nothing was held";
-  for (const auto& [part, runs] : coverage.parts_run) {
-    if (runs == 0) return fmt::format("{} never ran, so nothing tested it", part);
+  if (const std::vector<std::string> parts = parts_never_run(coverage); !parts.empty()) {
+    return fmt::format("{} never ran, so nothing tested {}", fmt::join(parts, " and "),
+                       parts.size() == 1 ? "it" : "them");
   }
   // Only `drains` fails on a run that is stuck, and the other eventual properties never see its
   // end.
@@ -94,7 +131,7 @@ std::string doubt_about(const Coverage& coverage, std::span<const std::string> j
   }
   if (std::ranges::none_of(judged,
                            [&](const auto& name) { return was_exercised(coverage, name); })) {
-    return fmt::format("no run gave {} anything to judge", fmt::join(judged, " or "));
+    return nothing_to_judge(judged);
   }
   return "";
 }

@@ -24,6 +24,10 @@ struct Outcome {
   std::vector<Finding> findings;
   std::string doubt;        // Why finding nothing would prove nothing. Empty if there is no reason.
   bool unfinished = false;  // Some of the work asked for was not done. `doubt` says why.
+  std::vector<std::string> named;  // Those that the user asked about.
+
+  // Notes the properties that the user named. A pass needs a case of every one of them.
+  void require(std::span<const std::string> properties);
 
   Verdict verdict() const;
   Status status_of(std::string_view property) const;
@@ -34,6 +38,15 @@ struct Outcome {
 // The properties named, in the order of reports, or all of them if none is. Throws
 // traces::BadInput for an unknown name.
 std::vector<std::string> properties_judged(std::span<const std::string> named);
+
+// The count under a name, or zero.
+std::uint64_t count_in(const Coverage::Counts& counts, std::string_view name);
+
+// "fresh-map (120 cases, 7 excused)", or only the name if nothing was counted.
+std::string with_cases(const Coverage& coverage, std::string_view property);
+
+// The chosen parts that never ran, as "design.key=part".
+std::vector<std::string> parts_never_run(const Coverage& coverage);
 
 // Why these runs showed too little for a pass to mean anything, or nothing if they did not.
 std::string doubt_about(const Coverage& coverage, std::span<const std::string> judged,

@@ -54,7 +54,7 @@ Replay replay(const traces::Trace& recording, const sim::Scenario& scenario,
   result.unfired_faults = unfired_faults(recording, result.run);
   result.ran_to_the_end =
       !result.run.events.empty() && result.run.events.back().kind == traces::Kind::drained;
-  runner.judge().add_coverage_to(result.coverage);
+  runner.add_coverage_to(result.coverage);
   if (!result.parting && find_failure(result.failures, recorded)) {
     result.run.seed = recording.seed;
     result.run.reproduce = recording.reproduce;

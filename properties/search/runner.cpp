@@ -5,6 +5,7 @@
 
 #include "properties/search/script.hpp"
 #include "properties/search/version.hpp"
+#include "properties/tally.hpp"
 #include "sim/choosers/recording_chooser.hpp"
 #include "sim/scenarios/load.hpp"
 
@@ -43,9 +44,7 @@ sim::RunSummary Runner::run(sim::Chooser& chooser, const sim::RunOptions& option
 
 void Runner::add_coverage_to(Coverage& coverage) const {
   judge_.add_coverage_to(coverage);
-  const std::vector<std::string>& parts = simulator_.chosen_parts();
-  for (std::size_t index = 0; index < parts.size(); ++index)
-    coverage.parts_run[parts[index]] += parts_used_ >> index & 1;
+  count_parts(coverage, simulator_.chosen_parts(), parts_used_);
 }
 
 traces::Trace Runner::record(sim::Chooser& chooser, sim::RunOptions options,

@@ -24,6 +24,12 @@ TEST_F(ListCommand, APrintedScenarioRunsAsTheOriginalDoes) {
   EXPECT_EQ(copy.json().at("digest"), lastseat("run redis --seeds 5 --json").json().at("digest"));
 }
 
+TEST_F(ListCommand, APrintedScenarioSaysWhatAnyMeans) {
+  const Ran ran = lastseat("list default");
+  EXPECT_THAT(ran.out, HasSubstr(R"(draws its own value for a key that is "any")"));
+  EXPECT_THAT(ran.out, HasSubstr("\nmax_group = \"any\"\n"));
+}
+
 TEST_F(Help, EveryCommandHasExamples) {
   const std::string overview = lastseat("--help").out;
   for (const Command& command : all_commands()) {

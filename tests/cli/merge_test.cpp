@@ -13,12 +13,12 @@ class MergeCommand : public Program {
 };
 
 TEST_F(MergeCommand, ShardsAddUpToWhatOneMachineGives) {
-  run_three_shards("--first-seed 8 --seeds 20");
+  run_three_shards("redis --first-seed 8 --seeds 20");
   const auto merged = lastseat("merge shards --json").json();
-  const auto whole = lastseat("run --first-seed 8 --seeds 20 --json").json();
-  for (const char* field :
-       {"verdict", "properties", "runs", "first_seed", "last_seed", "stopped", "digest",
-        "statements", "tickets", "faults_fired", "reached", "hold_replies", "load"}) {
+  const auto whole = lastseat("run redis --first-seed 8 --seeds 20 --json").json();
+  for (const char* field : {"verdict", "properties", "runs", "first_seed", "last_seed", "stopped",
+                            "digest", "statements", "tickets", "faults_fired", "reached",
+                            "hold_replies", "load", "judged", "excused", "parts_run"}) {
     EXPECT_EQ(merged.at(field), whole.at(field)) << field;
   }
 }
@@ -31,6 +31,33 @@ TEST_F(MergeCommand, TheLowestFailingSeedIsOneMachinesEvenAfterTheFilesHaveMoved
   EXPECT_EQ(merged.json().at_pointer("/failures/0/seed"),
             lastseat("run " + sweep + " --json").json().at_pointer("/failures/0/seed"));
   EXPECT_EQ(lastseat("replay " + text_at(merged.json(), "/failures/0/trace")).exit_code, 1);
+}
+
+TEST_F(MergeCommand, EveryPropertyThatTheShardsNamedNeedsACase) {
+  run_three_shards("--seeds 9 --property no-double-hold --property no-oversell");
+  const Ran merged = lastseat("merge shards");
+  EXPECT_EQ(merged.exit_code, 3);
+  EXPECT_THAT(merged.out, HasSubstr("no run gave no-oversell anything to judge"));
+}
+
+TEST_F(MergeCommand, APartMustHaveRunInSomeShard) {
+  run_three_shards("redis --seeds 9");
+  const std::string forget = R"(sed -i -E 's/(hold=redis":)[0-9]+/\10/' )";
+  shell(forget + "shards/[01]/result.json");
+  EXPECT_EQ(lastseat("merge shards").exit_code, 0);
+  shell(forget + "shards/2/result.json");
+  const Ran merged = lastseat("merge shards");
+  EXPECT_EQ(merged.exit_code, 3);
+  EXPECT_THAT(merged.out, HasSubstr("design.hold=redis never ran"));
+}
+
+TEST_F(MergeCommand, ResultsFromBeforeCasesWereCountedStillMerge) {
+  const std::string samples = std::filesystem::absolute("tests/cli/samples").string();
+  const Ran merged = lastseat("merge --json " + traces::shell_word(samples + "/shard-0.json") +
+                              " " + traces::shell_word(samples + "/shard-1.json"));
+  EXPECT_EQ(merged.exit_code, 0) << merged.err;
+  EXPECT_EQ(text_at(merged.json(), "/properties/no-double-sale"), "holds");
+  EXPECT_FALSE(merged.json().at("judged").as_object().contains("no-double-sale"));
 }
 
 TEST_F(MergeCommand, AMissingOrUnfinishedShardIsInconclusive) {

@@ -25,11 +25,13 @@ struct SmallSale {
   std::string faults;
   std::uint32_t buyers;
   exhaustive::Budget budget;
+  std::vector<std::string> settings = {};
 
   sim::Scenario load() const {
     sim::Scenario loaded = sim::load_scenario(scenario);
     loaded.faults.enabled = sim::parse_faults(faults);
     loaded.check = {buyers, 1, budget.faults, budget.detours};
+    for (const std::string& setting : settings) sim::set_key(loaded, setting);
     return loaded;
   }
 };
@@ -37,6 +39,7 @@ struct SmallSale {
 void PrintTo(const SmallSale& sale, std::ostream* out) {
   *out << sale.scenario << ", " << sale.buyers << " buyers, " << in_words(sale.budget) << " of "
        << sale.faults;
+  for (const std::string& setting : sale.settings) *out << ", " << setting;
 }
 
 SearchResult explore(const SmallSale& sale, exhaustive::SearchOptions options,
@@ -173,6 +176,21 @@ INSTANTIATE_TEST_SUITE_P(
                     SmallSale{"counter", "none", 2, {0, 0}},
                     SmallSale{"claim-then-work", "crash", 1, {1, 0}}));
 
+INSTANTIATE_TEST_SUITE_P(
+    TwoSeats, ReducedSearch,
+    testing::Values(
+        SmallSale{"default", "none", 2, {0, 0}, {"check.seats=2"}},
+        SmallSale{"redis", "redis-loss", 2, {1, 0}, {"check.seats=2"}},
+        SmallSale{"groups-unordered", "none", 2, {0, 0}, {"check.seats=2", "buyers.max_group=2"}},
+        SmallSale{"limit-unlocked", "none", 1, {0, 0}, {"check.seats=2", "buyers.orders=2"}}));
+
+INSTANTIATE_TEST_SUITE_P(
+    AFaultAndADetour, ReducedSearch,
+    testing::Values(SmallSale{"default", "crash", 1, {1, 1}},
+                    SmallSale{"default", "provider-error", 1, {1, 1}},
+                    SmallSale{"webhook-not-idempotent", "duplicate-webhook", 1, {1, 1}},
+                    SmallSale{"redis", "redis-loss", 2, {1, 1}}));
+
 TEST(StateHashing, LosesNoOutcomeOrViolation) {
   for (const SmallSale& sale :
        {SmallSale{"default", "none", 2, {0, 0}},
@@ -208,6 +226,47 @@ TEST(Check, ASearchThatIsCutShortIsInconclusiveAndSaysWhatItFinished) {
   EXPECT_EQ(result.end, CheckResult::End::interrupted);
   EXPECT_FALSE(result.finished.empty());
   EXPECT_EQ(outcome_of(scenario, options, result).verdict(), Verdict::inconclusive);
+}
+
+TEST(Check, ACaseInTheBeginningThatExecutionsShareCountsOnce) {
+  // The one buyer's hold comes first in every execution. Each last buyer's is a case of its own.
+  const sim::Scenario scenario = SmallSale{"default", "lost-webhook", 1, {1, 0}}.load();
+  const CheckResult result = check(scenario, {.keep_going = true});
+  ASSERT_GT(result.counts.executions, 2U);
+  EXPECT_GT(count_in(result.coverage.judged, "no-double-hold"), 0U);
+  EXPECT_LT(count_in(result.coverage.exercised, "no-double-hold"), result.counts.executions);
+}
+
+TEST(Check, APartThatTheBoundsNeverReachMakesItInconclusive) {
+  SmallSale sale{"default", "none", 1, {0, 0}, {"design.cancellation=in-memory"}};
+  const Outcome outcome = outcome_of(sale.load(), {}, check(sale.load(), {}));
+  EXPECT_EQ(outcome.verdict(), Verdict::inconclusive);
+  EXPECT_EQ(outcome.doubt, "design.cancellation=in-memory never ran, so nothing tested it");
+}
+
+TEST(Check, EverySoundBuiltInRunsAllOfItsPartsWithinItsBounds) {
+  for (const std::string& name : sim::builtin_scenarios()) {
+    sim::Scenario scenario = sim::load_scenario(name);
+    if (!scenario.expect.empty()) continue;
+    Coverage coverage;
+    sim::Simulator simulator(within_bounds(scenario));
+    for (std::uint64_t seed = 1; seed <= 200; ++seed) {
+      BoundedWalk walk(seed, {scenario.check.max_faults, scenario.check.detours});
+      const sim::RunSummary run = simulator.run(walk, walk, {.mode = traces::TimeMode::untimed});
+      count_parts(coverage, simulator.chosen_parts(), run.parts_used);
+      if (parts_never_run(coverage).empty()) break;
+    }
+    EXPECT_EQ(parts_never_run(coverage), std::vector<std::string>()) << name;
+  }
+}
+
+TEST(Check, ARoomThatHoldsEveryBuyerDoesNotTestTheQueue) {
+  const auto status = [](const std::string& room_size) {
+    const sim::Scenario scenario = SmallSale{"waiting-room", "none", 2, {0, 0}, {room_size}}.load();
+    return outcome_of(scenario, {}, check(scenario, {})).status_of("fair-queue");
+  };
+  EXPECT_EQ(status("sale.room_size=5"), Status::not_exercised);
+  EXPECT_EQ(status("sale.room_size=1"), Status::holds);
 }
 
 TEST(Check, StopsAtItsMemoryLimit) {

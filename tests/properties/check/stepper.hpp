@@ -71,8 +71,7 @@ class Stepper : sim::Chooser, sim::Explorer, traces::EventSink {
   }
 
   bool observe(const traces::Event& event) override {
-    if (judge_.order_sensitive_kinds().contains(event.kind))
-      touched(impl::text_hash("history"), true);
+    for (const model::Use& use : judge_.uses_of(event)) touched(use.thing, use.written);
     judge_.observe(event);
     return true;
   }

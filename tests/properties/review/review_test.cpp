@@ -1,5 +1,6 @@
 #include "properties/review/review.hpp"
 
+#include "properties/review/wording.hpp"
 #include "sim/scenarios/load.hpp"
 #include "tests/traces/files.hpp"
 
@@ -40,7 +41,7 @@ TEST(Review, OnlyWhatASearchExercisedIsProved) {
   EXPECT_EQ(review.rows[0].grade("fair-queue"), Grade::not_exercised);
   EXPECT_THAT(
       to_markdown(review),
-      HasSubstr("| 2 buyers, 1 seat, 0 faults, 1 detour | proved | not broken in 1,000 seeds |"));
+      HasSubstr("| 2 buyers, 1 seat, 0 faults, 1 detour | proved | not broken in 999 seeds |"));
   EXPECT_THAT(to_markdown(review), HasSubstr("lastseat check default --set check.max_faults=0"));
 }
 
@@ -96,6 +97,55 @@ TEST(Review, DroppingTheIndexIsMarkedAndLinkedToItsStory) {
   EXPECT_THAT(markdown, HasSubstr("VIOLATED no-double-sale: A1 was sold to buyer"));
   EXPECT_THAT(markdown, HasSubstr("lastseat run read-then-write --set design.fence=none --property "
                                   "no-double-sale --seed "));
+}
+
+// With a search that is quick, and finds little by itself.
+Review quick_review(const std::string& name, std::uint64_t seeds,
+                    const std::vector<std::string>& settings = {}) {
+  std::vector<Candidate> design = candidate(name);
+  design[0].scenario.check = {.max_faults = 0, .detours = 0};
+  for (const std::string& setting : settings) sim::set_key(design[0].scenario, setting);
+  Review review = review_of(design, seeds);
+  conduct(review, {.jobs = 1});
+  return review;
+}
+
+TEST(Review, WhatItsSeedsBrokeIsViolatedAndHasAStoryOfItsOwn) {
+  const Review review = quick_review("redis-unfenced", 300);
+  const ReviewRow& row = review.rows[0];
+  const SweepResult swept =
+      sweep(row.candidate.scenario, {.seeds = {.count = 300}, .jobs = 1, .keep_going = true});
+  EXPECT_EQ(row.findings.size(), swept.failures.size());
+  EXPECT_EQ(row.grade("sale-stands"), Grade::violated);
+  for (const FailingSeed& failing : swept.failures) {
+    const std::string& property = failing.failure.property;
+    ASSERT_EQ(row.grade(property), Grade::violated) << property;
+    EXPECT_THAT(story_of(*row.finding(property)), testing::StartsWith("VIOLATED " + property));
+  }
+}
+
+TEST(Review, OneSeatProvesNeitherALimitNorAnOrderOfLocks) {
+  const Review limit = quick_review("limit-unlocked", 10, {"buyers.orders=1"});
+  ASSERT_TRUE(limit.rows[0].proof);
+  EXPECT_NE(limit.rows[0].grade("buyer-limit"), Grade::proved);
+  const Review sound = quick_review("default", 10);
+  EXPECT_EQ(sound.rows[0].grade("no-double-sale"), Grade::proved);
+  EXPECT_NE(sound.rows[0].grade("no-deadlock"), Grade::proved);
+  EXPECT_THAT(to_markdown(sound), testing::ContainsRegex("Judged in it: no-double-sale .*cases"));
+}
+
+TEST(Review, NothingIsProvedOfADesignWhosePartTheSearchNeverRan) {
+  const Review review = quick_review("groups-unordered", 10);
+  EXPECT_FALSE(review.rows[0].proof);
+  EXPECT_EQ(review.rows[0].grade("no-double-sale"), Grade::unbroken);
+  EXPECT_THAT(to_markdown(review), HasSubstr("in the search design.groups=unordered never ran"));
+}
+
+TEST(Review, NothingPassesForADesignWhosePartNoSeedRan) {
+  const Review review =
+      quick_review("default", 10, {"design.cancellation=in-memory", "sale.cancelled=false"});
+  EXPECT_EQ(review.rows[0].grade("no-double-sale"), Grade::not_exercised);
+  EXPECT_THAT(to_html(review), HasSubstr("design.cancellation=in-memory never ran"));
 }
 
 TEST(Review, AScenariosTextStaysText) {
