@@ -242,7 +242,8 @@ Task<Response> Buyer::hold(Name name, std::uint32_t serial, std::uint32_t count,
   if (codes.size() > 1 && stage_.choose({name / "backwards", group_topic, 2, 500}) != 0) {
     std::ranges::reverse(codes);
   }
-  if (!codes.empty() && sometimes(name, seat_twice_topic, 20)) codes.push_back(codes.front());
+  if (!codes.empty() && scenario.buyers.max_group > 1 && sometimes(name, seat_twice_topic, 30))
+    codes.push_back(codes.front());
   if (detours(name / "hold", double_click_topic, 100)) {
     open_tab(name / "hold again", fingerprint(request),
              client_.send(name / "hold again", request, 1));

@@ -24,6 +24,8 @@ constexpr std::array turn_verbs = {
 
 // Long enough for a webhook, which may take two seconds, to arrive and for its work to be done.
 constexpr Duration turn_pause = 4s;
+// A service whose clock counts whole seconds sees a deadline pass this much later.
+constexpr Duration coarse_tick = 1s;
 
 constexpr Name name_of_turn(std::size_t index) { return (Name() / "turn")[index]; }
 
@@ -65,7 +67,8 @@ class TurnTaker {
   Task<void> keep_clear_of_deadlines() {
     for (const Placed& order : orders_) {
       const Duration left = order.deadline - stage_.now();
-      if (left >= 0s && left < 2 * turn_pause) co_await stage_.sleep(left + 1ms);
+      if (left >= -coarse_tick && left < 2 * turn_pause)
+        co_await stage_.sleep(left + coarse_tick + 1ms);
     }
   }
 

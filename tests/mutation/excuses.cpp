@@ -7,7 +7,7 @@ namespace lastseat::mutation {
 namespace {
 
 struct Rule {
-  std::string_view statement;  // A part of the mutant's statement.
+  std::string_view statement;  // A part of the mutant's statement, or a wrong answer's place.
   std::string_view what;       // A part of what it does.
   std::string_view reason;
 };
@@ -56,7 +56,8 @@ const std::vector<Rule> rules = {
 
 std::optional<std::string_view> excuse_for(const Mutant& mutant) {
   const auto found = std::ranges::find_if(rules, [&](const Rule& rule) {
-    return mutant.statement.find(rule.statement) != std::string::npos &&
+    return (mutant.place == rule.statement ||
+            mutant.statement.find(rule.statement) != std::string::npos) &&
            mutant.what.find(rule.what) != std::string::npos;
   });
   return found == rules.end() ? std::nullopt : std::optional(found->reason);

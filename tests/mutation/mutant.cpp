@@ -88,7 +88,7 @@ std::string mutate(std::string_view sql, const Mutants& mutants) {
   std::string blanked(sql);
   std::multimap<std::size_t, std::string_view, std::greater<>> insertions;
   for (const Mutant* mutant : mutants) {
-    if (mutant->target != impl::text_hash(sql) || mutant->length == 0) continue;
+    if (mutant->length == 0 || mutant->target != impl::text_hash(sql)) continue;
     if (mutant->kind == Mutant::Kind::where_term) {
       insertions.emplace(mutant->offset, "(");
       insertions.emplace(mutant->offset + mutant->length, " OR true)");

@@ -7,7 +7,7 @@
 
 namespace lastseat::mutation {
 
-// One guard taken out of the service.
+// One guard taken out of the service, or one wrong answer put into it.
 struct Mutant {
   enum class Kind {
     where_term,
@@ -15,11 +15,13 @@ struct Mutant {
     unique_index,
     row_count,
     idempotency_key,
-    transaction
+    transaction,
+    answer
   };
 
   Kind kind = Kind::where_term;
-  std::uint64_t target = 0;  // The hash of a statement's text, or a provider's operation.
+  std::uint64_t target =
+      0;  // A statement's hash, a provider's operation, or an index of wrong_answers().
   // For the kinds that edit SQL: the text to drop.
   std::size_t offset = 0;
   std::size_t length = 0;

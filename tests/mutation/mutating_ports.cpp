@@ -10,10 +10,10 @@ namespace lastseat::mutation {
 using impl::Statement;
 using impl::Task;
 
-class Mutator::Wrapped final : public impl::Database, public impl::Provider {
+class Mutator::Wrapped final : public impl::Database, public impl::Provider, public impl::Mailer {
  public:
   Wrapped(Mutator& mutator, impl::Ports& real)
-      : ports{real.runtime, *this, real.redis, real.broker, *this, real.mailer, real.on_call},
+      : ports{real.runtime, *this, real.redis, real.broker, *this, *this, real.on_call},
         mutator_(mutator),
         real_(real) {}
 
@@ -54,7 +54,17 @@ class Mutator::Wrapped final : public impl::Database, public impl::Provider {
     if (mutator_.has(Mutant::Kind::idempotency_key, static_cast<std::uint64_t>(call.operation))) {
       call.idempotency_key.clear();
     }
+    for (const WrongAnswer* wrong : mutator_.answers_) {
+      if (wrong->on_call) wrong->on_call(call);
+    }
     return real_.provider.call(std::move(call), site);
+  }
+
+  Task<void> send(impl::Ticket ticket, impl::Site site) override {
+    for (const WrongAnswer* wrong : mutator_.answers_) {
+      if (wrong->on_mail) wrong->on_mail(ticket);
+    }
+    return real_.mailer.send(std::move(ticket), site);
   }
 
   impl::Ports ports;
@@ -69,6 +79,26 @@ bool writes_or_locks(std::string_view sql) {
   return sql.starts_with("UPDATE") || sql.starts_with("INSERT") || sql.starts_with("DELETE") ||
          sql.find(" FOR ") != std::string_view::npos ||
          sql.find("pg_advisory") != std::string_view::npos;
+}
+
+Mutator::Mutator(Mutants mutants) : mutants_(std::move(mutants)) {
+  for (const Mutant* mutant : mutants_) {
+    if (mutant->kind == Mutant::Kind::answer)
+      answers_.push_back(&wrong_answers().at(mutant->target));
+  }
+}
+
+Task<impl::Response> Mutator::handle(const impl::Service& service, impl::Ports& ports,
+                                     impl::Request request) {
+  for (const WrongAnswer* wrong : answers_) {
+    const int status = wrong->on_request ? wrong->on_request(request) : 0;
+    if (status != 0) co_return impl::Response{.status = status};
+  }
+  impl::Response response = co_await service.handle(ports, request);
+  for (const WrongAnswer* wrong : answers_) {
+    if (wrong->on_response) wrong->on_response(request, response);
+  }
+  co_return response;
 }
 
 impl::Sql Mutator::migration(const impl::Sql& statement) {

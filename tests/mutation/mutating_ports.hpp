@@ -5,6 +5,7 @@
 #include <string>
 
 #include "sim/world/interposer.hpp"
+#include "tests/mutation/answers.hpp"
 #include "tests/mutation/mutant.hpp"
 
 namespace lastseat::mutation {
@@ -20,10 +21,12 @@ class Mutator : public sim::Interposer {
     bool has_changed_nothing = false;
   };
 
-  explicit Mutator(Mutants mutants) : mutants_(std::move(mutants)) {}
+  explicit Mutator(Mutants mutants);
 
   impl::Sql migration(const impl::Sql& statement) override;
   std::shared_ptr<impl::Ports> wrap(impl::Ports& real) override;
+  impl::Task<impl::Response> handle(const impl::Service& service, impl::Ports& ports,
+                                    impl::Request request) override;
 
   std::map<std::uint64_t, Use> statements;
   std::map<impl::ProviderCall::Operation, impl::Site> keyed_calls;
@@ -35,6 +38,7 @@ class Mutator : public sim::Interposer {
   impl::Sql rewrite(const impl::Sql& statement);
 
   Mutants mutants_;
+  std::vector<const WrongAnswer*> answers_;
   std::map<std::uint64_t, impl::Sql> rewritten_;
 };
 

@@ -9,9 +9,9 @@
 #include "properties/judge.hpp"
 #include "sim/choosers/random_chooser.hpp"
 #include "sim/provider/payment_provider.hpp"
+#include "sim/scenarios/load.hpp"
 #include "sim/world/simulator.hpp"
 #include "tests/mutation/mutating_ports.hpp"
-#include "tests/mutation/sales.hpp"
 
 namespace lastseat::mutation {
 namespace {
@@ -22,14 +22,13 @@ constexpr std::uint64_t survey_seeds = 300;
 
 struct Bench {
   Bench(const std::string& name, const Mutants& mutants)
-      : scenario(sale_named(name)),
+      : scenario(sim::load_scenario(name)),
         mutator(mutants),
         simulator(scenario, &mutator),
         judge(terms_of(scenario), {}, properties::Judge::Stop::at_first_failure) {}
 
   std::uint64_t run(std::uint64_t seed) {
     sim::RandomChooser chooser(seed, scenario.faults.enabled);
-    judge.reset();
     return simulator.run(chooser, judge).digest;
   }
   bool fails(std::uint64_t seed) {
@@ -84,6 +83,16 @@ std::vector<Mutant> mutants_of(const Mutator::Use& use) {
 
 }  // namespace
 
+std::vector<std::string> sound_scenarios() {
+  constexpr std::uint32_t most_buyers = 50;
+  std::vector<std::string> names = sim::builtin_scenarios();
+  std::erase_if(names, [](const std::string& name) {
+    const sim::Scenario scenario = sim::load_scenario(name);
+    return !scenario.expect.empty() || scenario.buyers.count > most_buyers;
+  });
+  return names;
+}
+
 std::vector<Mutant> make_mutants(const std::vector<std::string>& scenarios) {
   std::vector<Mutant> all;
   for (const std::string& name : scenarios) {
@@ -98,6 +107,12 @@ std::vector<Mutant> make_mutants(const std::vector<std::string>& scenarios) {
                       .target = static_cast<std::uint64_t>(operation),
                       .place = place_of(site, sim::name_of(operation)),
                       .what = "send no idempotency key"});
+    }
+    for (std::size_t index = 0; index < wrong_answers().size(); ++index) {
+      const WrongAnswer& wrong = wrong_answers()[index];
+      if (wrong.scenario == name)
+        here.push_back(
+            {.kind = Kind::answer, .target = index, .place = wrong.place, .what = wrong.what});
     }
     for (Mutant& mutant : here) {
       auto known = std::ranges::find_if(all, [&](const Mutant& other) {

@@ -9,7 +9,10 @@
 
 namespace lastseat::mutation {
 
-// Every mutant of the guards that the sound scenarios reach.
+// The sound built-in scenarios that are small enough to sweep many times.
+std::vector<std::string> sound_scenarios();
+
+// Every mutant of the guards that these scenarios reach, and the wrong answers that they can give.
 std::vector<Mutant> make_mutants(const std::vector<std::string>& scenarios);
 
 struct Kill {

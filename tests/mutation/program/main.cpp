@@ -9,7 +9,6 @@
 #include "tests/mutation/excuses.hpp"
 #include "tests/mutation/fatal_sets.hpp"
 #include "tests/mutation/in_parallel.hpp"
-#include "tests/mutation/sales.hpp"
 
 namespace lastseat::mutation {
 namespace {
@@ -46,7 +45,8 @@ int run(std::uint64_t runs, const std::vector<std::string>& sales) {
 
   Mutants survivors;
   for (std::size_t index = 0; index < mutants.size(); ++index) {
-    if (!kills[index]) survivors.push_back(&mutants[index]);
+    if (!kills[index] && mutants[index].kind != Mutant::Kind::answer)
+      survivors.push_back(&mutants[index]);
   }
   fmt::print(stderr, "trying the {} survivors together\n", survivors.size());
   std::vector<FatalSet> sets = find_fatal_sets(survivors, sales, 3 * runs);
@@ -82,7 +82,7 @@ int main(int argc, char** argv) {
   try {
     return lastseat::mutation::run(runs, words.size() > 1
                                              ? std::vector(words.begin() + 1, words.end())
-                                             : lastseat::mutation::sound_sales());
+                                             : lastseat::mutation::sound_scenarios());
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return 2;

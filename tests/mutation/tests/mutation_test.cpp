@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "impl/ports/sql.hpp"
+#include "tests/mutation/answers.hpp"
+#include "tests/mutation/excuses.hpp"
 #include "tests/mutation/trial.hpp"
 
 namespace lastseat::mutation {
@@ -25,17 +27,29 @@ TEST(Mutants, EachTermOfAConditionIsOneAndKeepsItsParameters) {
             "UPDATE t SET a = 1 WHERE (id = $1 OR true) AND (b OR (c AND d = ' AND '))");
 }
 
-TEST(Mutants, OnlyASecondEventShowsThatAStatementForgetsItsEvent) {
+TEST(Mutants, APlainSweepShowsThatAStatementForgetsItsEvent) {
   constexpr std::string_view sql =
       "UPDATE counters SET available = available - $2, version = version + 1 WHERE event_id = $1";
-  EXPECT_FALSE(hunt(without_term(sql, "event_id = $1", "counter"), 5));
-  EXPECT_TRUE(hunt(without_term(sql, "event_id = $1", "counter+second-event"), 5));
+  EXPECT_TRUE(hunt(without_term(sql, "event_id = $1", "counter"), 200));
 }
 
-TEST(Mutants, OnlySharedKeysShowThatAStatementForgetsItsBuyer) {
+TEST(Mutants, APlainSweepShowsThatAStatementForgetsItsBuyer) {
   constexpr std::string_view sql = "SELECT id FROM bookings WHERE user_id = $1 AND hold_key = $2";
-  EXPECT_FALSE(hunt(without_term(sql, "user_id = $1", "default"), 5));
-  EXPECT_TRUE(hunt(without_term(sql, "user_id = $1", "default+same-keys"), 5));
+  EXPECT_TRUE(hunt(without_term(sql, "user_id = $1", "default"), 200));
+}
+
+TEST(Mutants, APlainSweepCatchesEveryHarmfulWrongAnswer) {
+  for (std::size_t index = 0; index < wrong_answers().size(); ++index) {
+    const WrongAnswer& wrong = wrong_answers()[index];
+    const Mutant mutant{.kind = Mutant::Kind::answer,
+                        .target = index,
+                        .place = wrong.place,
+                        .what = wrong.what,
+                        .scenarios = {wrong.scenario}};
+    if (!excuse_for(mutant)) {
+      EXPECT_TRUE(hunt(mutant, 2000)) << mutant.name();
+    }
+  }
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ TEST_F(LedgerTest, RefundsNeverExceedTheChargeAndAFailedOneFreesItsMoney) {
   EXPECT_EQ(act(Operation::create_refund, {}, 3000).status, 400);
   EXPECT_EQ(act(Operation::create_refund).refunds.at(0).amount, Money{2000});
   EXPECT_EQ(act(Operation::create_refund).error, "charge_already_refunded");
-  ledger.fail(part);
+  ledger.set_status(part, impl::RefundStatus::failed);
   EXPECT_EQ(act(Operation::list_refunds).refunds.at(1).status, impl::RefundStatus::failed);
   EXPECT_EQ(act(Operation::create_refund).refunds.at(0).amount, Money{3000});
 }
