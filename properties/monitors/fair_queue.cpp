@@ -112,7 +112,8 @@ class FairQueue final : public Monitor {
     if (event.standing == Standing::admitted) return admit(event, visitor, hearing);
     // Someone who has been in may be at the back again by right.
     if (event.standing != Standing::waiting || visitor.was_admitted) return;
-    hearing.exercised();
+    // A room that is never full does not test its cap.
+    if (inside_.size() >= facts.terms().room_size) hearing.exercised();
     if (visitor.placed_event == no_event || event.time >= visitor.lease_ends) {
       visitor.placed_event = facts.event_index();
       visitor.overtaken_when_asked = false;
@@ -132,8 +133,6 @@ class FairQueue final : public Monitor {
   }
 
   void admit(const Event& event, Visitor& visitor, Hearing& hearing) {
-    // A room in which nobody has to wait tests neither its cap nor its order.
-    if (visitor.placed_event != no_event) hearing.exercised();
     const Admission admission{event.buyer, visitor.first_asked_event, hearing.facts.event_index(),
                               event.deadline};
     if (admission.first_asked_event >= latest_admitted_.first_asked_event)

@@ -14,8 +14,10 @@ class MergeCommand : public Program {
 
 TEST_F(MergeCommand, ShardsAddUpToWhatOneMachineGives) {
   run_three_shards("redis --first-seed 8 --seeds 20");
-  const auto merged = lastseat("merge shards --json").json();
-  const auto whole = lastseat("run redis --first-seed 8 --seeds 20 --json").json();
+  auto merged = lastseat("merge shards --json").json();
+  auto whole = lastseat("run redis --first-seed 8 --seeds 20 --json").json();
+  // Each shard runs its own first seeds twice.
+  for (auto* result : {&merged, &whole}) result->at("judged").as_object().erase("deterministic");
   for (const char* field : {"verdict", "properties", "runs", "first_seed", "last_seed", "stopped",
                             "digest", "statements", "tickets", "faults_fired", "reached",
                             "hold_replies", "load", "judged", "excused", "parts_run"}) {

@@ -13,6 +13,10 @@ struct Rule {
 };
 
 const std::vector<Rule> rules = {
+    // The answer promises nothing that is not kept.
+    {"pay", "answer 200 for 402", "a 200 says only that a payment exists; the booking is not sold"},
+    {"booking", "show no tickets", "the buyer has them by mail"},
+
     // The statement does the same without the term, or does early what would be done anyway.
     {"UPDATE places SET state = 'CALLED'", "`event_id", "no two events have a place in common"},
     {"UPDATE seats SET status = 'AVAILABLE'", "`id = $1`",

@@ -9,8 +9,6 @@
 
 namespace lastseat::impl::live {
 
-namespace {}  // namespace
-
 StripeClient::StripeClient(EventLoop& loop, const Url& url, std::string api_key,
                            CurrencyOf currency_of)
     : client_(loop, url), api_key_(std::move(api_key)), currency_of_(std::move(currency_of)) {

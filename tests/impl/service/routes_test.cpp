@@ -140,13 +140,13 @@ TEST(Routes, ASoldBookingCannotBeReleased) {
   EXPECT_EQ(shop.send("ann", ReleaseRequest{sold.id}).status, 409);
 }
 
-TEST(Routes, AWebhookForAPaymentThatWeNeverStartedSellsNothing) {
+TEST(Routes, AnotherApplicationsPaymentSellsNothingAndAlertsNobody) {
   Session shop;
   const BookingId booking = shop.hold("ann", {"A1"}).booking->id;
   const Payment stray{"pi_stray", booking, Money{5000}, PaymentStatus::succeeded};
   EXPECT_EQ(shop.send("", Webhook{.id = "evt_1", .payment = stray}).status, 200);
   EXPECT_EQ(shop.count(Kind::ticket_issued), 0);
-  EXPECT_EQ(shop.count(Kind::alerted), 1);
+  EXPECT_EQ(shop.count(Kind::alerted), 0);
 }
 
 TEST(Routes, RefundingATicketTwicePaysOnceAndPutsItsSeatOnSale) {

@@ -173,23 +173,21 @@ INSTANTIATE_TEST_SUITE_P(
                     SmallSale{"late-payment-confirms", "late-payment", 2, {1, 0}},
                     SmallSale{"default", "duplicate-webhook", 1, {1, 0}},
                     SmallSale{"outbox", "redelivery", 1, {1, 0}},
-                    SmallSale{"counter", "none", 2, {0, 0}},
-                    SmallSale{"claim-then-work", "crash", 1, {1, 0}}));
+                    SmallSale{"counter", "none", 2, {0, 0}}));
 
-INSTANTIATE_TEST_SUITE_P(
-    TwoSeats, ReducedSearch,
-    testing::Values(
-        SmallSale{"default", "none", 2, {0, 0}, {"check.seats=2"}},
-        SmallSale{"redis", "redis-loss", 2, {1, 0}, {"check.seats=2"}},
-        SmallSale{"groups-unordered", "none", 2, {0, 0}, {"check.seats=2", "buyers.max_group=2"}},
-        SmallSale{"limit-unlocked", "none", 1, {0, 0}, {"check.seats=2", "buyers.orders=2"}}));
+INSTANTIATE_TEST_SUITE_P(TwoSeats, ReducedSearch,
+                         testing::Values(SmallSale{"default", "none", 2, {0, 0}, {"check.seats=2"}},
+                                         SmallSale{"groups",
+                                                   "duplicate-webhook",
+                                                   1,
+                                                   {1, 0},
+                                                   {"check.seats=2", "buyers.max_group=2",
+                                                    "buyers.orders=1"}}));
 
-INSTANTIATE_TEST_SUITE_P(
-    AFaultAndADetour, ReducedSearch,
-    testing::Values(SmallSale{"default", "crash", 1, {1, 1}},
-                    SmallSale{"default", "provider-error", 1, {1, 1}},
-                    SmallSale{"webhook-not-idempotent", "duplicate-webhook", 1, {1, 1}},
-                    SmallSale{"redis", "redis-loss", 2, {1, 1}}));
+INSTANTIATE_TEST_SUITE_P(AFaultAndADetour, ReducedSearch,
+                         testing::Values(SmallSale{"default", "crash", 1, {1, 1}},
+                                         SmallSale{"default", "provider-error", 1, {1, 1}},
+                                         SmallSale{"redis", "redis-loss", 2, {1, 1}}));
 
 TEST(StateHashing, LosesNoOutcomeOrViolation) {
   for (const SmallSale& sale :

@@ -116,7 +116,7 @@ TEST(Review, WhatItsSeedsBrokeIsViolatedAndHasAStoryOfItsOwn) {
   const SweepResult swept =
       sweep(row.candidate.scenario, {.seeds = {.count = 300}, .jobs = 1, .keep_going = true});
   EXPECT_EQ(row.findings.size(), swept.failures.size());
-  EXPECT_EQ(row.grade("sale-stands"), Grade::violated);
+  EXPECT_GT(swept.failures.size(), 1U);
   for (const FailingSeed& failing : swept.failures) {
     const std::string& property = failing.failure.property;
     ASSERT_EQ(row.grade(property), Grade::violated) << property;

@@ -66,5 +66,15 @@ TEST_F(LedgerTest, AKeyReplaysEvenA500AndRefusesRivalsAndChangedParameters) {
   EXPECT_EQ(ledger.claim_key(call).value().error, "idempotency_error");
 }
 
+TEST_F(LedgerTest, AKeyIsForgottenAfterADay) {
+  const ProviderCall call{
+      .operation = Operation::create_refund, .idempotency_key = "k", .payment = payment};
+  const impl::Instant lapse = impl::Instant() + impl::keys_kept_for;
+  EXPECT_FALSE(ledger.claim_key(call, {}));
+  ledger.save_reply(call, {.status = 200});
+  EXPECT_TRUE(ledger.claim_key(call, lapse - std::chrono::seconds(1)));
+  EXPECT_FALSE(ledger.claim_key(call, lapse));
+}
+
 }  // namespace
 }  // namespace lastseat::sim
