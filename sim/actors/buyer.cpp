@@ -24,6 +24,8 @@ constexpr Topic browse_topic(Nature::detour, "browse");
 constexpr Topic try_again_topic(Nature::detour, "try-again");
 constexpr Topic other_seat_topic(Nature::detour, "other-seat");
 constexpr Topic second_go_topic(Nature::detour, "second-go");
+// Shrinks first, like a drawn key, since one buyer with two bookings is no simpler than two buyers.
+constexpr Topic second_booking_topic(Nature::sale, "second-go");
 constexpr Topic double_click_topic(Nature::detour, "double-click");
 constexpr Topic cancel_topic(Nature::detour, "cancel");
 constexpr Topic dawdle_topic(Nature::detour, "dawdle");
@@ -180,7 +182,7 @@ Task<void> Buyer::order(std::uint32_t index) {
       const bool gave_up = co_await decide(attempt, std::move(*response.booking), units);
       moves = false;
       // One buyer's two holds on a seat show whether the service can tell them apart.
-      if (!gave_up || !sometimes(attempt, second_go_topic, 600)) co_return;
+      if (!gave_up || !sometimes(attempt, second_booking_topic, 600)) co_return;
       const std::array<Duration, 3> pauses = {200ms, 0s, scenario.sale.hold_for / 10};
       co_await stage_.sleep(stage_.pick(attempt / "second go", hesitation_topic, pauses, 1, 500));
       continue;
