@@ -56,12 +56,13 @@ Task<void> mark_sent(Context context, const OwedRefund& refund) {
       refund.id, wait);
 }
 
-// The alert comes first, so that a crash in between repeats it rather than loses it.
+// The alert comes first, so that a crash in between repeats it rather than loses it. A refund whose
+// key was changed stays under watch, since the call that answered 500 may yet pay it, or fail too.
 Task<void> give_up(Context context, std::int64_t id, BookingId booking) {
   const Alert alert{"a refund failed", booking};
   co_await context.on_call.alert(alert);
   co_await context.database.run(
-      "UPDATE refunds SET status = 'FAILED', check_at = NULL WHERE id = $1", id);
+      "UPDATE refunds SET status = 'FAILED', check_at = NULL WHERE id = $1 AND attempt = 0", id);
 }
 
 // This key replays its 500, and the provider may still carry the call out. It cannot refund a whole
@@ -114,9 +115,10 @@ Task<void> check_sent_refund(Context context, const OwedRefund& refund, std::int
   std::optional<std::vector<Refund>> made = co_await look_up(context, refund);
   if (!made) co_return;
   std::erase_if(*made, [](const Refund& each) { return each.status == RefundStatus::failed; });
-  if (made->empty()) co_return co_await give_up(context, refund.id, refund.booking);
+  const bool failed = made->empty();
+  if (failed) co_await give_up(context, refund.id, refund.booking);
 
-  const bool pending = made->front().status == RefundStatus::pending;
+  const bool pending = !failed && made->front().status == RefundStatus::pending;
   if (made->size() > 1 || (pending && looks > 0)) {
     constexpr Label twice = "a refund was paid twice";
     constexpr Label stuck = "a refund is still pending";
@@ -131,8 +133,9 @@ Task<void> check_sent_refund(Context context, const OwedRefund& refund, std::int
         refund.id, looks, wait);
   } else {
     co_await context.database.run(
-        "UPDATE refunds SET status = 'PAID', check_at = NULL WHERE id = $1 AND status = 'SENT'",
-        refund.id);
+        "UPDATE refunds SET status = CASE WHEN $2 THEN 'FAILED' ELSE 'PAID' END, check_at = NULL "
+        "WHERE id = $1 AND status = 'SENT'",
+        refund.id, failed);
   }
 }
 

@@ -50,7 +50,7 @@ const std::vector<Rule> rules = {
      "the ticket's row refuses a second void, which is rolled back"},
     {"UPDATE bookings SET payment_id", "`status",
      "a payment for a released booking is refunded like any late one"},
-    {"UPDATE refunds SET status = 'PAID'", "`status",
+    {"UPDATE refunds SET status = CASE", "`status",
      "a refund is marked failed only after the alert has gone"},
     {"UPDATE tickets SET status = 'VOIDING', mail_at = now() WHERE", "commit before it",
      "the organiser repeats a cancellation until it is confirmed"},

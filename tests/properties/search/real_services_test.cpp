@@ -62,6 +62,12 @@ TEST(RealServices, ARefundWatchedForOnlyMinutesCanFailUnnoticed) {
               testing::EndsWith("its refund failed without anyone being alerted"));
 }
 
+TEST(RealServices, ARefundThatFailsTwiceIsReportedTwice) {
+  for (const std::uint64_t seed : {40'130, 180'172}) {
+    EXPECT_TRUE(sweep(scenario_with("default"), {.seeds = {seed, 1}, .jobs = 1}).failures.empty());
+  }
+}
+
 TEST(RealServices, TheReconcilerReachesEveryPaymentAtOneCallASecond) {
   const sim::Scenario scenario = scenario_with("default", {"cluster.provider_rate=1"});
   EXPECT_EQ(sweep_for_troubles(scenario, 300).first_failure, "");
