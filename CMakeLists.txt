@@ -36,9 +36,11 @@ find_path(LASTSEAT_XXHASH xxhash.h REQUIRED)
 find_library(LASTSEAT_MIMALLOC mimalloc)
 set(lastseat_allocator $<$<AND:$<CONFIG:Release>,$<BOOL:${LASTSEAT_MIMALLOC}>>:${LASTSEAT_MIMALLOC}>)
 
-# Gives `target` the project's flags and the .cpp files directly inside each folder named.
-# Parsing Asio, GoogleTest or Boost.JSON costs more than our own code, so a folder is one
-# translation unit, and file-local names must be unique within their folder.
+# lastseat_sources(target [COLD] folder...) gives `target` the project's flags and the .cpp files
+# directly inside each folder. Parsing Asio, GoogleTest or Boost.JSON costs more than our own code,
+# so the folders of one call are one translation unit, whose file-local names must be unique.
+# COLD is for code that no sweep spends time in, and builds it faster. It means -O1 and not -O0, or
+# the linker would hand its slow copies of the standard library's templates to the simulator.
 function(lastseat_sources target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
@@ -49,22 +51,31 @@ function(lastseat_sources target)
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
     # It also takes Asio's recycling of coroutine frames for a mismatch.
     $<$<CXX_COMPILER_ID:GNU>:-Wno-mismatched-new-delete>)
-  foreach(folder IN LISTS ARGN)
+  cmake_parse_arguments(PARSE_ARGV 1 arg COLD "" "")
+  set(folders ${arg_UNPARSED_ARGUMENTS})
+  set(files "")
+  foreach(folder IN LISTS folders)
     cmake_path(ABSOLUTE_PATH folder NORMALIZE)
-    file(GLOB files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.cpp)
-    if(NOT LASTSEAT_UNITY)
-      list(TRANSFORM files PREPEND ${PROJECT_SOURCE_DIR}/)
-      target_sources(${target} PRIVATE ${files})
-    elseif(files)
-      file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${folder})
-      string(REGEX REPLACE "/$" "" name ${name})
-      string(REPLACE / . name ${name})
-      list(TRANSFORM files REPLACE "(.+)" "#include \"\\1\"\n")
-      string(JOIN "" content ${files})
-      file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/units/${name}.cpp CONTENT "${content}")
-      target_sources(${target} PRIVATE ${PROJECT_BINARY_DIR}/units/${name}.cpp)
-    endif()
+    file(GLOB found CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.cpp)
+    list(APPEND files ${found})
   endforeach()
+  if(NOT files)
+    return()
+  elseif(LASTSEAT_UNITY)
+    list(GET files 0 name)
+    cmake_path(GET name PARENT_PATH name)
+    string(REPLACE / . name ${name})
+    list(TRANSFORM files REPLACE "(.+)" "#include \"\\1\"\n")
+    string(JOIN "" content ${files})
+    set(files ${PROJECT_BINARY_DIR}/units/${name}.cpp)
+    file(CONFIGURE OUTPUT ${files} CONTENT "${content}")
+  else()
+    list(TRANSFORM files PREPEND ${PROJECT_SOURCE_DIR}/)
+  endif()
+  target_sources(${target} PRIVATE ${files})
+  if(arg_COLD)
+    set_source_files_properties(${files} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+  endif()
 endfunction()
 
 # Lets `target` include "embedded/NAME.inc": a {"file name", "content"} pair for each file that

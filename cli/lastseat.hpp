@@ -6,4 +6,4 @@
 #include "impl/payments/settlement.hpp"
 #include "impl/service/parts.hpp"
 #include "properties/monitor.hpp"
-#include "traces/hash.hpp"
+#include "traces/support/hash.hpp"

@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/frame/interrupt.hpp"
 #include "cli/frame/memory.hpp"
 #include "cli/frame/terminal.hpp"
@@ -17,8 +17,8 @@
 #include "cli/results/result_files.hpp"
 #include "impl/ports/sql.hpp"
 #include "impl/service/design.hpp"
-#include "properties/search/lifeline.hpp"
-#include "traces/input.hpp"
+#include "properties/sweep/watchdog.hpp"
+#include "traces/support/input.hpp"
 
 namespace lastseat::cli {
 namespace {

@@ -6,12 +6,12 @@
 #include <stdexcept>
 #include <utility>
 
-#include "model/facts.hpp"
+#include "model/facts/facts.hpp"
 #include "properties/load_meter.hpp"
 #include "properties/monitor.hpp"
 #include "properties/registry.hpp"
 #include "properties/tally.hpp"
-#include "traces/hash.hpp"
+#include "traces/support/hash.hpp"
 
 namespace lastseat::properties {
 namespace {
@@ -59,8 +59,8 @@ class Case final : public Hearing {
 };
 
 // All that is known of one event's sale, and a case for each property.
-struct Docket {
-  Docket(const traces::Terms& terms, bool second) : facts(terms), is_second(second) {}
+struct SaleMonitors {
+  SaleMonitors(const traces::Terms& terms, bool second) : facts(terms), is_second(second) {}
 
   void observe(const traces::Event& event) {
     const bool shared = !traces::concerns_one_sale(event.kind);
@@ -103,31 +103,31 @@ struct Docket {
 }  // namespace
 
 struct Judge::State {
-  void add_docket(const traces::Terms& terms, std::span<const std::string> properties) {
-    Docket& docket = dockets.emplace_back(terms, !dockets.empty());
+  void add_sale(const traces::Terms& terms, std::span<const std::string> properties) {
+    SaleMonitors& sale = sales.emplace_back(terms, !sales.empty());
     for (const Property& property : registered_properties()) {
       const bool wanted = properties.empty() ||
                           std::ranges::find(properties, property.info.name) != properties.end();
       if (!wanted || !property.make_monitor) continue;
-      docket.cases.emplace_back(property, docket.facts, names, failures,
-                                docket.is_second ? "at the second event, " : "");
+      sale.cases.emplace_back(property, sale.facts, names, failures,
+                              sale.is_second ? "at the second event, " : "");
     }
   }
 
   void adopt(const traces::Terms& terms) {
     open.clear();
-    for (Docket& docket : dockets) {
-      if (docket.is_second && !terms.second_event) continue;
-      docket.adopt(terms);
-      open.push_back(&docket);
+    for (SaleMonitors& sale : sales) {
+      if (sale.is_second && !terms.second_event) continue;
+      sale.adopt(terms);
+      open.push_back(&sale);
     }
   }
 
   Stop stop;
   model::Names names;
   std::vector<traces::Failure> failures;
-  std::deque<Docket> dockets;
-  std::vector<Docket*> open;  // Those of the events that are on sale in this run.
+  std::deque<SaleMonitors> sales;
+  std::vector<SaleMonitors*> open;  // Those of the events that are on sale in this run.
 };
 
 Judge::Judge(const traces::Terms& terms, std::span<const std::string> properties, Stop stop)
@@ -136,8 +136,8 @@ Judge::Judge(const traces::Terms& terms, std::span<const std::string> properties
     if (!is_property(name)) throw std::invalid_argument("unknown property \"" + name + '"');
   }
   state_->stop = stop;
-  state_->add_docket(terms, properties);
-  state_->add_docket(terms, properties);
+  state_->add_sale(terms, properties);
+  state_->add_sale(terms, properties);
   state_->adopt(terms);
   reset();
 }
@@ -148,11 +148,11 @@ void Judge::use_names(model::Names names) { state_->names = std::move(names); }
 
 void Judge::reset() {
   state_->failures.clear();
-  for (Docket* docket : state_->open) {
-    docket->facts.reset();
-    docket->tally.reset();
-    docket->load_meter.reset();
-    for (Case& each : docket->cases) {
+  for (SaleMonitors* sale : state_->open) {
+    sale->facts.reset();
+    sale->tally.reset();
+    sale->load_meter.reset();
+    for (Case& each : sale->cases) {
       each.monitor->reset();
       each.broken = false;
     }
@@ -161,8 +161,8 @@ void Judge::reset() {
 }
 
 void Judge::forget_cases() {
-  for (Docket* docket : state_->open) {
-    for (Case& each : docket->cases) each.cases_judged = each.cases_excused = 0;
+  for (SaleMonitors* sale : state_->open) {
+    for (Case& each : sale->cases) each.cases_judged = each.cases_excused = 0;
   }
 }
 
@@ -174,23 +174,23 @@ void Judge::begin(const traces::Terms& terms) {
 const traces::Terms& Judge::terms() const { return state_->open.front()->facts.terms(); }
 
 bool Judge::observe(const traces::Event& event) {
-  for (Docket* docket : state_->open) docket->observe(event);
+  for (SaleMonitors* sale : state_->open) sale->observe(event);
   return state_->stop == Stop::at_the_end || state_->failures.empty();
 }
 
 const std::vector<traces::Failure>& Judge::failures() const { return state_->failures; }
 
 void Judge::add_coverage_to(Coverage& coverage) const {
-  for (Docket* docket : state_->open) {
-    docket->tally.add_to(coverage, docket->facts);
-    docket->load_meter.add_to(coverage.load, docket->facts);
+  for (SaleMonitors* sale : state_->open) {
+    sale->tally.add_to(coverage, sale->facts);
+    sale->load_meter.add_to(coverage.load, sale->facts);
   }
   for (std::size_t index = 0; index < state_->open.front()->cases.size(); ++index) {
     std::uint64_t judged = 0;
     std::uint64_t excused = 0;
-    for (const Docket* docket : state_->open) {
-      judged += docket->cases[index].cases_judged;
-      excused += docket->cases[index].cases_excused;
+    for (const SaleMonitors* sale : state_->open) {
+      judged += sale->cases[index].cases_judged;
+      excused += sale->cases[index].cases_excused;
     }
     const std::string& name = state_->open.front()->cases[index].name;
     add_count(coverage.exercised, name, judged > 0 ? 1 : 0);
@@ -201,28 +201,28 @@ void Judge::add_coverage_to(Coverage& coverage) const {
 
 std::uint64_t Judge::state_hash() const {
   std::uint64_t hash = 0;
-  for (Docket* docket : state_->open) {
-    hash = traces::mix(hash, docket->facts.state_hash());
-    for (const Case& each : docket->cases) {
+  for (SaleMonitors* sale : state_->open) {
+    hash = traces::mix(hash, sale->facts.state_hash());
+    for (const Case& each : sale->cases) {
       hash = traces::mix(hash,
-                         each.broken ? ~std::uint64_t{0} : each.monitor->state_hash(docket->facts));
+                         each.broken ? ~std::uint64_t{0} : each.monitor->state_hash(sale->facts));
     }
   }
   return hash;
 }
 
 std::vector<model::Use> Judge::uses_of(const traces::Event& event) const {
-  const Docket& docket = *state_->open.front();
+  const SaleMonitors& sale = *state_->open.front();
   std::vector<model::Use> uses;
   std::uint64_t owner = 0;
   const auto add = [&](std::optional<model::Use> use) {
     ++owner;
     if (use) uses.push_back({traces::hash_of(owner, use->thing), use->written});
   };
-  add(docket.ordered.contains(event.kind) ? std::optional(model::Use{.written = true})
-                                          : std::nullopt);
+  add(sale.ordered.contains(event.kind) ? std::optional(model::Use{.written = true})
+                                        : std::nullopt);
   add(model::Facts::use_of(event));
-  for (const Case& each : docket.cases) add(each.monitor->use_of(event));
+  for (const Case& each : sale.cases) add(each.monitor->use_of(event));
   return uses;
 }
 

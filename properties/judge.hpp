@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "model/kinds.hpp"
-#include "model/names.hpp"
-#include "model/use.hpp"
+#include "model/facts/kinds.hpp"
+#include "model/facts/names.hpp"
+#include "model/facts/use.hpp"
 #include "properties/load.hpp"
 #include "traces/event.hpp"
 #include "traces/trace.hpp"
@@ -19,9 +19,8 @@ namespace lastseat::properties {
 
 struct PropertyInfo {
   std::string name;
-  std::string meaning;        // One plain sentence.
-  bool eventual = false;      // Judged only once the world has drained.
-  bool from_outside = false;  // Needs no event that only the simulation can see.
+  std::string meaning;    // One plain sentence.
+  bool eventual = false;  // Judged only once the world has drained.
 };
 
 // Every property, in the order of reports. `deterministic` is listed, but only a sweep judges it.

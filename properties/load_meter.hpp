@@ -5,8 +5,8 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 
-#include "model/facts.hpp"
-#include "model/kinds.hpp"
+#include "model/facts/facts.hpp"
+#include "model/facts/kinds.hpp"
 #include "properties/load.hpp"
 #include "traces/event.hpp"
 

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "model/facts.hpp"
-#include "model/kinds.hpp"
-#include "model/names.hpp"
+#include "model/facts/facts.hpp"
+#include "model/facts/kinds.hpp"
+#include "model/facts/names.hpp"
 #include "properties/judge.hpp"
 #include "traces/event.hpp"
 
@@ -42,6 +42,8 @@ class Monitor {
 
   // The kinds of event that it wants. None, if the terms give it nothing to judge.
   virtual model::Kinds watches(const traces::Terms& terms) const = 0;
+  // Those that a history must be able to show, or the property is not judged.
+  virtual model::Kinds needs(const traces::Terms& terms) const { return watches(terms); }
   // Those whose order between unrelated tasks can change its verdict.
   virtual model::Kinds ordered(const traces::Terms& terms) const { return watches(terms); }
   // Order that matters only between a few events, and would cost too much in `ordered`. It is asked

@@ -10,9 +10,9 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "model/facts.hpp"
-#include "model/kinds.hpp"
-#include "model/per_seat.hpp"
+#include "model/facts/facts.hpp"
+#include "model/facts/kinds.hpp"
+#include "model/facts/per_seat.hpp"
 #include "properties/judge.hpp"
 #include "traces/event.hpp"
 

@@ -15,18 +15,18 @@ function(lastseat_test name)
 endfunction()
 
 lastseat_test(ports_test FOLDERS impl/ports LINK lastseat_ports)
-lastseat_test(service_test FOLDERS impl/service impl/counted properties/catalogue LINK lastseat_search)
+lastseat_test(service_test FOLDERS impl/service impl/counted properties/catalogue LINK lastseat_sweep)
 lastseat_test(model_test FOLDERS model LINK lastseat_model)
 lastseat_test(properties_test FOLDERS properties properties/monitors LINK lastseat_properties)
-lastseat_test(choosers_test FOLDERS sim/choosers LINK lastseat_choosers)
-lastseat_test(kernel_test FOLDERS sim/kernel sim/provider sim/redis sim/broker LINK lastseat_kernel lastseat_actors)
-lastseat_test(sql_test FOLDERS impl/dialect sim/sql sim/sql/isolation sim/sql/random
+lastseat_test(choosers_test FOLDERS sim/choosers LINK lastseat_kernel)
+lastseat_test(kernel_test FOLDERS sim/kernel sim/provider sim/linked/redis sim/linked/broker LINK lastseat_sale)
+lastseat_test(sql_test FOLDERS impl/pgsql sim/linked/sql sim/linked/sql/isolation sim/linked/sql/random
   LINK lastseat_sql rapidcheck)
 lastseat_test(traces_test FOLDERS traces traces/file traces/history traces/render LINK lastseat_traces)
 lastseat_test(scenarios_test FOLDERS sim/scenarios LINK lastseat_scenarios)
-lastseat_test(reports_test FOLDERS properties/audit properties/review LINK lastseat_search)
-lastseat_test(crowd_test FOLDERS impl/crowd LINK lastseat_search)
-lastseat_test(search_test FOLDERS properties/search LINK lastseat_search)
+lastseat_test(reports_test FOLDERS properties/audit properties/review LINK lastseat_sweep)
+lastseat_test(crowd_test FOLDERS impl/crowd LINK lastseat_sweep)
+lastseat_test(search_test FOLDERS properties/sweep LINK lastseat_sweep)
 lastseat_test(cli_test FOLDERS cli LINK lastseat::gtest Boost::json)
 target_compile_definitions(cli_test PRIVATE LASTSEAT_PROGRAMS="$<TARGET_FILE_DIR:lastseat>")
 add_dependencies(cli_test lastseat)
@@ -34,7 +34,7 @@ add_dependencies(cli_test lastseat)
 find_package(benchmark REQUIRED)
 add_executable(lastseat_bench)
 lastseat_sources(lastseat_bench bench)
-target_link_libraries(lastseat_bench PRIVATE lastseat_search fmt::fmt benchmark::benchmark_main
+target_link_libraries(lastseat_bench PRIVATE lastseat_sweep fmt::fmt benchmark::benchmark_main
   ${lastseat_allocator})
 
 # Tests that need a server or a browser carry the label "live".
@@ -46,11 +46,11 @@ if(LASTSEAT_LIVE)
   endforeach()
 endif()
 
-lastseat_test(world_test FOLDERS sim/world properties/check LINK lastseat_search)
+lastseat_test(world_test FOLDERS sim/linked properties/check LINK lastseat_sweep)
 
 add_library(lastseat_mutation STATIC)
 lastseat_sources(lastseat_mutation mutation)
-target_link_libraries(lastseat_mutation PUBLIC lastseat_search fmt::fmt)
+target_link_libraries(lastseat_mutation PUBLIC lastseat_sweep fmt::fmt)
 lastseat_test(mutation_test FOLDERS mutation/tests LINK lastseat_mutation)
 add_executable(lastseat_mutate)
 lastseat_sources(lastseat_mutate mutation/program)
@@ -61,9 +61,9 @@ lastseat_test(generators_test FOLDERS properties/generators LINK lastseat_genera
 # The simulated PostgreSQL and Redis against the real ones. tests/live runs it.
 if(TARGET PkgConfig::LASTSEAT_CLIENTS)
   add_executable(differential_test)
-  lastseat_sources(differential_test sim/sql/differential sim/redis/differential)
-  target_sources(differential_test PRIVATE sim/sql/random/grammar.cpp)
-  target_link_libraries(differential_test PRIVATE lastseat_sql lastseat_kernel rapidcheck
+  lastseat_sources(differential_test sim/linked/sql/differential sim/linked/redis/differential)
+  target_sources(differential_test PRIVATE sim/linked/sql/random/grammar.cpp)
+  target_link_libraries(differential_test PRIVATE lastseat_sql rapidcheck
     PkgConfig::LASTSEAT_CLIENTS GTest::gtest_main)
 endif()
 add_subdirectory(fuzz)

@@ -1,4 +1,5 @@
 add_library(lastseat_traces STATIC)
-lastseat_sources(lastseat_traces . file history render)
+lastseat_sources(lastseat_traces . support history)
+lastseat_sources(lastseat_traces COLD render file)
 lastseat_embed(lastseat_traces page render/page/*.css render/page/*.js)
 target_link_libraries(lastseat_traces PRIVATE Boost::json fmt::fmt)

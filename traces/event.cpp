@@ -6,7 +6,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "traces/hash.hpp"
+#include "traces/support/hash.hpp"
 
 namespace lastseat::traces {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "traces/input.hpp"
+#include "traces/support/input.hpp"
 #include "traces/trace.hpp"
 
 // The trace file, as docs/traces.md describes it. Every function here throws BadInput.

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "sim/scenarios/load.hpp"
-#include "traces/input.hpp"
-#include "traces/text.hpp"
+#include "traces/support/input.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::cli {
 

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "traces/text.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::cli {
 namespace {

@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 
 #include "impl/service/design.hpp"
-#include "properties/search/outcome.hpp"
+#include "properties/sweep/outcome.hpp"
 #include "sim/scenarios/load.hpp"
-#include "sim/world/simulator.hpp"
-#include "traces/text.hpp"
+#include "sim/targets.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::cli {
 namespace {
@@ -43,7 +43,7 @@ sim::Scenario with_overrides(sim::Scenario scenario, const Arguments& arguments)
     scenario.faults.enabled = sim::parse_faults(*faults);
   }
   try {
-    const sim::Simulator trial(scenario);
+    sim::make_target(scenario);
   } catch (const impl::BadDesign& error) {
     throw traces::BadInput(arguments.text("SCENARIO").value_or(scenario.name), 0, error.what());
   }

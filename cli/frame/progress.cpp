@@ -5,7 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "traces/text.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::cli {
 namespace {

@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "properties/search/version.hpp"
-#include "traces/input.hpp"
+#include "properties/sweep/version.hpp"
+#include "traces/support/input.hpp"
 
 namespace lastseat::cli {
 namespace {

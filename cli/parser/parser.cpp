@@ -12,8 +12,8 @@
 #include <CLI/Formatter.hpp>
 
 #include "cli/frame/terminal.hpp"
-#include "traces/input.hpp"
-#include "traces/text.hpp"
+#include "traces/support/input.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::cli {
 namespace {

@@ -2,8 +2,8 @@
 #include <boost/json/serialize.hpp>
 
 #include "cli/results/formats.hpp"
-#include "properties/search/version.hpp"
-#include "traces/text.hpp"
+#include "properties/sweep/version.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "cli/results/formats.hpp"
-#include "properties/search/version.hpp"
-#include "traces/text.hpp"
+#include "properties/sweep/version.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "cli/results/report.hpp"
-#include "traces/text.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::cli {
 namespace {

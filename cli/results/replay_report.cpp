@@ -4,20 +4,21 @@
 
 #include <fmt/format.h>
 
-#include "properties/search/runner.hpp"
-#include "traces/text.hpp"
+#include "properties/sweep/runner.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::cli {
 namespace {
 
 std::string comparison_notes(const properties::Replay& replay, const traces::Trace& recording) {
-  if (!replay.parting) {
+  if (!replay.divergence) {
     return note("the run",
                 {{"is identical to the recording", "digest " + traces::hex(replay.run.digest)}});
   }
-  std::string notes = note("the runs", {{fmt::format("part at step {}", replay.parting->step)}}) +
-                      note("  recorded", {{replay.parting->expected}}) +
-                      note("  now", {{replay.parting->actual}});
+  std::string notes =
+      note("the runs", {{fmt::format("part at step {}", replay.divergence->step)}}) +
+      note("  recorded", {{replay.divergence->expected}}) +
+      note("  now", {{replay.divergence->actual}});
   if (recording.revision != replay.run.revision) {
     notes += note("recorded by",
                   {{fmt::format("lastseat {} ({})", recording.version, recording.revision)}});
@@ -61,14 +62,14 @@ Report report_of(const properties::Replay& replay, const traces::Trace& recordin
   report.covered = fmt::format("{} {}", traces::printable(path.string()), fate);
   report.notes = comparison_notes(replay, recording);
   report.details = {{"trace", traces::printable(path.string())},
-                    {"exact", !replay.parting},
+                    {"exact", !replay.divergence},
                     {"digest", traces::hex(replay.run.digest)},
                     {"choices_recorded", recording.choices.size()},
                     {"choices_used", replay.run.choices.size()}};
-  if (replay.parting) {
-    report.details["parting"] = {{"step", replay.parting->step},
-                                 {"recorded", replay.parting->expected},
-                                 {"now", replay.parting->actual}};
+  if (replay.divergence) {
+    report.details["parting"] = {{"step", replay.divergence->step},
+                                 {"recorded", replay.divergence->expected},
+                                 {"now", replay.divergence->actual}};
   }
   return report;
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/results/report.hpp"
-#include "properties/search/replay.hpp"
+#include "properties/sweep/replay.hpp"
 
 namespace lastseat::cli {
 

@@ -13,9 +13,9 @@
 #include "cli/frame/progress.hpp"
 #include "cli/frame/terminal.hpp"
 #include "cli/results/formats.hpp"
-#include "traces/input.hpp"
-#include "traces/output.hpp"
-#include "traces/text.hpp"
+#include "traces/support/input.hpp"
+#include "traces/support/output.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::cli {
 namespace {
@@ -122,7 +122,7 @@ ExitCode deliver(std::span<const Report> reports, std::string_view key,
 }
 
 properties::CaptureOptions capture_options(const Arguments& arguments, std::string reproduce) {
-  const auto show = [progress = std::make_shared<Progress>()](const properties::Script& best) {
+  const auto show = [progress = std::make_shared<Progress>()](const properties::RunInputs& best) {
     progress->update([&] {
       const auto faults = properties::count_choices(best.choices, traces::Nature::fault);
       return fmt::format("shrinking: {} and {}", traces::count_of(best.cast.size(), "buyer"),

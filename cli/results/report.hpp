@@ -7,7 +7,7 @@
 #include <boost/json/object.hpp>
 
 #include "cli/frame/command.hpp"
-#include "properties/search/outcome.hpp"
+#include "properties/sweep/outcome.hpp"
 
 // The one way in which commands give a verdict: as text or JSON, as JUnit, and as an exit code.
 namespace lastseat::cli {

@@ -8,9 +8,9 @@
 
 #include "cli/frame/options.hpp"
 #include "cli/results/formats.hpp"
-#include "traces/input.hpp"
-#include "traces/output.hpp"
-#include "traces/text.hpp"
+#include "traces/support/input.hpp"
+#include "traces/support/output.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::cli {
 namespace {

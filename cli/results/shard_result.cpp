@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "cli/results/formats.hpp"
-#include "traces/json_text.hpp"
+#include "traces/support/json_text.hpp"
 #include "traces/trace_file.hpp"
 
 namespace lastseat::cli {

@@ -4,8 +4,8 @@
 
 #include "cli/results/formats.hpp"
 #include "cli/results/load_figures.hpp"
-#include "traces/input.hpp"
-#include "traces/text.hpp"
+#include "traces/support/input.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cli/results/report.hpp"
-#include "properties/search/sweep.hpp"
+#include "properties/sweep/sweep.hpp"
 
 namespace lastseat::cli {
 

@@ -1,4 +1,4 @@
-#include "traces/text.hpp"
+#include "traces/support/text.hpp"
 
 #include <vector>
 

@@ -26,7 +26,7 @@ Task<Result> look_up_stock(Database& database, const Hold& hold) {
       hold.event, hold.user, hold.key, hold.quantity);
 }
 
-void apply_terms(Context context, const Row& row, Hold& hold) {
+void apply_counted_terms(Context context, const Row& row, Hold& hold) {
   hold.now = context.parts.clock->now(context.runtime, row.instant(0));
   hold.expires_at = hold.now + row.duration(1);
   hold.reclaim_until = context.parts.expiry->takers_reclaim() ? hold.now : Instant{};
@@ -84,7 +84,7 @@ Task<Response> CountedStock::hold(Context context, Hold hold) const {
   if (!row.is_null(5)) co_return co_await repeated(context, hold, BookingId{row.integer(5)});
   if (row.boolean(4)) co_return reply(409, "event_cancelled");
   if (!row.boolean(6)) co_return reply(409, "not_enough_left");
-  apply_terms(context, row, hold);
+  apply_counted_terms(context, row, hold);
 
   Booked booking;
   try {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "impl/payments/tickets.hpp"
-#include "impl/service/quietly.hpp"
+#include "impl/service/best_effort.hpp"
 #include "impl/service/roles.hpp"
 
 namespace lastseat::impl {
@@ -27,7 +27,7 @@ class CancelInMemory : public Cancellation {
     for (const Row row : tickets.rows()) {
       const TicketId ticket{row.integer(0)};
       co_await start_voiding(context, ticket);
-      co_await quietly(follow_up_ticket(context, ticket));
+      co_await best_effort(follow_up_ticket(context, ticket));
     }
   }
 };

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "impl/holds/atomic_hold.hpp"
-#include "impl/service/quietly.hpp"
+#include "impl/service/best_effort.hpp"
 
 namespace lastseat::impl {
 
@@ -29,7 +29,7 @@ class RedisHold : public AtomicHold {
     Booked booking;
     if (locked == hold.seats.size()) booking = co_await HoldStrategy::place(context, hold);
     while (locked > 0) {
-      co_await quietly(unlock(context.redis, lock_name(hold.seats[--locked]), token));
+      co_await best_effort(unlock(context.redis, lock_name(hold.seats[--locked]), token));
     }
     co_return booking;
   }

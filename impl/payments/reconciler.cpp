@@ -9,7 +9,7 @@
 #include "impl/payments/refunds.hpp"
 #include "impl/payments/settlement.hpp"
 #include "impl/payments/tickets.hpp"
-#include "impl/service/quietly.hpp"
+#include "impl/service/best_effort.hpp"
 #include "impl/service/roles.hpp"
 
 namespace lastseat::impl {
@@ -80,7 +80,7 @@ Task<void> for_each_claimed(Context context, Sql claim, Instant round_began, Ste
   const Duration put_off = context.parts.job_period - context.parts.head_start;
   while (true) {
     const Result due = co_await context.database.run(claim, round_began, page_size, put_off);
-    for (const Row row : due.rows()) co_await quietly(step(context, row));
+    for (const Row row : due.rows()) co_await best_effort(step(context, row));
     if (due.row_count() < page_size) co_return;
   }
 }
@@ -127,7 +127,7 @@ Task<void> follow_up_tickets(Context context) {
         page_size);
     for (const Row row : due.rows()) {
       after = row.integer(0);
-      co_await quietly(follow_up_ticket(context, TicketId{after}));
+      co_await best_effort(follow_up_ticket(context, TicketId{after}));
     }
     if (due.row_count() < page_size) co_return;
   }

@@ -5,7 +5,7 @@
 
 #include "impl/payments/refunds.hpp"
 #include "impl/payments/tickets.hpp"
-#include "impl/service/quietly.hpp"
+#include "impl/service/best_effort.hpp"
 #include "impl/service/roles.hpp"
 
 namespace lastseat::impl {
@@ -79,7 +79,7 @@ Task<bool> finish_sale(Context context, Transaction& tx, const Booking& booking)
   if (tickets.empty()) co_return false;
   co_await tx.commit();
   co_await context.parts.stock->hold_ended(context, booking);
-  for (const Ticket& ticket : tickets) co_await quietly(mail_ticket(context, ticket));
+  for (const Ticket& ticket : tickets) co_await best_effort(mail_ticket(context, ticket));
   co_return true;
 }
 
@@ -95,7 +95,7 @@ Task<void> refund_booking(Context context, const Booking& booking) {
   co_await tx.commit();
   co_await context.parts.stock->hold_ended(context, booking);
   context.runtime.count("late-payment-refunded");
-  co_await quietly(pay_refund(context, refund));
+  co_await best_effort(pay_refund(context, refund));
 }
 
 }  // namespace lastseat::impl

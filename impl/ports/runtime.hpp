@@ -57,7 +57,7 @@ class Runtime {
   // Text that no other call gives, on any instance.
   virtual std::string token() = 0;
 
-  // Runs a task in the background. Unavailable and SqlError end it quietly.
+  // Runs a task in the background. Unavailable and SqlError end it best_effort.
   virtual void spawn(Label name, Task<void> task) = 0;
   // Runs a round of a job about once a period, never two at once on this instance. Unavailable and
   // SqlError end only that round. Rounds share nothing but what they put in a port.

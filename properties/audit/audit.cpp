@@ -5,9 +5,11 @@
 
 #include <fmt/format.h>
 
-#include "model/kinds.hpp"
-#include "traces/text.hpp"
-#include "traces/utf8.hpp"
+#include "model/facts/kinds.hpp"
+#include "properties/registry.hpp"
+#include "traces/history/line_kinds.hpp"
+#include "traces/support/text.hpp"
+#include "traces/support/utf8.hpp"
 
 namespace lastseat::properties {
 namespace {
@@ -25,7 +27,10 @@ bool among(std::string_view name, std::initializer_list<std::string_view> names)
 std::string_view lack_of(const PropertyInfo& property, const traces::History& history,
                          model::Kinds present) {
   const std::string_view name = property.name;
-  if (!property.from_outside) return "a view inside the service";
+  const auto has_a_line = [](Kind kind) {
+    return std::ranges::count(traces::line_kinds, kind, &traces::LineKind::kind) > 0;
+  };
+  if (!can_judge(name, history.terms, has_a_line)) return "a view inside the service";
   if (!history.has_requests) {
     if (among(name, {"clean-conflict", "refines-model", "fresh-map", "fair-queue",
                      "no-stranded-seat", "drains"})) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "properties/search/outcome.hpp"
+#include "properties/sweep/outcome.hpp"
 #include "traces/history/history.hpp"
 
 namespace lastseat::properties {

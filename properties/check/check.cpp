@@ -1,14 +1,13 @@
 #include "properties/check/check.hpp"
 
 #include <algorithm>
-#include <deque>
 
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "properties/check/judge_referee.hpp"
-#include "properties/search/runner.hpp"
-#include "traces/text.hpp"
+#include "properties/sweep/runner.hpp"
+#include "properties/tally.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::properties {
 namespace {
@@ -69,11 +68,6 @@ sim::Scenario within_bounds(sim::Scenario scenario) {
 
 CheckResult check(const sim::Scenario& scenario, const CheckOptions& options) {
   const sim::Scenario bounded = within_bounds(scenario);
-  std::deque<JudgeReferee> judges;
-  std::vector<exhaustive::Referee*> referees(options.jobs);
-  for (exhaustive::Referee*& referee : referees)
-    referee = &judges.emplace_back(terms_of(bounded), options.properties);
-
   CheckResult result;
   const auto start = std::chrono::steady_clock::now();
   const auto out_of_time = [&] {
@@ -88,15 +82,17 @@ CheckResult check(const sim::Scenario& scenario, const CheckOptions& options) {
     const auto go_on = [&](const exhaustive::SearchCounts& counts) {
       return !out_of_time() && (!options.on_progress || options.on_progress(budget, plus(counts)));
     };
-    exhaustive::SearchResult found =
-        exhaustive::search(bounded, referees,
-                           {.bounds = budget,
-                            .reduce = options.reduce,
-                            .keep_going = options.keep_going,
-                            .memory_bytes = options.memory_bytes.value_or(half_of_memory()),
-                            .on_progress = go_on});
+    exhaustive::SearchResult found = exhaustive::search(
+        bounded, {.bounds = budget,
+                  .properties = options.properties,
+                  .jobs = options.jobs,
+                  .reduce = options.reduce,
+                  .keep_going = options.keep_going,
+                  .memory_bytes = options.memory_bytes.value_or(half_of_memory()),
+                  .on_progress = go_on});
     result.end = end_of(found.end, out_of_time());
     result.counts = plus(found.counts);
+    result.coverage.add(found.coverage);
     result.outcomes = std::move(found.outcomes);
     result.counterexamples = std::move(found.counterexamples);
     if (result.end != End::complete || !result.counterexamples.empty()) break;
@@ -107,7 +103,6 @@ CheckResult check(const sim::Scenario& scenario, const CheckOptions& options) {
   std::ranges::sort(result.counterexamples, {}, [](const exhaustive::Counterexample& found) {
     return rank_of(found.failure.property);
   });
-  for (const JudgeReferee& judge : judges) result.coverage.add(judge.coverage());
   return result;
 }
 
@@ -129,9 +124,9 @@ Outcome outcome_of(const sim::Scenario& scenario, const CheckOptions& options,
 
 Finding capture(const sim::Scenario& scenario, const exhaustive::Counterexample& counterexample,
                 const CaptureOptions& options) {
-  const Script script{traces::TimeMode::untimed, whole_cast(scenario.check.buyers),
-                      counterexample.choices};
-  return capture(within_bounds(scenario), script, counterexample.failure, options);
+  const RunInputs inputs{traces::TimeMode::untimed, whole_cast(scenario.check.buyers),
+                         counterexample.choices};
+  return capture(within_bounds(scenario), inputs, counterexample.failure, options);
 }
 
 std::string in_words(const exhaustive::Budget& budget) {

@@ -8,13 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "model/search/exhaustive.hpp"
-#include "properties/search/outcome.hpp"
+#include "properties/check/exhaustive.hpp"
+#include "properties/sweep/outcome.hpp"
 
 // Judges every behaviour of the real service within a scenario's [check] bounds.
 namespace lastseat::properties {
-
-namespace exhaustive = model::exhaustive;
 
 struct CheckOptions {
   std::vector<std::string> properties;  // Empty for all.

@@ -8,8 +8,8 @@
 #include <rapidcheck.h>
 
 #include "impl/service/service.hpp"
-#include "model/lockstep.hpp"
-#include "properties/search/seeds.hpp"
+#include "model/refinement/reply_predictor.hpp"
+#include "properties/sweep/seeds.hpp"
 #include "sim/scenarios/load.hpp"
 
 namespace lastseat::properties {
@@ -19,8 +19,8 @@ using namespace std::chrono_literals;
 using sim::Scenario;
 using sim::Turn;
 
-static_assert(Turn::most_buyers <= model::Lockstep::buyers &&
-              Turn::most_orders_each <= model::Lockstep::orders_each &&
+static_assert(Turn::most_buyers <= model::ReplyPredictor::buyers &&
+              Turn::most_orders_each <= model::ReplyPredictor::orders_each &&
               Turn::most_seats <= model::most_seats);
 
 // These draw inside rc::gen::exec, over the whole range at any size, and shrink to the first value.

@@ -7,7 +7,7 @@
 
 #include <rapidcheck/Gen.h>
 
-#include "sim/actors/turns.hpp"
+#include "sim/sale/turns.hpp"
 #include "sim/scenarios/scenario.hpp"
 
 namespace lastseat::properties {

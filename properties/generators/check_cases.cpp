@@ -7,8 +7,8 @@
 #include <rapidcheck.h>
 #include <rapidcheck/detail/TestListenerAdapter.h>
 
-#include "properties/search/runner.hpp"
-#include "properties/search/seeds.hpp"
+#include "properties/sweep/runner.hpp"
+#include "properties/sweep/seeds.hpp"
 #include "sim/choosers/replay_chooser.hpp"
 #include "traces/story.hpp"
 
@@ -67,7 +67,7 @@ CaseResult check_cases(const rc::Gen<TestCase>& cases, const CaseOptions& option
   std::ostringstream report;
   rc::detail::printResultMessage(outcome, report);
   if (failing) {
-    result.finding = capture(scenario, script_of(*failing), *failing->failure, {options.folder});
+    result.finding = capture(scenario, inputs_of(*failing), *failing->failure, {options.folder});
     if (const auto& trace = result.finding->trace) {
       report << "\n\n" << traces::tell_story(*trace, {.path = result.finding->path.string()});
     }

@@ -7,7 +7,7 @@
 
 #include "properties/generators/cases.hpp"
 #include "properties/judge.hpp"
-#include "properties/search/finding.hpp"
+#include "properties/sweep/finding.hpp"
 
 namespace lastseat::properties {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "model/claims.hpp"
-#include "model/per_seat.hpp"
+#include "model/facts/per_seat.hpp"
+#include "model/refinement/claims.hpp"
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
@@ -84,9 +84,8 @@ class AllOrNothing final : public Monitor {
 }  // namespace
 
 Property all_or_nothing() {
-  return property_of<AllOrNothing>({.name = "all-or-nothing",
-                                    .meaning = "A group gets all of its seats or none.",
-                                    .from_outside = true});
+  return property_of<AllOrNothing>(
+      {.name = "all-or-nothing", .meaning = "A group gets all of its seats or none."});
 }
 
 }  // namespace lastseat::properties::monitors

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "properties/monitor.hpp"
-#include "traces/hash.hpp"
-#include "traces/text.hpp"
+#include "traces/support/hash.hpp"
+#include "traces/support/text.hpp"
 
 // The built-in properties, one to a file, and the words that they share.
 namespace lastseat::properties::monitors {

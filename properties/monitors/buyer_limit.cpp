@@ -6,7 +6,7 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <fmt/format.h>
 
-#include "model/sure_stock.hpp"
+#include "model/refinement/sure_stock.hpp"
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
@@ -72,8 +72,7 @@ class BuyerLimit final : public Monitor {
 Property buyer_limit() {
   return property_of<BuyerLimit>(
       {.name = "buyer-limit",
-       .meaning = "Where the sale sets a limit, no buyer holds and owns more.",
-       .from_outside = true});
+       .meaning = "Where the sale sets a limit, no buyer holds and owns more."});
 }
 
 }  // namespace lastseat::properties::monitors

@@ -29,8 +29,7 @@ class CleanConflict final : public StatelessMonitor {
 Property clean_conflict() {
   return property_of<CleanConflict>(
       {.name = "clean-conflict",
-       .meaning = "Losing a race gets 409; a 5xx needs a fault or load that could cause it.",
-       .from_outside = true});
+       .meaning = "Losing a race gets 409; a 5xx needs a fault or load that could cause it."});
 }
 
 }  // namespace lastseat::properties::monitors

@@ -15,6 +15,7 @@ class Drains final : public Monitor {
   Kinds watches(const Terms& /*terms*/) const override {
     return {Kind::answered, Kind::published, Kind::delivered, Kind::drained, Kind::stuck};
   }
+  Kinds needs(const Terms& /*terms*/) const override { return {Kind::answered, Kind::drained}; }
   Kinds ordered(const Terms& /*terms*/) const override { return {Kind::answered, Kind::drained}; }
 
   void observe(const Event& event, Hearing& hearing) override {
@@ -157,8 +158,7 @@ Property drains() {
       {.name = "drains",
        .meaning =
            "Once faults stop, valid requests succeed, queues empty and the waiting room moves.",
-       .eventual = true,
-       .from_outside = true});
+       .eventual = true});
 }
 
 }  // namespace lastseat::properties::monitors

@@ -184,8 +184,7 @@ class FairQueue final : public Monitor {
 Property fair_queue() {
   return property_of<FairQueue>({.name = "fair-queue",
                                  .meaning = "The waiting room stays within its cap, and admits "
-                                            "visitors in the order in which they came.",
-                                 .from_outside = true});
+                                            "visitors in the order in which they came."});
 }
 
 }  // namespace lastseat::properties::monitors

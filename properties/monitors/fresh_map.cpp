@@ -4,7 +4,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <fmt/core.h>
 
-#include "model/per_seat.hpp"
+#include "model/facts/per_seat.hpp"
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
@@ -175,8 +175,7 @@ class FreshMap final : public Monitor {
 Property fresh_map() {
   return property_of<FreshMap>(
       {.name = "fresh-map",
-       .meaning = "Between faults, the seat map lags by no more than its stated seconds.",
-       .from_outside = true});
+       .meaning = "Between faults, the seat map lags by no more than its stated seconds."});
 }
 
 }  // namespace lastseat::properties::monitors

@@ -105,9 +105,8 @@ class HoldLasts final : public Monitor {
 }  // namespace
 
 Property hold_lasts() {
-  return property_of<HoldLasts>({.name = "hold-lasts",
-                                 .meaning = "A hold lasts as long as the sale promises.",
-                                 .from_outside = true});
+  return property_of<HoldLasts>(
+      {.name = "hold-lasts", .meaning = "A hold lasts as long as the sale promises."});
 }
 
 }  // namespace lastseat::properties::monitors

@@ -52,8 +52,7 @@ class MoneyOnce final : public StatelessMonitor {
 Property money_once() {
   return property_of<MoneyOnce>(
       {.name = "money-once",
-       .meaning = "A purchase is charged once, and refunded no more than is owed.",
-       .from_outside = true});
+       .meaning = "A purchase is charged once, and refunded no more than is owed."});
 }
 
 }  // namespace lastseat::properties::monitors

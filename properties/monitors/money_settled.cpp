@@ -16,6 +16,8 @@ class MoneySettled final : public Monitor {
   Kinds watches(const Terms& /*terms*/) const override {
     return {Kind::alerted, Kind::refunded, Kind::refund_failed, Kind::drained};
   }
+  // A target that cannot see alerts makes no refund fail.
+  Kinds needs(const Terms& /*terms*/) const override { return {Kind::refunded, Kind::drained}; }
   Kinds ordered(const Terms& /*terms*/) const override {
     return {Kind::alerted, Kind::refund_failed, Kind::drained};
   }
@@ -116,8 +118,7 @@ Property money_settled() {
   return property_of<MoneySettled>(
       {.name = "money-settled",
        .meaning = "Every charge ends as valid tickets and refunds that total its amount.",
-       .eventual = true,
-       .from_outside = true});
+       .eventual = true});
 }
 
 }  // namespace lastseat::properties::monitors

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "model/per_seat.hpp"
+#include "model/facts/per_seat.hpp"
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
@@ -47,9 +47,8 @@ class NoDoubleHold final : public Monitor {
 }  // namespace
 
 Property no_double_hold() {
-  return property_of<NoDoubleHold>({.name = "no-double-hold",
-                                    .meaning = "No two holds on one seat certainly overlap.",
-                                    .from_outside = true});
+  return property_of<NoDoubleHold>(
+      {.name = "no-double-hold", .meaning = "No two holds on one seat certainly overlap."});
 }
 
 }  // namespace lastseat::properties::monitors

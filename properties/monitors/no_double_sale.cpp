@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "model/per_seat.hpp"
+#include "model/facts/per_seat.hpp"
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
@@ -70,9 +70,8 @@ class NoDoubleSale final : public Monitor {
 }  // namespace
 
 Property no_double_sale() {
-  return property_of<NoDoubleSale>({.name = "no-double-sale",
-                                    .meaning = "No seat has valid tickets from two orders.",
-                                    .from_outside = true});
+  return property_of<NoDoubleSale>(
+      {.name = "no-double-sale", .meaning = "No seat has valid tickets from two orders."});
 }
 
 }  // namespace lastseat::properties::monitors

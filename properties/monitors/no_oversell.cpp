@@ -61,9 +61,8 @@ class NoOversell final : public Monitor {
 }  // namespace
 
 Property no_oversell() {
-  return property_of<NoOversell>({.name = "no-oversell",
-                                  .meaning = "Counted stock is never sold beyond its capacity.",
-                                  .from_outside = true});
+  return property_of<NoOversell>(
+      {.name = "no-oversell", .meaning = "Counted stock is never sold beyond its capacity."});
 }
 
 }  // namespace lastseat::properties::monitors

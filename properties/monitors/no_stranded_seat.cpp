@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "model/per_seat.hpp"
+#include "model/facts/per_seat.hpp"
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
@@ -81,8 +81,7 @@ Property no_stranded_seat() {
       {.name = "no-stranded-seat",
        .meaning = "After every deadline, fresh buyers can buy everything unsold, unless the event "
                   "is cancelled.",
-       .eventual = true,
-       .from_outside = true});
+       .eventual = true});
 }
 
 }  // namespace lastseat::properties::monitors

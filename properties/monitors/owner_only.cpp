@@ -60,8 +60,7 @@ class OwnerOnly final : public StatelessMonitor {
 Property owner_only() {
   return property_of<OwnerOnly>(
       {.name = "owner-only",
-       .meaning = "A ticket goes to its buyer, and nobody acts on another's booking or payment.",
-       .from_outside = true});
+       .meaning = "A ticket goes to its buyer, and nobody acts on another's booking or payment."});
 }
 
 }  // namespace lastseat::properties::monitors

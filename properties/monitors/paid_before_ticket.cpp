@@ -45,8 +45,7 @@ class PaidBeforeTicket final : public StatelessMonitor {
 Property paid_before_ticket() {
   return property_of<PaidBeforeTicket>(
       {.name = "paid-before-ticket",
-       .meaning = "No ticket is issued without a charge of the right amount and currency.",
-       .from_outside = true});
+       .meaning = "No ticket is issued without a charge of the right amount and currency."});
 }
 
 }  // namespace lastseat::properties::monitors

@@ -92,8 +92,7 @@ class PaidInTime final : public Monitor {
 Property paid_in_time() {
   return property_of<PaidInTime>(
       {.name = "paid-in-time",
-       .meaning = "Money that the service knows of while the hold runs buys the seat.",
-       .from_outside = true});
+       .meaning = "Money that the service knows of while the hold runs buys the seat."});
 }
 
 }  // namespace lastseat::properties::monitors

@@ -1,7 +1,7 @@
 #include <utility>
 
-#include "model/lockstep.hpp"
-#include "model/refinement.hpp"
+#include "model/refinement/refinement.hpp"
+#include "model/refinement/reply_predictor.hpp"
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
@@ -20,31 +20,31 @@ class RefinesModel final : public Monitor {
 
   void observe(const Event& event, Hearing& hearing) override {
     const Facts& facts = hearing.facts;
-    model::Ruling objection = refinement_.observe(event, facts, hearing.names);
+    model::MaybeMismatch mismatch = refinement_.observe(event, facts, hearing.names);
     if (event.kind == Kind::answered) {
       const bool excused =
           model::in_doubt(event) || event.status == 429 ||
           (event.route == Route::hold && event.status == 409 && refinement_.refusal_was_excused());
       excused ? hearing.excused() : hearing.exercised();
     }
-    if (!objection && facts.terms().in_turn)
-      objection = lockstep_.observe(event, facts, hearing.names);
-    if (objection) hearing.fail(std::move(objection->message), std::move(objection->evidence));
+    if (!mismatch && facts.terms().in_turn)
+      mismatch = predictor_.observe(event, facts, hearing.names);
+    if (mismatch) hearing.fail(std::move(mismatch->message), std::move(mismatch->evidence));
   }
 
   void reset() override {
     refinement_.reset();
-    lockstep_.reset();
+    predictor_.reset();
   }
 
   std::uint64_t state_hash(const Facts& facts) const override {
     return hash_of(refinement_.state_hash(facts),
-                   facts.terms().in_turn ? lockstep_.state_hash() : 0);
+                   facts.terms().in_turn ? predictor_.state_hash() : 0);
   }
 
  private:
   model::Refinement refinement_;
-  model::Lockstep lockstep_;
+  model::ReplyPredictor predictor_;
 };
 
 }  // namespace
@@ -52,8 +52,7 @@ class RefinesModel final : public Monitor {
 Property refines_model() {
   return property_of<RefinesModel>(
       {.name = "refines-model",
-       .meaning = "The specification can explain every reply, refusals included.",
-       .from_outside = true});
+       .meaning = "The specification can explain every reply, refusals included."});
 }
 
 }  // namespace lastseat::properties::monitors

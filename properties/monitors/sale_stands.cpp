@@ -4,7 +4,7 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <fmt/core.h>
 
-#include "model/per_seat.hpp"
+#include "model/facts/per_seat.hpp"
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
@@ -112,8 +112,7 @@ class SaleStands final : public Monitor {
 Property sale_stands() {
   return property_of<SaleStands>(
       {.name = "sale-stands",
-       .meaning = "A buyer told \"sold\" keeps the seat, unless the organiser takes it back.",
-       .from_outside = true});
+       .meaning = "A buyer told \"sold\" keeps the seat, unless the organiser takes it back."});
 }
 
 }  // namespace lastseat::properties::monitors

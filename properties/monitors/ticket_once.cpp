@@ -38,8 +38,8 @@ class TicketOnce final : public StatelessMonitor {
 Property ticket_once() {
   return property_of<TicketOnce>(
       {.name = "ticket-once",
-       .meaning = "An order gets one ticket per seat, though the same ticket may be mailed twice.",
-       .from_outside = true});
+       .meaning =
+           "An order gets one ticket per seat, though the same ticket may be mailed twice."});
 }
 
 }  // namespace lastseat::properties::monitors

@@ -95,8 +95,7 @@ Property webhooks_acknowledged() {
   return property_of<WebhooksAcknowledged>(
       {.name = "webhooks-acknowledged",
        .meaning = "Once faults stop, each of the shop's own webhooks gets a 2xx.",
-       .eventual = true,
-       .from_outside = true});
+       .eventual = true});
 }
 
 }  // namespace lastseat::properties::monitors

@@ -5,7 +5,7 @@
 
 #include "properties/review/review.hpp"
 #include "sim/scenarios/load.hpp"
-#include "traces/text.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::properties {
 namespace {

@@ -4,11 +4,11 @@
 #include <fmt/format.h>
 
 #include "properties/review/wording.hpp"
-#include "properties/search/outcome.hpp"
-#include "properties/search/version.hpp"
+#include "properties/sweep/outcome.hpp"
+#include "properties/sweep/version.hpp"
 #include "sim/scenarios/load.hpp"
-#include "traces/markup.hpp"
-#include "traces/text.hpp"
+#include "traces/support/markup.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::properties {
 namespace {

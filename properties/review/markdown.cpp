@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "properties/review/wording.hpp"
-#include "properties/search/version.hpp"
-#include "traces/markup.hpp"
-#include "traces/text.hpp"
+#include "properties/sweep/version.hpp"
+#include "traces/support/markup.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::properties {
 namespace {

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "properties/check/check.hpp"
-#include "properties/search/outcome.hpp"
+#include "properties/sweep/outcome.hpp"
 
 namespace lastseat::properties {
 namespace {
@@ -101,8 +101,9 @@ class RowReviewer {
   }
 
   CaptureOptions capturing(std::string command) const {
-    return {.reproduce = std::move(command),
-            .shrinking = {.on_progress = [this](const Script&) { return may_go_on("shrinking"); }}};
+    return {.reproduce = std::move(command), .shrinking = {.on_progress = [this](const RunInputs&) {
+                                               return may_go_on("shrinking");
+                                             }}};
   }
 
   ReviewRow& row_;

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "properties/search/finding.hpp"
+#include "properties/sweep/finding.hpp"
 #include "sim/scenarios/scenario.hpp"
 
 // Designs against properties, for a design review.

@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 
 #include "properties/check/check.hpp"
-#include "properties/search/outcome.hpp"
+#include "properties/sweep/outcome.hpp"
 #include "sim/scenarios/load.hpp"
 #include "traces/story.hpp"
-#include "traces/text.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::properties {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "impl/ports/sql.hpp"
-#include "traces/hash.hpp"
+#include "traces/support/hash.hpp"
 #include "traces/trace.hpp"
 
 namespace lastseat::sim {

@@ -8,6 +8,8 @@
 #include <boost/asio/execution_context.hpp>
 #include <boost/asio/use_awaitable.hpp>
 
+#include "sim/kernel/assertion.hpp"
+
 namespace lastseat::sim {
 namespace asio = boost::asio;
 
@@ -85,14 +87,14 @@ class Kernel::Executor {
   bool deferring_;
 };
 
-Kernel::Kernel(traces::TimeMode mode, Chooser& chooser) : agenda_(mode, chooser) {}
+Kernel::Kernel(traces::TimeMode mode, Chooser& chooser) : event_queue_(mode, chooser) {}
 
 Kernel::~Kernel() { shut_down(); }
 
 bool Kernel::step() {
   if (soon_.empty()) {
-    if (!agenda_.advance()) return false;
-    agenda_.take()();
+    if (!event_queue_.advance()) return false;
+    event_queue_.take()();
   }
   drain();
   if (escaped_) std::rethrow_exception(std::exchange(escaped_, nullptr));
@@ -109,14 +111,14 @@ void Kernel::drain() {
 }
 
 void Kernel::send(Name name, std::uint64_t content, Duration latency, Action&& action) {
-  agenda_.add(name, content, untimed() ? Duration::zero() : latency, std::move(action));
+  event_queue_.add(name, content, untimed() ? Duration::zero() : latency, std::move(action));
 }
 
 void Kernel::reply(Name name, Duration latency, Action&& action) {
   if (untimed()) {
     soon(std::move(action));
   } else {
-    agenda_.add(name, 0, latency, std::move(action));
+    event_queue_.add(name, 0, latency, std::move(action));
   }
 }
 
@@ -128,6 +130,7 @@ void Kernel::spawn(Process& process, Name name, std::uint64_t given, Task<void> 
   const std::uint32_t slot = vacant_.back();
   vacant_.pop_back();
   Fiber& fiber = *fibers_[slot];
+  LASTSEAT_ASSERT(fiber.process == nullptr && !fiber.resumer);
   fiber.process = &process;
   fiber.name = name;
   fiber.knowledge = given;
@@ -151,13 +154,14 @@ void Kernel::wake(FiberId id) {
     fiber.process->overdue_.push_back(id);
     return;
   }
+  LASTSEAT_ASSERT(fiber.unstarted.has_value() != fiber.resumer.has_value());
   current_ = id;
   if (fiber.unstarted) {
     Task<void> task = std::move(*fiber.unstarted);
     fiber.unstarted.reset();
     Executor::launch(*this, id, std::move(task));
   } else {
-    Fiber::Resumer resumer = std::move(fiber.resumer.value());
+    Fiber::Resumer resumer = std::move(*fiber.resumer);
     fiber.resumer.reset();
     resumer();
   }
@@ -167,7 +171,7 @@ void Kernel::wake(FiberId id) {
 Task<void> Kernel::sleep(Duration duration) {
   constexpr Name::Word kind = "sleep";
   teach(current_, kind.hash);
-  agenda_.add(next_name(kind.hash), 0, duration, [this, fiber = current_] { wake(fiber); });
+  event_queue_.add(next_name(kind.hash), 0, duration, [this, fiber = current_] { wake(fiber); });
   co_await suspend();
 }
 
@@ -230,11 +234,11 @@ void Kernel::shut_down() {
     const std::vector<Action> dropped = std::exchange(soon_, {});
   }
   soon_done_ = 0;
-  agenda_.clear();
+  event_queue_.clear();
 }
 
 std::uint64_t Kernel::state_hash() const {
-  std::uint64_t hash = agenda_.state_hash();
+  std::uint64_t hash = event_queue_.state_hash();
   for (const std::unique_ptr<Fiber>& fiber : fibers_) {
     if (fiber->process != nullptr) hash += traces::hash_of(fiber->name.hash, fiber->knowledge);
   }
@@ -257,6 +261,7 @@ void Kernel::finish(FiberId id, const std::exception_ptr& exception) {
 
 void Kernel::retire(std::uint32_t slot) {
   Fiber& fiber = *fibers_[slot];
+  LASTSEAT_ASSERT(fiber.process != nullptr);
   fiber.process = nullptr;
   ++fiber.generation;
   fiber.calls.clear();

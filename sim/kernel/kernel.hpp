@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "impl/ports/task.hpp"
-#include "sim/kernel/agenda.hpp"
+#include "sim/kernel/event_queue.hpp"
 
 namespace lastseat::sim {
 
@@ -37,16 +37,16 @@ class Process {
 };
 
 // Runs Asio coroutines, each stack of them a fiber, one step at a time on a virtual clock.
-// A step is one entry of the agenda and all that follows from it with no message in between.
+// A step is one entry of the event queue and all that follows from it with no message in between.
 class Kernel {
  public:
   Kernel(traces::TimeMode mode, Chooser& chooser);
   ~Kernel();
 
-  Agenda& agenda() { return agenda_; }
-  const Agenda& agenda() const { return agenda_; }
-  Duration now() const { return agenda_.now(); }
-  bool untimed() const { return agenda_.untimed(); }
+  EventQueue& event_queue() { return event_queue_; }
+  const EventQueue& event_queue() const { return event_queue_; }
+  Duration now() const { return event_queue_.now(); }
+  bool untimed() const { return event_queue_.untimed(); }
 
   // Takes one step, or returns false if there is none left.
   bool step();
@@ -82,7 +82,7 @@ class Kernel {
   void thaw(Process& process);
   // Drops the process's fibers. Their destructors run later in this step.
   void kill(Process& process);
-  // Drops every fiber and everything on the agenda, and runs their destructors.
+  // Drops every fiber and everything on the event queue, and runs their destructors.
   void shut_down();
 
   std::uint64_t state_hash() const;
@@ -96,7 +96,7 @@ class Kernel {
   void finish(FiberId fiber, const std::exception_ptr& exception);
   void retire(std::uint32_t slot);
 
-  Agenda agenda_;
+  EventQueue event_queue_;
   std::vector<Action> soon_;
   std::size_t soon_done_ = 0;
   std::vector<std::unique_ptr<Fiber>> fibers_;

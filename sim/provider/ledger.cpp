@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "sim/actors/fingerprint.hpp"
-#include "traces/hash.hpp"
+#include "sim/kernel/assertion.hpp"
+#include "sim/stage/fingerprint.hpp"
+#include "traces/support/hash.hpp"
 
 namespace lastseat::sim {
 namespace {
@@ -115,6 +116,7 @@ Ledger::Effect Ledger::refund(Account& account, const ProviderCall& call, std::u
   for (const impl::Refund& earlier : account.refunds) {
     if (earlier.status != impl::RefundStatus::failed) left -= number(earlier.amount);
   }
+  LASTSEAT_ASSERT(left >= 0);
   if (left == 0) return refusal(400, "charge_already_refunded");
   if (number(call.amount) > left) return refusal(400, "amount_too_large");
   const impl::Refund made{.id = id_text("re_", fresh),
@@ -137,6 +139,7 @@ bool Ledger::would_charge(const ProviderCall& call) const {
 
 const Payment& Ledger::complete(const std::string& id) {
   Payment& payment = accounts_.at(id).payment;
+  LASTSEAT_ASSERT(payment.status == PaymentStatus::processing);
   payment.status = PaymentStatus::succeeded;
   return payment;
 }
@@ -144,6 +147,7 @@ const Payment& Ledger::complete(const std::string& id) {
 const impl::Refund& Ledger::set_status(const impl::Refund& refund, impl::RefundStatus status) {
   impl::Refund& kept =
       *std::ranges::find(accounts_.at(refund.payment).refunds, refund.id, &impl::Refund::id);
+  LASTSEAT_ASSERT(kept.status == impl::RefundStatus::succeeded);
   kept.status = status;
   return kept;
 }

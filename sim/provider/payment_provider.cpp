@@ -1,6 +1,6 @@
 #include "sim/provider/payment_provider.hpp"
 
-#include "sim/actors/fingerprint.hpp"
+#include "sim/stage/fingerprint.hpp"
 
 namespace lastseat::sim {
 namespace {

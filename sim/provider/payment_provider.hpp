@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <string_view>
 
-#include "sim/actors/stage.hpp"
 #include "sim/provider/ledger.hpp"
 #include "sim/provider/webhook_sender.hpp"
+#include "sim/stage/stage.hpp"
 
 namespace lastseat::sim {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/actors/fingerprint.hpp"
+#include "sim/stage/fingerprint.hpp"
 
 namespace lastseat::sim {
 namespace {

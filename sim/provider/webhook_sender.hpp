@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "sim/actors/stage.hpp"
+#include "sim/stage/stage.hpp"
 
 namespace lastseat::sim {
 

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "sim/scenarios/load.hpp"
-#include "traces/text.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::sim {
 namespace {

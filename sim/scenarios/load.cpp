@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 
 #include "sim/scenarios/settings.hpp"
-#include "traces/text.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::sim {
 namespace {

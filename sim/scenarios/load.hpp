@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sim/scenarios/scenario.hpp"
-#include "traces/input.hpp"
+#include "traces/support/input.hpp"
 
 // Scenario files, as docs/scenarios.md describes them. Every function here throws traces::BadInput.
 namespace lastseat::sim {

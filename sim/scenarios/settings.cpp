@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 
 #include "sim/scenarios/load.hpp"
-#include "traces/utf8.hpp"
+#include "traces/support/utf8.hpp"
 
 namespace lastseat::sim {
 namespace {

@@ -10,7 +10,7 @@
 #include <fmt/format.h>
 
 #include "sim/scenarios/load.hpp"
-#include "traces/utf8.hpp"
+#include "traces/support/utf8.hpp"
 
 namespace lastseat::sim {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "sim/scenarios/keys.hpp"
 #include "sim/scenarios/load.hpp"
-#include "traces/text.hpp"
-#include "traces/utf8.hpp"
+#include "traces/support/text.hpp"
+#include "traces/support/utf8.hpp"
 
 namespace lastseat::sim {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include "properties/search/sweep.hpp"
+#include "properties/sweep/sweep.hpp"
 #include "sim/scenarios/load.hpp"
 #include "tests/bench/peak_memory.hpp"
 

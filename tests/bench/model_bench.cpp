@@ -4,7 +4,7 @@
 #include <benchmark/benchmark.h>
 #include <sys/resource.h>
 
-#include "model/breadth_first.hpp"
+#include "model/spec/breadth_first.hpp"
 #include "tests/model/spin.hpp"
 
 namespace lastseat::model {

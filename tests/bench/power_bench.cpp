@@ -5,7 +5,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include "properties/search/sweep.hpp"
+#include "properties/sweep/sweep.hpp"
 #include "tests/properties/catalogue/flawed_designs.hpp"
 
 namespace lastseat::properties {

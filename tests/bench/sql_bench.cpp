@@ -3,7 +3,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include "sim/sql/engine.hpp"
+#include "sim/linked/sql/engine.hpp"
 
 namespace lastseat::sim::sql {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include "properties/search/sweep.hpp"
+#include "properties/sweep/sweep.hpp"
 #include "sim/scenarios/load.hpp"
 
 namespace lastseat::properties {

@@ -11,7 +11,7 @@
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 
-#include "traces/text.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::cli {
 

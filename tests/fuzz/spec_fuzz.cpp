@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <string>
 
-#include "sim/sql/isolation/run.hpp"
+#include "sim/linked/sql/isolation/run.hpp"
 
 // A spec is either run to its end, or refused: at a line, or because the query cannot follow it.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "impl/dialect/sqlite_file.hpp"
-#include "sim/sql/engine.hpp"
+#include "impl/pgsql/sqlite_file.hpp"
+#include "sim/linked/sql/engine.hpp"
 
 namespace {
 
@@ -40,7 +40,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::array sessions = {engine.connect(), engine.connect()};
   engine.execute(sessions[0], schema);
   engine.limit_work(2000);
-  impl::dialect::SqliteFile file(":memory:", [] { return impl::Instant(); }, {});
+  impl::pgsql::SqliteFile file(":memory:", [] { return impl::Instant(); }, {});
   file.execute(schema);
 
   std::array<bool, 2> waiting{};

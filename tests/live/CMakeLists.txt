@@ -2,11 +2,11 @@ if(NOT TARGET lastseat-server)
   return()
 endif()
 
-lastseat_test(server_test FOLDERS ../impl/live LINK lastseat_server lastseat_dialect lastseat_actors SQLite::SQLite3)
+lastseat_test(server_test FOLDERS ../impl/server LINK lastseat_server lastseat_pgsql lastseat_sale SQLite::SQLite3)
 
 add_executable(contract_test)
 lastseat_sources(contract_test ../impl/contract)
-target_link_libraries(contract_test PRIVATE lastseat_adapters lastseat_sim lastseat_choosers GTest::gmock_main)
+target_link_libraries(contract_test PRIVATE lastseat_adapters lastseat_sim GTest::gmock_main)
 gtest_discover_tests(contract_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
   TEST_FILTER -*/real PROPERTIES TIMEOUT 900)
 

@@ -1,4 +1,4 @@
-#include "model/breadth_first.hpp"
+#include "model/spec/breadth_first.hpp"
 
 #include <stdexcept>
 

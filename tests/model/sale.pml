@@ -1,4 +1,4 @@
-/* The twin of model/specification.cpp, written apart from it so that SPIN can count its states.
+/* The twin of model/spec/specification.cpp, written apart from it so that SPIN can count its states.
  * There is one process and each action is one d_step, so SPIN's states are exactly the sale's.
  * Set BUYERS, ORDERS_EACH, SEATS, MAX_GROUP, LIMIT, COUNTED, CANCELLATION and TICKET_REFUNDS with
  * -D. It has room for six orders, five seats and groups of three. */

@@ -6,9 +6,9 @@
 #include <stdexcept>
 #include <string>
 
-#include "model/specification.hpp"
+#include "model/spec/specification.hpp"
 #include "tests/shell.hpp"
-#include "traces/text.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::model {
 

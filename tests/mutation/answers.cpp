@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/actors/client.hpp"
+#include "sim/sale/client.hpp"
 
 namespace lastseat::mutation {
 namespace {

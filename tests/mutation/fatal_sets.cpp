@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "tests/mutation/in_parallel.hpp"
-#include "traces/hash.hpp"
+#include "traces/support/hash.hpp"
 
 namespace lastseat::mutation {
 namespace {

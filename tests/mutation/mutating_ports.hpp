@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "sim/world/interposer.hpp"
+#include "sim/linked/interposer.hpp"
 #include "tests/mutation/answers.hpp"
 #include "tests/mutation/mutant.hpp"
 

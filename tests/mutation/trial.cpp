@@ -8,9 +8,9 @@
 
 #include "properties/judge.hpp"
 #include "sim/choosers/random_chooser.hpp"
+#include "sim/linked/simulator.hpp"
 #include "sim/provider/payment_provider.hpp"
 #include "sim/scenarios/load.hpp"
-#include "sim/world/simulator.hpp"
 #include "tests/mutation/mutating_ports.hpp"
 
 namespace lastseat::mutation {

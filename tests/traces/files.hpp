@@ -8,7 +8,7 @@
 
 #include <gmock/gmock.h>
 
-#include "traces/input.hpp"
+#include "traces/support/input.hpp"
 
 namespace lastseat::traces {
 

@@ -1,4 +1,4 @@
-#include "traces/input.hpp"
+#include "traces/support/input.hpp"
 
 #include <array>
 #include <iterator>

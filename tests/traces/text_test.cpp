@@ -1,10 +1,10 @@
-#include "traces/text.hpp"
+#include "traces/support/text.hpp"
 
 #include <source_location>
 
 #include <gtest/gtest.h>
 
-#include "traces/utf8.hpp"
+#include "traces/support/utf8.hpp"
 
 namespace lastseat::traces {
 namespace {

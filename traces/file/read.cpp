@@ -13,10 +13,10 @@
 #include <fmt/format.h>
 
 #include "traces/file/layout.hpp"
-#include "traces/json_text.hpp"
 #include "traces/names.hpp"
+#include "traces/support/json_text.hpp"
+#include "traces/support/utf8.hpp"
 #include "traces/trace_file.hpp"
-#include "traces/utf8.hpp"
 
 namespace lastseat::traces {
 namespace {

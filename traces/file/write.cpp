@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "traces/file/layout.hpp"
-#include "traces/json_text.hpp"
 #include "traces/names.hpp"
-#include "traces/text.hpp"
+#include "traces/support/json_text.hpp"
+#include "traces/support/text.hpp"
 #include "traces/trace_file.hpp"
 
 namespace lastseat::traces {

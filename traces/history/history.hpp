@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "traces/event.hpp"
-#include "traces/input.hpp"
+#include "traces/support/input.hpp"
 
 // A history in JSON Lines, as docs/audit.md describes it: what anyone can see of any service.
 namespace lastseat::traces {

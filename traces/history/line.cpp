@@ -7,9 +7,9 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
-#include "traces/input.hpp"
-#include "traces/text.hpp"
-#include "traces/utf8.hpp"
+#include "traces/support/input.hpp"
+#include "traces/support/text.hpp"
+#include "traces/support/utf8.hpp"
 
 namespace lastseat::traces {
 namespace {

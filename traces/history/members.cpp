@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "traces/utf8.hpp"
+#include "traces/support/utf8.hpp"
 
 namespace lastseat::traces {
 namespace {

@@ -16,7 +16,7 @@
 #include "traces/history/line.hpp"
 #include "traces/history/members.hpp"
 #include "traces/names.hpp"
-#include "traces/utf8.hpp"
+#include "traces/support/utf8.hpp"
 
 namespace lastseat::traces {
 namespace {

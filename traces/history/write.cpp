@@ -10,8 +10,8 @@
 #include "traces/history/line_kinds.hpp"
 #include "traces/history/timestamp.hpp"
 #include "traces/names.hpp"
-#include "traces/text.hpp"
-#include "traces/utf8.hpp"
+#include "traces/support/text.hpp"
+#include "traces/support/utf8.hpp"
 
 namespace lastseat::traces {
 namespace {

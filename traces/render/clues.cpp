@@ -4,8 +4,8 @@
 #include <string>
 #include <utility>
 
-#include "traces/sql_text.hpp"
-#include "traces/text.hpp"
+#include "traces/support/sql_text.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::traces {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "traces/sql_text.hpp"
+#include "traces/support/sql_text.hpp"
 
 namespace lastseat::traces {
 

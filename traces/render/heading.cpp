@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "traces/text.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::traces {
 namespace {

@@ -7,15 +7,15 @@
 #include <fmt/format.h>
 
 #include "traces/diagram.hpp"
-#include "traces/markup.hpp"
 #include "traces/names.hpp"
 #include "traces/render/heading.hpp"
 #include "traces/render/holdings.hpp"
 #include "traces/render/lanes.hpp"
 #include "traces/render/plot.hpp"
 #include "traces/render/statements.hpp"
-#include "traces/sql_text.hpp"
-#include "traces/text.hpp"
+#include "traces/support/markup.hpp"
+#include "traces/support/sql_text.hpp"
+#include "traces/support/text.hpp"
 
 // The page's script draws what is prepared here; page/trace.js gives the data's types.
 namespace lastseat::traces {

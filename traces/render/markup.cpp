@@ -1,11 +1,11 @@
-#include "traces/markup.hpp"
+#include "traces/support/markup.hpp"
 
 #include <algorithm>
 #include <map>
 
 #include <fmt/format.h>
 
-#include "traces/text.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::traces {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "traces/render/clues.hpp"
-#include "traces/sql_text.hpp"
+#include "traces/support/sql_text.hpp"
 
 namespace lastseat::traces {
 namespace {

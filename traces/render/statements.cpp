@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "traces/sql_text.hpp"
-#include "traces/text.hpp"
+#include "traces/support/sql_text.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::traces {
 namespace {

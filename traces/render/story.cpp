@@ -8,8 +8,8 @@
 #include "traces/render/heading.hpp"
 #include "traces/render/narrator.hpp"
 #include "traces/render/plot.hpp"
-#include "traces/text.hpp"
-#include "traces/utf8.hpp"
+#include "traces/support/text.hpp"
+#include "traces/support/utf8.hpp"
 
 namespace lastseat::traces {
 namespace {

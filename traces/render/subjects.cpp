@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "traces/hash.hpp"
+#include "traces/support/hash.hpp"
 
 namespace lastseat::traces {
 namespace {

@@ -2,18 +2,18 @@
 
 #include <memory>
 
-#include "impl/live/adapters/databases.hpp"
-#include "impl/live/adapters/live_redis.hpp"
-#include "impl/live/adapters/live_runtime.hpp"
-#include "impl/live/adapters/notices.hpp"
-#include "impl/live/adapters/rabbitmq.hpp"
-#include "impl/live/adapters/stripe_client.hpp"
-#include "impl/live/wire/secrets.hpp"
+#include "impl/adapters/databases.hpp"
+#include "impl/adapters/live_redis.hpp"
+#include "impl/adapters/live_runtime.hpp"
+#include "impl/adapters/notices.hpp"
+#include "impl/adapters/rabbitmq.hpp"
+#include "impl/adapters/stripe_client.hpp"
 #include "impl/service/roles.hpp"
-#include "sim/actors/script.hpp"
+#include "impl/wire/secrets.hpp"
 #include "sim/choosers/replay_chooser.hpp"
-#include "sim/world/simulator.hpp"
-#include "tests/impl/live/scratch.hpp"
+#include "sim/linked/simulator.hpp"
+#include "sim/sale/script.hpp"
+#include "tests/impl/server/scratch.hpp"
 
 namespace lastseat::impl::contract {
 namespace {

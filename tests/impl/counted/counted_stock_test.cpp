@@ -10,7 +10,7 @@
 #include <gmock/gmock.h>
 
 #include "impl/counted/checkout_keys.hpp"
-#include "properties/search/sweep.hpp"
+#include "properties/sweep/sweep.hpp"
 #include "tests/impl/service/session.hpp"
 
 namespace lastseat::impl {

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "properties/search/sweep.hpp"
+#include "properties/sweep/sweep.hpp"
 #include "tests/impl/service/session.hpp"
 
 namespace lastseat::impl {

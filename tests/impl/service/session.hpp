@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "sim/actors/script.hpp"
+#include "sim/linked/simulator.hpp"
+#include "sim/sale/script.hpp"
 #include "sim/scenarios/load.hpp"
-#include "sim/world/simulator.hpp"
 
 namespace lastseat::impl {
 

@@ -4,8 +4,8 @@
 
 #include <gmock/gmock.h>
 
-#include "properties/search/runner.hpp"
-#include "properties/search/seeds.hpp"
+#include "properties/sweep/runner.hpp"
+#include "properties/sweep/seeds.hpp"
 #include "sim/scenarios/load.hpp"
 
 namespace lastseat::properties {

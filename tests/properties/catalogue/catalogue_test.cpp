@@ -7,7 +7,7 @@
 
 #include <gmock/gmock.h>
 
-#include "properties/search/sweep.hpp"
+#include "properties/sweep/sweep.hpp"
 #include "sim/scenarios/load.hpp"
 
 namespace lastseat::properties {

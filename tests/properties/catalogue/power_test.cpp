@@ -6,7 +6,7 @@
 
 #include <gmock/gmock.h>
 
-#include "properties/search/sweep.hpp"
+#include "properties/sweep/sweep.hpp"
 #include "tests/properties/catalogue/flawed_designs.hpp"
 
 namespace lastseat::properties {

@@ -7,12 +7,11 @@
 
 #include <gtest/gtest.h>
 
-#include "model/search/outcome.hpp"
-#include "properties/check/judge_referee.hpp"
-#include "properties/search/replay.hpp"
+#include "properties/check/seen_outcome.hpp"
+#include "properties/sweep/replay.hpp"
 #include "sim/choosers/random_chooser.hpp"
+#include "sim/linked/simulator.hpp"
 #include "sim/scenarios/load.hpp"
-#include "sim/world/simulator.hpp"
 #include "tests/properties/check/stepper.hpp"
 
 namespace lastseat::properties {
@@ -42,16 +41,12 @@ void PrintTo(const SmallSale& sale, std::ostream* out) {
   for (const std::string& setting : sale.settings) *out << ", " << setting;
 }
 
-SearchResult explore(const SmallSale& sale, exhaustive::SearchOptions options,
-                     std::size_t jobs = 1) {
+SearchResult explore(const SmallSale& sale, exhaustive::SearchOptions options, unsigned jobs = 1) {
   const sim::Scenario scenario = within_bounds(sale.load());
-  std::deque<JudgeReferee> judges;
-  std::vector<exhaustive::Referee*> referees(jobs);
-  for (auto& referee : referees)
-    referee = &judges.emplace_back(terms_of(scenario), std::vector<std::string>());
+  options.jobs = jobs;
   options.bounds = sale.budget;
   options.keep_going = true;
-  return exhaustive::search(scenario, referees, options);
+  return exhaustive::search(scenario, options);
 }
 
 std::set<std::string> broken_in(const SearchResult& result) {

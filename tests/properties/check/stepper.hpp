@@ -5,18 +5,18 @@
 #include <string>
 #include <vector>
 
-#include "model/search/move.hpp"
+#include "properties/check/move.hpp"
 #include "properties/judge.hpp"
-#include "sim/world/explorer.hpp"
-#include "sim/world/simulator.hpp"
-#include "traces/hash.hpp"
+#include "sim/linked/explorer.hpp"
+#include "sim/linked/simulator.hpp"
+#include "traces/support/hash.hpp"
 
 namespace lastseat::properties {
 
 // Runs given moves and nothing more. It shares no search code with `check`, and so can audit it.
 class Stepper : sim::Chooser, sim::Explorer, traces::EventSink {
  public:
-  using Move = model::exhaustive::Move;
+  using Move = properties::exhaustive::Move;
   using Moves = std::vector<Move::Plan>;
 
   struct Arrival {
@@ -41,10 +41,10 @@ class Stepper : sim::Chooser, sim::Explorer, traces::EventSink {
   }
 
  private:
-  bool before_step(const sim::Vantage& world) override {
-    std::vector<std::uint64_t> enabled(world.agenda().enabled_count());
+  bool before_step(const sim::WorldState& world) override {
+    std::vector<std::uint64_t> enabled(world.event_queue().enabled_count());
     for (std::size_t at = 0; at < enabled.size(); ++at)
-      enabled[at] = world.agenda().enabled(at).hash;
+      enabled[at] = world.event_queue().enabled(at).hash;
     if (taken_ == moves_->size()) {
       arrival_.state = traces::hash_of(world.state_hash(), judge_.state_hash());
       arrival_.enabled = enabled;

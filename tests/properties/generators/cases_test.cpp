@@ -7,7 +7,7 @@
 
 #include "impl/ports/sql.hpp"
 #include "properties/generators/check_cases.hpp"
-#include "properties/search/replay.hpp"
+#include "properties/sweep/replay.hpp"
 #include "sim/scenarios/load.hpp"
 #include "traces/trace_file.hpp"
 
@@ -73,7 +73,7 @@ std::string replayed_failure(const rc::Gen<TestCase>& cases) {
   const traces::Trace trace = traces::read_trace(path);
   std::filesystem::remove(path);
   const Replay again = replay(trace, scenario_of(trace, path.string()));
-  EXPECT_FALSE(again.parting);
+  EXPECT_FALSE(again.divergence);
   return again.failures.empty() ? "" : again.failures.front().property;
 }
 

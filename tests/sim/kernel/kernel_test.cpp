@@ -8,7 +8,9 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/this_coro.hpp>
 #include <boost/asio/use_awaitable.hpp>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
+
+#include "sim/kernel/assertion.hpp"
 
 namespace lastseat::sim {
 namespace {
@@ -76,10 +78,11 @@ TEST(Kernel, LetsTheChooserOrderMessagesWhenUntimedAndMovesTheClockLast) {
 
 TEST(Kernel, ACancelledTimerNeitherFiresNorMovesTheClock) {
   Rig rig(TimeMode::timed);
-  const Agenda::Handle timer = rig.kernel.agenda().add(Name(), 0, 1h, [&rig] { rig.log += 'x'; });
-  rig.kernel.agenda().cancel(timer);
+  const EventQueue::Handle timer =
+      rig.kernel.event_queue().add(Name(), 0, 1h, [&rig] { rig.log += 'x'; });
+  rig.kernel.event_queue().cancel(timer);
   rig.post(1ms, 'a');
-  rig.kernel.agenda().cancel(timer);
+  rig.kernel.event_queue().cancel(timer);
   EXPECT_EQ(rig.run(), "a");
   EXPECT_EQ(rig.kernel.now(), 1ms);
 }
@@ -146,6 +149,19 @@ TEST(Kernel, StatesDifferByWhatFibersKnowButNotByTheOrderOfTheirBirth) {
   EXPECT_EQ(hash_of("ab", 0), hash_of("ba", 0));
   EXPECT_NE(hash_of("ab", 0), hash_of("ab", 1));
   EXPECT_NE(hash_of("ab", 0), hash_of("ac", 0));
+}
+
+TEST(Assertion, ExitsWithCode4AndTheSeedThoughTheServiceCatchesEverything) {
+  const auto break_an_invariant = [] {
+    seed_in_progress = 17;
+    try {
+      LASTSEAT_ASSERT(seed_in_progress == 18);
+    } catch (...) {
+      std::_Exit(0);
+    }
+  };
+  EXPECT_EXIT(break_an_invariant(), testing::ExitedWithCode(4),
+              "internal error at seed 17: .*assertion failed: seed_in_progress == 18");
 }
 
 }  // namespace

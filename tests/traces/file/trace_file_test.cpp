@@ -4,8 +4,8 @@
 #include <sstream>
 
 #include "tests/traces/files.hpp"
-#include "traces/json_text.hpp"
 #include "traces/names.hpp"
+#include "traces/support/json_text.hpp"
 
 namespace lastseat::traces {
 namespace {

@@ -5,8 +5,8 @@
 #include <gmock/gmock.h>
 
 #include "traces/diagram.hpp"
-#include "traces/markup.hpp"
-#include "traces/sql_text.hpp"
+#include "traces/support/markup.hpp"
+#include "traces/support/sql_text.hpp"
 #include "traces/trace_file.hpp"
 
 namespace lastseat::traces {

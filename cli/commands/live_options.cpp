@@ -1,0 +1,70 @@
+#include "cli/commands/live_options.hpp"
+
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include "impl/wire/secrets.hpp"
+#include "properties/sweep/seeds.hpp"
+#include "sim/external/live_stage.hpp"
+#include "sim/scenarios/load.hpp"
+#include "traces/support/text.hpp"
+
+namespace lastseat::cli {
+namespace {
+
+void keep_to_loopback(const std::string& host, std::string_view flag, const Arguments& arguments) {
+  if (impl::live::is_loopback_host(host) || arguments.has("--allow-remote")) return;
+  throw traces::BadInput(
+      fmt::format("{}: {} is not a loopback address; add --allow-remote if it is yours to test",
+                  flag, traces::printable(host)));
+}
+
+}  // namespace
+
+sim::ProviderOptions provider_options_from(const Arguments& arguments, bool sends_webhooks) {
+  sim::ProviderOptions options;
+  options.host = arguments.text("--host").value_or(options.host);
+  keep_to_loopback(options.host, "--host", arguments);
+  options.port =
+      static_cast<std::uint16_t>(arguments.number("--port", 0, 65'535).value_or(options.port));
+  options.seed = arguments.number("--seed", 0, properties::seed_limit - 1).value_or(options.seed);
+  options.webhook_secret =
+      arguments.text("--webhook-secret")
+          .value_or(impl::live::from_environment(impl::live::webhook_secret_variable));
+  if (sends_webhooks && options.webhook_secret.empty()) {
+    throw traces::BadInput(
+        fmt::format("webhooks are signed: give the service's secret as --webhook-secret or {}",
+                    impl::live::webhook_secret_variable));
+  }
+  return options;
+}
+
+impl::live::Url url_from(const std::string& text, std::string_view flag,
+                         const Arguments& arguments) {
+  impl::live::Url url;
+  try {
+    url = impl::live::Url::parse_http(text);
+  } catch (const std::invalid_argument& malformed) {
+    throw traces::BadInput(fmt::format("{}: {}", flag, malformed.what()));
+  }
+  keep_to_loopback(url.host, flag, arguments);
+  return url;
+}
+
+sim::FaultSet provider_faults_from(const Arguments& arguments, sim::FaultSet otherwise) {
+  const std::optional<std::string> list = arguments.text("--faults");
+  const sim::FaultSet asked = list ? sim::parse_faults(*list) : otherwise;
+  for (std::size_t fault = 0; list && !asked.all() && fault < asked.size(); ++fault) {
+    if (asked.test(fault) && !sim::provider_faults().test(fault)) {
+      throw traces::BadInput(
+          fmt::format("--faults: only the simulation can cause {}; the provider's faults are "
+                      "duplicate-webhook, "
+                      "late-payment, reordered-webhook, lost-webhook and provider-error",
+                      traces::fault_names.at(fault)));
+    }
+  }
+  return asked & sim::provider_faults();
+}
+
+}  // namespace lastseat::cli

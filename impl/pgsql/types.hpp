@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "impl/ports/sql.hpp"
+
+namespace lastseat::impl::pgsql {
+
+// `unknown` is a quoted literal or NULL that has yet to meet a type. `numeric` only ever holds
+// whole numbers, as sums of bigint do. `nothing` is PostgreSQL's void, and holds empty text.
+enum class Type : std::uint8_t {
+  unknown,
+  boolean,
+  smallint,
+  integer,
+  bigint,
+  numeric,
+  text,
+  uuid,
+  timestamp,
+  timestamptz,
+  interval,
+  nothing,
+};
+
+// An error that PostgreSQL raises too, with its SQLSTATE and its words.
+class SqlError : public std::runtime_error {
+ public:
+  SqlError(const char* sqlstate, const std::string& message)
+      : std::runtime_error(message), sqlstate_(sqlstate) {}
+
+  SqlFailure failure() const { return {sqlstate_, what()}; }
+
+ private:
+  const char* sqlstate_;
+};
+
+inline SqlError too_many_rows() {
+  return {"21000", "more than one row returned by a subquery used as an expression"};
+}
+
+inline SqlError transaction_aborted() {
+  return {"25P02",
+          "current transaction is aborted, commands ignored until end of transaction block"};
+}
+
+// The same refusal, at a place that whoever threw it did not know.
+UnsupportedSql located(const UnsupportedSql& refusal, std::size_t offset);
+
+constexpr bool is_number(Type type) { return type >= Type::smallint && type <= Type::numeric; }
+constexpr bool is_time(Type type) { return type == Type::timestamp || type == Type::timestamptz; }
+std::string_view name_of(Type type);
+Type type_of(const Value& value);
+// A name as PostgreSQL's messages show it.
+std::string in_quotes(std::string_view name);
+
+inline bool is_null(const Value& value) { return value.index() == 0; }
+inline bool is_true(const Value& value) { return value.index() == 1 && std::get<bool>(value); }
+
+// Any value but text and NULL as one integer; times count microseconds.
+inline std::int64_t number_in(const Value& value) {
+  if (const auto* integer = std::get_if<std::int64_t>(&value)) return *integer;
+  if (const auto* instant = std::get_if<Instant>(&value))
+    return instant->time_since_epoch().count();
+  if (const auto* duration = std::get_if<Duration>(&value)) return duration->count();
+  return std::get<bool>(value) ? 1 : 0;
+}
+
+// The inverse of number_in. Throws if the number is out of the type's range.
+Value from_number(std::int64_t number, Type type);
+
+// Orders two values of one type as an index does: text by bytes, and NULL last.
+inline int compare(const Value& left, const Value& right) {
+  if (is_null(left) || is_null(right)) return int{is_null(left)} - int{is_null(right)};
+  if (const auto* text = std::get_if<std::string>(&left)) {
+    return text->compare(std::get<std::string>(right));
+  }
+  const std::int64_t first = number_in(left);
+  const std::int64_t second = number_in(right);
+  return int{first > second} - int{first < second};
+}
+
+// The same, as ORDER BY does.
+inline int compare(const Value& left, const Value& right, bool descending, bool nulls_first) {
+  const bool reversed = is_null(left) || is_null(right) ? nulls_first : descending;
+  return reversed ? compare(right, left) : compare(left, right);
+}
+
+// PostgreSQL's input and output functions, for a server whose time zone is UTC.
+Value parse_value(std::string_view text, Type type);
+std::string format_value(const Value& value, Type type);
+
+}  // namespace lastseat::impl::pgsql

@@ -1,0 +1,108 @@
+#include "impl/routes/validation.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace lastseat::impl {
+
+namespace {
+
+constexpr std::size_t longest_name = 255;
+constexpr std::size_t longest_seat_code = 64;
+constexpr std::int64_t largest_group = 100;
+constexpr std::int64_t largest_count = 1'000'000'000;
+constexpr std::size_t most_seats = 1'000'000;
+constexpr std::int64_t highest_price = 99'999'999;
+constexpr Duration longest_term = std::chrono::days(366);
+
+// Removes one character. False for a control character, or for bytes that are not UTF-8, which the
+// database would refuse.
+bool skip_character(std::string_view& text) {
+  const auto first = static_cast<unsigned char>(text.front());
+  text.remove_prefix(1);
+  if (first < 0x80) return first >= 0x20 && first != 0x7f;
+
+  const std::size_t more = first >= 0xf0 ? 3 : first >= 0xe0 ? 2 : 1;
+  if (first < 0xc2 || first > 0xf4 || text.size() < more) return false;
+  std::uint32_t code = first & (0x3fU >> more);
+  for (const char next : text.substr(0, more)) {
+    if ((next & 0xc0) != 0x80) return false;
+    code = code << 6 | (next & 0x3f);
+  }
+  text.remove_prefix(more);
+  const std::uint32_t shortest = more == 3 ? 0x10000 : more == 2 ? 0x800 : 0x80;
+  return code >= shortest && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
+}
+
+bool is_plain_text(std::string_view text, std::size_t longest = longest_name) {
+  if (text.size() > longest) return false;
+  while (!text.empty()) {
+    if (!skip_character(text)) return false;
+  }
+  return true;
+}
+
+std::string_view fault_in_codes(const std::vector<std::string>& codes) {
+  for (const std::string& code : codes) {
+    if (code.empty() || !is_plain_text(code, longest_seat_code)) return "bad_seat_code";
+  }
+  if (codes.size() < 2) return {};
+  std::vector<std::string_view> sorted(codes.begin(), codes.end());
+  std::ranges::sort(sorted);
+  return std::ranges::adjacent_find(sorted) == sorted.end() ? "" : "repeated_seat";
+}
+
+std::string_view fault_in_hold(const HoldRequest& hold) {
+  if (hold.quantity < 0) return "bad_quantity";
+  if (hold.seat_codes.empty() == (hold.quantity == 0)) return "seats_or_quantity_required";
+  if (std::max<std::int64_t>(std::ssize(hold.seat_codes), hold.quantity) > largest_group) {
+    return "too_many_seats";
+  }
+  return fault_in_codes(hold.seat_codes);
+}
+
+template <class... Bodies>
+bool is_one_of(const Request& request) {
+  return (std::holds_alternative<Bodies>(request.body) || ...);
+}
+
+}  // namespace
+
+std::string_view fault_in(const NewEvent& event) {
+  const auto within = [](auto value, auto least, auto most) {
+    return value >= least && value <= most;
+  };
+  if (!within(number(event.event), 0, largest_count)) return "bad_event_id";
+  if (!within(event.capacity, 0, largest_count)) return "bad_capacity";
+  if (event.seat_codes.empty() == (event.capacity == 0)) return "seats_or_capacity_required";
+  if (event.seat_codes.size() > most_seats) return "too_many_seats";
+  if (!within(number(event.price), 1, highest_price)) return "bad_price";
+  if (!within(event.hold_for, Duration(1), longest_term)) return "bad_hold_for";
+  if (!within(event.limit, 0, largest_count)) return "bad_limit";
+  if (!within(event.map_lag, Duration(0), longest_term)) return "bad_map_lag";
+  if (!within(event.room_size, 0, largest_count)) return "bad_room_size";
+  if (!within(event.room_lease, Duration(1), longest_term)) return "bad_room_lease";
+  return fault_in_codes(event.seat_codes);
+}
+
+std::string_view fault_in(const Request& request) {
+  if (const auto* event = std::get_if<NewEvent>(&request.body)) return fault_in(*event);
+  if (const auto* webhook = std::get_if<Webhook>(&request.body))
+    return webhook->forged ? "bad_signature" : "";
+  if (is_one_of<SeatMapRequest, CancelEventRequest, RefundTicketRequest>(request)) {
+    return {};
+  }
+  if (request.user.empty()) return "user_required";
+  if (!is_plain_text(request.user)) return "bad_user";
+  if (!is_plain_text(request.idempotency_key)) return "bad_idempotency_key";
+  if (const auto* hold = std::get_if<HoldRequest>(&request.body)) return fault_in_hold(*hold);
+  if (const auto* payment = std::get_if<PaymentRequest>(&request.body)) {
+    if (!is_plain_text(payment->payment_method)) return "bad_payment_method";
+  }
+  return {};
+}
+
+}  // namespace lastseat::impl

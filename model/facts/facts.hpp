@@ -1,0 +1,141 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "model/facts/kinds.hpp"
+#include "model/facts/order.hpp"
+#include "model/facts/troubles.hpp"
+#include "model/facts/use.hpp"
+#include "traces/event.hpp"
+
+namespace lastseat::model {
+
+// A service's clock may count whole seconds, so the times that it gives may be out by this much.
+inline constexpr traces::Time clock_slack = std::chrono::seconds(1);
+
+constexpr bool succeeded(const traces::Event& answer) { return answer.status / 100 == 2; }
+
+// Whether the service says that it refused the request for load alone, before it had any effect.
+constexpr bool was_shed(const traces::Event& answer) {
+  return answer.status == 503 && answer.text == "overloaded";
+}
+
+// Whether the request may yet take effect, or may have done so unseen.
+constexpr bool in_doubt(const traces::Event& answer) {
+  return (answer.status == 0 || answer.status >= 500) && !was_shed(answer);
+}
+
+// Whether the request certainly had no effect.
+constexpr bool was_refused(const traces::Event& answer) {
+  return !succeeded(answer) && !in_doubt(answer);
+}
+
+// The seats that a hold names, rising and each once.
+std::vector<std::uint32_t> seats_of(const traces::Event& hold);
+// How many different seats, or units, a hold asks for.
+std::int64_t units_of(const traces::Event& hold);
+
+// What a history has established so far, gathered once for every check that reads it.
+class Facts {
+ public:
+  // A request, or the delivery of a webhook.
+  struct Request {
+    traces::Time asked_at{};
+    std::size_t asked_event = no_event;
+    bool shed = false;     // It met a full connection pool, or the provider's rate limit.
+    bool crowded = false;  // Once answered: the service may have had other work at the time.
+  };
+
+  // The kinds whose order, between tasks, changes the facts.
+  static constexpr Kinds ordered = {
+      traces::Kind::asked,         traces::Kind::answered, traces::Kind::ticket_issued,
+      traces::Kind::ticket_voided, traces::Kind::charged,  traces::Kind::refunded,
+      traces::Kind::refund_failed, traces::Kind::fault,    traces::Kind::last_call};
+  // Load explains an answer only if it came first, and webhooks are load too.
+  static std::optional<Use> use_of(const traces::Event& event);
+
+  explicit Facts(traces::Terms terms) : terms_(std::move(terms)) {}
+
+  void reset();
+  // Takes every event of the history, before any check sees it.
+  void observe(const traces::Event& event);
+  // Takes the place of `observe` for one that is about another sale, or another shop.
+  void pass_over(const traces::Event& event);
+  std::uint64_t state_hash() const;
+
+  // Of the latest event: its index and time, and the order, ticket and request that it concerns.
+  std::size_t event_index() const { return events_ - 1; }
+  traces::Time now() const { return now_; }
+  const Order* order() const { return order_; }
+  const Ticket* ticket() const { return ticket_; }
+  const Request& request() const { return request_; }
+  // A request that names someone else's order concerns no order, since it may have no effect.
+  // This is the order that it names.
+  const Order* order_of_another() const { return order_of_another_; }
+  // Whether it is the first word of a hold, a ticket, a void, a charge or a refund.
+  bool is_news() const { return news_; }
+  // The orders that a request had put in doubt, if this event is that request's refusal.
+  std::span<const Order> reinstated() const { return reinstated_; }
+
+  const traces::Terms& terms() const { return terms_; }
+  // In order of first mention.
+  std::span<const Order> orders() const { return {orders_.data(), order_count_}; }
+  const Order* find_order(std::int64_t booking) const;
+  Progress cancellation() const { return cancellation_; }
+  std::size_t cancellation_event() const { return cancellation_event_; }
+  bool past_last_call() const { return past_last_call_; }
+
+  // Whether a fault inside the service, or a lock that it left, could have met this request.
+  bool disturbed(const Request& request) const { return troubles_.disturbed(request.asked_at); }
+  // Whether a fault or load could have kept the latest event, an answer, from being a success.
+  bool explains_failure(const traces::Event& answer) const;
+
+  // A hold certainly runs from its 201 until its deadline, or until its release is set in motion.
+  bool surely_holding(const Order& order) const;
+  // What the order certainly has now, by its hold or by its tickets.
+  bool surely_has(const Order& order, std::uint32_t seat) const;
+  std::int64_t sure_units(const Order& order) const;
+
+ private:
+  Order& mention(const traces::Event& event);
+  bool names_another_buyers_order(const traces::Event& event);
+  void change_ticket(const traces::Event& event, const auto& change);
+  void open_request(const traces::Event& event);
+  void close_request(const traces::Event& event);
+  // Counts a request to cancel, release or refund in (1) as it is asked, and out (-1) if refused.
+  void count_undoing(const traces::Event& event, int sign);
+  void on_answered(const traces::Event& event);
+  void on_ticket(const traces::Event& event);
+  void on_money(const traces::Event& event);
+
+  traces::Terms terms_;
+  std::vector<Order> orders_;  // Those past `order_count_` only keep their memory for the next run.
+  std::size_t order_count_ = 0;
+  boost::unordered_flat_map<std::int64_t, std::size_t> order_by_id_;
+  boost::unordered_flat_map<std::uint64_t, Request> open_requests_;
+  traces::Time busy_until_ = traces::Time::min();  // By the requests that are no longer open.
+  Progress cancellation_ = Progress::unasked;
+  std::int32_t cancellations_ = 0;
+  std::size_t cancellation_event_ = no_event;
+  bool past_last_call_ = false;
+  Troubles troubles_;
+
+  std::size_t events_ = 0;
+  traces::Time now_{};
+  Order* order_ = nullptr;
+  const Order* order_of_another_ = nullptr;
+  Ticket* ticket_ = nullptr;
+  Request request_;
+  bool news_ = false;
+  std::span<const Order> reinstated_;
+};
+
+}  // namespace lastseat::model

@@ -1,0 +1,94 @@
+#include "model/facts/order.hpp"
+
+#include <algorithm>
+
+#include "traces/support/hash.hpp"
+
+namespace lastseat::model {
+
+using traces::hash_of;
+
+bool Order::has_seat(std::uint32_t seat) const { return std::ranges::binary_search(seats, seat); }
+
+const Ticket* Order::ticket_for(std::uint32_t seat) const {
+  const auto found = places_.find({Key::seat, seat});
+  return found == places_.end() ? nullptr : &tickets[found->second];
+}
+
+const Ticket* Order::firm_ticket_for(std::uint32_t seat) const {
+  const Ticket* first = ticket_for(seat);
+  if (first == nullptr || first->firm()) return first;
+  const auto again = places_.find({Key::seat, ~std::uint64_t{seat}});
+  return again != places_.end() && tickets[again->second].firm() ? &tickets[again->second]
+                                                                 : nullptr;
+}
+
+void Order::clear() {
+  Order fresh;
+  const auto keep = [](auto& from, auto& to) {
+    from.clear();
+    to = std::move(from);
+  };
+  keep(seats, fresh.seats);
+  keep(tickets, fresh.tickets);
+  keep(charges, fresh.charges);
+  keep(refunds, fresh.refunds);
+  keep(places_, fresh.places_);
+  *this = std::move(fresh);
+}
+
+Ticket& Order::mention_ticket(const traces::Event& event) {
+  const auto [entry, fresh] = places_.try_emplace({Key::ticket, event.ticket}, tickets.size());
+  const std::size_t place = entry->second;
+  Ticket& ticket = fresh ? tickets.emplace_back(Ticket{.id = event.ticket}) : tickets[place];
+  if (ticket.seat != 0 || event.seats.empty()) return ticket;
+  ticket.seat = event.seats.front();
+  // The latest of a seat's further tickets goes under the seat's complement.
+  if (!places_.try_emplace({Key::seat, ticket.seat}, place).second)
+    places_[{Key::seat, ~std::uint64_t{ticket.seat}}] = place;
+  return ticket;
+}
+
+void Order::count(const Ticket& ticket, int sign) {
+  const bool recalled = ticket.recall != Progress::unasked;
+  sums_.issued += ticket.issued ? sign : 0;
+  sums_.valid += ticket.valid() ? sign : 0;
+  sums_.firm += ticket.firm() ? sign : 0;
+  sums_.recalled += recalled ? sign : 0;
+  sums_.given_up += recalled || ticket.voided ? sign : 0;
+}
+
+bool Order::note_transfer(const traces::Event& event, Transfer transfer) {
+  const bool charge = event.kind == traces::Kind::charged;
+  std::vector<Transfer>& transfers = charge ? charges : refunds;
+  std::int64_t& sum = charge ? sums_.charged : sums_.refunded;
+  const auto [entry, fresh] =
+      places_.try_emplace({charge ? Key::charge : Key::refund, transfer.id}, transfers.size());
+  Transfer& known = fresh ? transfers.emplace_back(transfer) : transfers[entry->second];
+  if (fresh) sum += known.amount;
+  if (event.kind == traces::Kind::refund_failed && !std::exchange(known.failed, true)) {
+    known.event = transfer.event;
+    sum -= known.amount;
+  }
+  return fresh;
+}
+
+void Order::add_releases(int count) {
+  releases_ += count;
+  releasing = releases_ > 0;
+}
+
+std::uint64_t Order::state_hash(traces::Time now) const {
+  std::uint64_t sum = 0;
+  for (const std::uint32_t seat : seats) sum += hash_of(1, seat);
+  for (const Ticket& each : tickets)
+    sum += hash_of(2, each.id, each.seat, each.issued, each.voided, each.recall, each.recalls);
+  for (const Transfer& each : charges) sum += hash_of(3, each.id, each.amount, each.wrong_currency);
+  for (const Transfer& each : refunds) sum += hash_of(4, each.id, each.amount, each.failed);
+  // Once the deadline has passed, it no longer matters when, or whether a release came first.
+  const bool running = now < deadline;
+  return hash_of(id, buyer, key, sum, units, granted, after_last_call,
+                 running ? deadline.count() : 0, running || !granted ? releases_ : 0);
+}
+
+}  // namespace lastseat::model

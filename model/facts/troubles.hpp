@@ -1,0 +1,40 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+
+#include "model/facts/order.hpp"
+#include "traces/event.hpp"
+
+namespace lastseat::model {
+
+// How long a lock, or a request that nobody waits for, may outlast the fault behind it.
+inline constexpr traces::Time aftermath = std::chrono::minutes(1);
+
+// Which requests the faults so far could have met. Each fault reaches only what it can harm.
+class Troubles {
+ public:
+  // `order` is the one that the fault names, if it is known.
+  void note(const traces::Event& fault, const Order* order);
+
+  // Whether a fault inside the service, or a lock that it left, could have met a request.
+  bool disturbed(traces::Time asked_at) const { return asked_at <= disturbed_until_; }
+  // Whether any fault could have kept the request from succeeding.
+  bool explain(const traces::Event& answer, traces::Time asked_at) const;
+
+  // Covers the answers to both questions, for any request asked at `since` or later.
+  std::uint64_t state_hash(traces::Time since) const;
+
+ private:
+  bool provider_explains(const traces::Event& answer, traces::Time asked_at) const;
+
+  traces::Time disturbed_until_ = traces::Time::min();
+  traces::Time cut_off_until_ = traces::Time::min();  // Between the shop and those who call it.
+  // The provider's errors, by the booking that they name or zero, and by the seats of such a
+  // booking if its hold had lapsed. Counted stock is seat 0.
+  std::map<std::int64_t, traces::Time> provider_until_;
+  std::map<std::uint32_t, traces::Time> takeover_until_;
+};
+
+}  // namespace lastseat::model

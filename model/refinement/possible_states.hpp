@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "model/facts/facts.hpp"
+#include "model/facts/names.hpp"
+#include "model/refinement/mismatch.hpp"
+#include "model/spec/lifecycle.hpp"
+#include "traces/event.hpp"
+
+namespace lastseat::model {
+
+// Follows each order through the specification's steps. Nobody outside sees a step happen, so this
+// keeps every state that the order could be in: a cause adds states, and a reply rules some out.
+class PossibleStates {
+ public:
+  using States = std::uint32_t;  // A bit for each Life.
+  using Steps = std::uint32_t;   // A bit for each Step.
+
+  void reset();
+  MaybeMismatch observe(const traces::Event& event, const Facts& facts, const Names& names);
+  std::uint64_t state_hash(const Facts& facts) const;
+
+ private:
+  struct Course {
+    States possible = 0;  // Empty until the order is granted.
+    int payments_asked = 0;
+    std::size_t narrowed_event = no_event;
+  };
+
+  static Steps steps_with_cause(const Order& order, const Course& course, const Facts& facts);
+  MaybeMismatch on_answered(const traces::Event& event, const Facts& facts, const Names& names);
+  // Learns that the order was in one of the `seen` states, at some moment since it was in `from`.
+  bool narrow(States from, States seen, const Facts& facts);
+
+  std::vector<Course> courses_;                                  // By order.
+  boost::unordered_flat_map<std::uint64_t, States> when_asked_;  // By task.
+};
+
+}  // namespace lastseat::model

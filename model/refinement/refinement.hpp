@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include "model/facts/facts.hpp"
+#include "model/facts/kinds.hpp"
+#include "model/facts/names.hpp"
+#include "model/refinement/claims.hpp"
+#include "model/refinement/mismatch.hpp"
+#include "model/refinement/occupancy.hpp"
+#include "model/refinement/possible_states.hpp"
+#include "traces/event.hpp"
+
+namespace lastseat::model {
+
+// Checks, event by event, that the specification can explain a history. Trying every order of the
+// requests would take exponential time, so it asks three questions that take constant time: could
+// each order have lived this life (PossibleStates), does the stock given out exist (Occupancy), and
+// could anything have been in the way of each refused hold (Claims)?
+class Refinement {
+ public:
+  static constexpr Kinds watched =
+      Claims::watched |
+      Kinds{traces::Kind::ticket_issued, traces::Kind::ticket_voided, traces::Kind::declined};
+
+  void reset();
+  MaybeMismatch observe(const traces::Event& event, const Facts& facts, const Names& names);
+  std::uint64_t state_hash(const Facts& facts) const;
+
+  // Whether only a fault, or a request whose fate is unknown, explains the last hold's refusal.
+  bool refusal_was_excused() const { return claims_.obstacles().excused; }
+
+ private:
+  MaybeMismatch explain_grant(const traces::Event& event, const Facts& facts, const Names& names);
+  MaybeMismatch explain_refusal(const traces::Event& event, const Facts& facts,
+                                const Names& names) const;
+
+  PossibleStates possible_states_;
+  Occupancy occupancy_;
+  Claims claims_;
+  // The order for each buyer and idempotency key. It follows from the facts.
+  boost::unordered_flat_map<std::pair<std::uint32_t, std::uint64_t>, std::size_t> order_by_key_;
+  boost::unordered_flat_set<std::uint64_t> asked_after_cancellation_;
+};
+
+}  // namespace lastseat::model

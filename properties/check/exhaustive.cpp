@@ -1,0 +1,55 @@
+#include "properties/check/exhaustive.hpp"
+
+#include <deque>
+#include <thread>
+
+#include "properties/check/walker.hpp"
+
+namespace lastseat::properties::exhaustive {
+
+namespace {
+
+SearchResult search_once(const sim::Scenario& scenario, const SearchOptions& options) {
+  Frontier frontier(options);
+  std::deque<Walker> walkers;
+  while (walkers.size() < options.jobs) walkers.emplace_back(scenario, frontier);
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(walkers.size());
+    for (Walker& walker : walkers) {
+      threads.emplace_back([&frontier, &walker] {
+        while (std::optional<Trial> trial = frontier.take()) {
+          try {
+            walker.execute(std::move(*trial));
+          } catch (...) {
+            frontier.fail(std::current_exception());
+          }
+          frontier.put_down();
+        }
+      });
+    }
+    while (!frontier.wait_for_end()) {
+      if (frontier.bytes() > options.memory_bytes) {
+        frontier.stop(SearchResult::End::out_of_memory);
+      } else if (options.on_progress && !options.on_progress(frontier.counts())) {
+        frontier.stop(SearchResult::End::stopped);
+      }
+    }
+  }
+  SearchResult result = frontier.take_result();
+  for (const Walker& walker : walkers) result.coverage.add(walker.coverage());
+  return result;
+}
+
+}  // namespace
+
+SearchResult search(const sim::Scenario& scenario, const SearchOptions& options) {
+  SearchResult result = search_once(scenario, options);
+  if (result.end != SearchResult::End::cyclic) return result;
+  // The reduction learns a state's future from its successors, which it cannot do round a cycle.
+  SearchOptions cautious = options;
+  cautious.reduce = false;
+  return search_once(scenario, cautious);
+}
+
+}  // namespace lastseat::properties::exhaustive

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "properties/check/move.hpp"
+#include "properties/judge.hpp"
+#include "sim/scenarios/scenario.hpp"
+#include "traces/trace.hpp"
+
+// Every untimed run of the real service, within a budget of faults and detours.
+namespace lastseat::properties::exhaustive {
+
+struct SearchCounts {
+  std::uint64_t executions = 0;
+  std::uint64_t states = 0;
+  std::uint64_t rests = 0;  // The states that follow a move of the clock. No reduction loses one.
+};
+
+struct SearchOptions {
+  Budget bounds;
+  std::vector<std::string> properties;  // All of them if empty.
+  unsigned jobs = 1;
+  bool reduce = true;  // Skip orders of steps that make no difference.
+  bool merge = true;   // Stop at a state that has been seen.
+  bool keep_going = false;
+  std::uint64_t memory_bytes = std::numeric_limits<std::uint64_t>::max();
+  // Called on the caller's thread, about ten times a second. Returns false to stop the search.
+  std::function<bool(const SearchCounts&)> on_progress;
+};
+
+struct Counterexample {
+  traces::Failure failure;
+  std::vector<traces::Choice> choices;
+};
+
+struct SearchResult {
+  enum class End { complete, failure, stopped, out_of_memory, not_deterministic, cyclic };
+
+  End end = End::complete;
+  SearchCounts counts;
+  std::set<std::uint64_t> outcomes;             // Of the runs that reached their end.
+  std::vector<Counterexample> counterexamples;  // One for each property found broken.
+  Coverage coverage;
+};
+
+SearchResult search(const sim::Scenario& scenario, const SearchOptions& options);
+
+}  // namespace lastseat::properties::exhaustive

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <utility>
+#include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+namespace lastseat::properties::exhaustive {
+
+// What some steps read and wrote.
+class Footprint {
+ public:
+  void add(std::uint64_t resource, bool written);
+  // To be called once everything is added.
+  void seal();
+  void clear();
+
+  bool commutes_with(const Footprint& other) const;
+  Footprint joined_with(const Footprint& other) const;
+  std::uint64_t hash() const;
+  std::uint64_t bytes() const { return sizeof(*this) + uses_.size() * sizeof(uses_[0]); }
+
+ private:
+  void drop_repeats();
+
+  // Sorted. The low bit says "written", so two resources may fall together, which only costs time.
+  std::vector<std::uint64_t> uses_;
+  bool everything_ = false;
+};
+
+// Makes unions of footprints. Few of them differ, so each is made and kept once.
+class Unions {
+ public:
+  // Null is the empty footprint. The others must outlive this object.
+  const Footprint* join(const Footprint* one, const Footprint* other);
+  std::uint64_t bytes() const { return bytes_; }
+
+ private:
+  std::deque<Footprint> kept_;
+  boost::unordered_flat_map<std::uint64_t, const Footprint*> by_hash_;
+  boost::unordered_flat_map<std::pair<const Footprint*, const Footprint*>, const Footprint*> joins_;
+  std::uint64_t bytes_ = 0;
+};
+
+}  // namespace lastseat::properties::exhaustive

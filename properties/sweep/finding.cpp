@@ -1,0 +1,148 @@
+#include "properties/sweep/finding.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "properties/sweep/runner.hpp"
+#include "sim/choosers/replay_chooser.hpp"
+#include "sim/scenarios/load.hpp"
+#include "traces/support/text.hpp"
+#include "traces/trace_file.hpp"
+
+namespace lastseat::properties {
+namespace {
+
+std::string file_word(std::string_view text) {
+  std::string word(text.substr(0, 80));
+  std::ranges::replace_if(
+      word, [](unsigned char c) { return std::isalnum(c) == 0 && c != '-'; }, '_');
+  return word;
+}
+
+// Nothing for a built-in scenario as it stands. For any variant, a mark that tells it from others.
+std::string variant_mark(const sim::Scenario& scenario, const std::optional<RunInputs>& around) {
+  const bool is_builtin = std::ranges::count(sim::builtin_scenarios(), scenario.name) != 0 &&
+                          sim::differences(scenario, sim::load_scenario(scenario.name)).empty();
+  if (is_builtin && !around) return "";
+  const std::uint64_t settings = impl::text_hash(sim::to_toml(scenario));
+  return "-" + traces::hex(traces::mix(settings, around ? hash_of(*around) : 0)).substr(0, 8);
+}
+
+std::filesystem::path trace_path(const sim::Scenario& scenario,
+                                 const std::optional<RunInputs>& around, const traces::Trace& trace,
+                                 const CaptureOptions& options) {
+  std::filesystem::path path =
+      options.folder / fmt::format("{}{}.{}.{}.trace", file_word(scenario.name),
+                                   variant_mark(scenario, around),
+                                   trace.failure ? file_word(trace.failure->property) : "holds",
+                                   trace.seed ? std::to_string(*trace.seed) : "check");
+  std::error_code ignored;
+  if (std::filesystem::equivalent(path, options.input, ignored))
+    path.replace_extension(".again.trace");
+  return path;
+}
+
+Finding capture_run(const sim::Scenario& scenario, const SeededRun& run, Finding finding,
+                    const std::optional<RunInputs>& around, const CaptureOptions& options) {
+  const std::string property = finding.failure.property;
+  Runner runner(scenario, {&property, 1}, Judge::Stop::at_first_failure);
+  const auto keep = [&](traces::Trace trace) {
+    trace.seed = finding.seed;
+    trace.reproduce = finding.reproduce;
+    if (!options.folder.empty()) {
+      finding.path = trace_path(scenario, around, trace, options);
+      traces::write_trace(trace, finding.path);
+    }
+    finding.failure = *trace.failure;
+    finding.trace = std::move(trace);
+  };
+
+  traces::Trace whole = runner.record(*run.chooser, run.options);
+  if (!whole.failure) {
+    finding.failure.message +=
+        " (there is no trace: the same choices did not fail again, so the service is not "
+        "deterministic)";
+    return finding;
+  }
+  const auto buyers_before = finding.trace ? finding.trace->buyers_before_shrinking
+                                           : static_cast<std::uint32_t>(whole.cast.size());
+  const auto faults_before =
+      finding.trace ? finding.trace->faults_before_shrinking : fault_count(whole);
+  keep(std::move(whole));
+
+  const RunInputs inputs = shrink(scenario, inputs_of(*finding.trace), property, options.shrinking);
+  sim::ReplayChooser chooser(inputs.choices);
+  traces::Trace shrunk = runner.record(chooser, {.mode = inputs.mode, .cast = inputs.cast});
+  shrunk.buyers_before_shrinking = buyers_before;
+  shrunk.faults_before_shrinking = faults_before;
+  if (shrunk.failure) keep(std::move(shrunk));
+  return finding;
+}
+
+SeededRun scripted_run(const RunInputs& inputs) {
+  return {std::make_unique<sim::ReplayChooser>(inputs.choices),
+          {.mode = inputs.mode, .cast = inputs.cast}};
+}
+
+// Chance may have spared the victim: a seat held twice is sold twice once nobody walks away. If the
+// shrunk run goes on to break a graver property, that is the story to tell.
+Finding at_its_gravest(const sim::Scenario& scenario, const SweepOptions& sweep, Finding finding,
+                       const CaptureOptions& options) {
+  const RunInputs inputs = inputs_of(*finding.trace);
+  const SeededRun run = scripted_run(inputs);
+  Runner runner(scenario, sweep.properties, Judge::Stop::at_the_end);
+  runner.run(*run.chooser, run.options);
+  const std::vector<traces::Failure> failures = gravest_first(runner.judge().failures());
+  if (failures.empty() || rank_of(failures.front().property) >= rank_of(finding.failure.property)) {
+    return finding;
+  }
+  Finding graver = finding;
+  graver.also.insert(graver.also.begin(), finding.failure);
+  graver.failure = failures.front();
+  graver = capture_run(scenario, scripted_run(inputs), std::move(graver), sweep.around, options);
+  if (graver.path == finding.path && !finding.path.empty()) return finding;
+  std::error_code ignored;
+  std::filesystem::remove(finding.path, ignored);
+  return graver;
+}
+
+}  // namespace
+
+Finding capture(const sim::Scenario& scenario, const RunInputs& inputs,
+                const traces::Failure& failure, const CaptureOptions& options) {
+  return capture_run(scenario, scripted_run(inputs),
+                     {.failure = failure, .reproduce = options.reproduce}, {}, options);
+}
+
+Finding capture(const sim::Scenario& scenario, const SweepOptions& sweep,
+                const FailingSeed& failing, const CaptureOptions& options) {
+  Finding finding{failing.failure, failing.also, failing.seed, options.reproduce};
+  if (!failing.repeatable) return finding;
+  finding = capture_run(scenario, seeded_run(scenario, failing.seed, sweep.around),
+                        std::move(finding), sweep.around, options);
+  if (sweep.keep_going || !finding.trace) return finding;
+  return at_its_gravest(scenario, sweep, std::move(finding), options);
+}
+
+std::filesystem::path save_passing(const sim::Scenario& scenario, const SweepOptions& sweep,
+                                   std::uint64_t seed, const CaptureOptions& options) {
+  const SeededRun run = seeded_run(scenario, seed, sweep.around);
+  // It may have passed only the properties that were judged, and the trace must not claim more.
+  traces::Trace trace =
+      Runner(scenario, {}, Judge::Stop::at_the_end).record(*run.chooser, run.options);
+  trace.seed = seed;
+  trace.reproduce = options.reproduce;
+  std::filesystem::path path = trace_path(scenario, sweep.around, trace, options);
+  traces::write_trace(trace, path);
+  return path;
+}
+
+std::uint32_t fault_count(const traces::Trace& trace) {
+  return static_cast<std::uint32_t>(
+      std::ranges::count(trace.events, traces::Kind::fault, &traces::Event::kind));
+}
+
+}  // namespace lastseat::properties

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sim/kernel/event_queue.hpp"
+
+namespace lastseat::sim {
+
+// The world between two steps.
+class WorldState {
+ public:
+  virtual ~WorldState() = default;
+  virtual const EventQueue& event_queue() const = 0;
+  // Covers the services, each instance's memory, what each task has learnt, the messages in flight,
+  // the timers and the clocks.
+  virtual std::uint64_t state_hash() const = 0;
+};
+
+// What an exhaustive search needs to know beyond the questions that it is asked.
+class Explorer {
+ public:
+  // A step that writes this conflicts with every other.
+  static constexpr std::uint64_t everything = 0;
+
+  virtual ~Explorer() = default;
+  // Called when something is enabled. Returns false to end the run here.
+  virtual bool before_step(const WorldState& world) = 0;
+  // Two steps commute unless they touch the same resource and one of them writes it.
+  virtual void touched(std::uint64_t resource, bool written) = 0;
+};
+
+}  // namespace lastseat::sim

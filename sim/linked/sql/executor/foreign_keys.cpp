@@ -1,0 +1,157 @@
+#include "sim/linked/sql/executor/foreign_keys.hpp"
+
+#include <algorithm>
+
+#include "impl/pgsql/text.hpp"
+
+namespace lastseat::sim::sql {
+namespace {
+
+using Action = pgsql::ForeignKey::Action;
+using Step = Reference::Step;
+using pgsql::identifier;
+
+// Such as `a = $1 AND b = $2`. Without a first parameter, the columns are set to NULL.
+std::string equations(const pgsql::Table& table, const pgsql::Positions& columns,
+                      const char* separator, std::size_t parameter) {
+  std::string text;
+  for (const std::size_t column : columns) {
+    text += (text.empty() ? "" : separator) + identifier(table.columns[column].name) + " = " +
+            (parameter == 0 ? "NULL" : "$" + std::to_string(parameter++));
+  }
+  return text;
+}
+
+std::string sql_for(const Reference& reference, Step step) {
+  const pgsql::Positions& columns = reference.key->columns;
+  const std::string child = identifier(reference.child->name);
+  const std::string where = " WHERE " + equations(*reference.child, columns, " AND ", 1);
+  if (step == Step::find_parent) {
+    return "SELECT 1 FROM " + identifier(reference.parent->name) + " WHERE " +
+           equations(*reference.parent, reference.key->parent_columns, " AND ", 1) +
+           " LIMIT 1 FOR KEY SHARE";
+  }
+  if (step == Step::find_child) return "SELECT 1 FROM " + child + where + " LIMIT 1 FOR KEY SHARE";
+  if (step == Step::delete_children) return "DELETE FROM " + child + where;
+  const std::size_t first = step == Step::move_children ? columns.size() + 1 : 0;
+  return "UPDATE " + child + " SET " + equations(*reference.child, columns, ", ", first) + where;
+}
+
+const Plan& plan_for(Workshop& workshop, Reference& reference, Step step) {
+  std::shared_ptr<const Plan>& plan = reference.plans.at(static_cast<std::size_t>(step));
+  if (plan) return *plan;
+  std::vector<pgsql::Type> types;
+  for (int copy = 0; copy < 2; ++copy) {
+    for (const std::size_t column : reference.key->parent_columns) {
+      types.push_back(reference.parent->columns[column].type);
+    }
+  }
+  plan = make_plan(workshop.database, workshop.sqlite, pgsql::ParsedSql(sql_for(reference, step)),
+                   0, types);
+  return *plan;
+}
+
+bool has_null_in(const Version& version, const pgsql::Positions& columns) {
+  return std::ranges::any_of(columns, [&](auto at) { return pgsql::is_null(version.values[at]); });
+}
+
+bool differ_in(const Version& one, const Version& other, const pgsql::Positions& columns) {
+  return std::ranges::any_of(columns, [&](auto at) { return one.values[at] != other.values[at]; });
+}
+
+// Says whether the step's query found any row.
+Task<bool> take_step(Workshop& workshop, Session& session, std::vector<PendingCheck>& checks,
+                     const PendingCheck& check, Step step) {
+  const pgsql::ForeignKey& key = *check.reference->key;
+  Cells values;
+  for (const Version* version : {check.of_parent ? check.before : nullptr, check.after}) {
+    if (!version) continue;
+    for (const std::size_t column : check.of_parent ? key.parent_columns : key.columns) {
+      values.push_back(version->values[column]);
+    }
+  }
+  Execution execution(workshop, session, plan_for(workshop, *check.reference, step), values, checks,
+                      check.of_parent ? Execution::View::latest : Execution::View::usual);
+  impl::Result result;
+  co_await execution.run(result);
+  session.trail.add(step, result.affected);
+  co_return result.affected > 0;
+}
+
+Task<Done> protect_children(Workshop& workshop, Session& session, std::vector<PendingCheck>& checks,
+                            const PendingCheck& check) {
+  using pgsql::in_quotes;
+  const Reference& reference = *check.reference;
+  const Action action = check.after ? reference.key->on_update : reference.key->on_delete;
+  if (action == Action::cascade || action == Action::set_null) {
+    const Step cascade = check.after ? Step::move_children : Step::delete_children;
+    const Step step = action == Action::cascade ? cascade : Step::clear_children;
+    co_await take_step(workshop, session, checks, check, step);
+    co_return Done{};
+  }
+  if (action == Action::no_action) {
+    const bool replaced = co_await take_step(workshop, session, checks, check, Step::find_parent);
+    if (replaced) co_return Done{};
+  }
+  const bool orphaned = co_await take_step(workshop, session, checks, check, Step::find_child);
+  if (!orphaned) co_return Done{};
+  throw pgsql::SqlError("23503", "update or delete on table " + in_quotes(reference.parent->name) +
+                                     " violates foreign key constraint " +
+                                     in_quotes(reference.key->name) + " on table " +
+                                     in_quotes(reference.child->name));
+}
+
+}  // namespace
+
+void ForeignKeys::load(const pgsql::Catalog& catalog) {
+  references_.clear();
+  for (const auto& table : catalog.tables) {
+    if (!table) continue;
+    for (const pgsql::ForeignKey& key : table->foreign_keys) {
+      references_.push_back({&key, table.get(), catalog.tables[key.parent].get()});
+    }
+  }
+  std::ranges::sort(references_, {},
+                    [](const Reference& reference) { return reference.key->serial; });
+}
+
+void ForeignKeys::note_write(const Session& session, Version* before, Version* after,
+                             std::vector<PendingCheck>& checks) {
+  const pgsql::Table* table = &(after ? after : before)->table->definition();
+  for (Reference& reference : references_) {
+    const pgsql::Positions& columns = reference.key->parent_columns;
+    if (reference.parent == table && before && !has_null_in(*before, columns) &&
+        (!after || differ_in(*before, *after, columns))) {
+      checks.push_back({&reference, true, before, after});
+    }
+  }
+  for (Reference& reference : references_) {
+    const pgsql::Positions& columns = reference.key->columns;
+    // The check of this transaction's own earlier version may have been skipped.
+    if (reference.child == table && after && !has_null_in(*after, columns) &&
+        (!before || before->creator.session == &session || differ_in(*before, *after, columns))) {
+      checks.push_back({&reference, false, before, after});
+    }
+  }
+}
+
+Task<Done> ForeignKeys::enforce(Workshop& workshop, Session& session,
+                                std::vector<PendingCheck>& checks) {
+  std::size_t next = 0;
+  while (next < checks.size()) {
+    const PendingCheck check = checks[next++];
+    if (check.of_parent) {
+      co_await protect_children(workshop, session, checks, check);
+    } else if (!check.after->superseded()) {
+      const bool found = co_await take_step(workshop, session, checks, check, Step::find_parent);
+      if (found) continue;
+      throw pgsql::SqlError("23503", "insert or update on table " +
+                                         pgsql::in_quotes(check.reference->child->name) +
+                                         " violates foreign key constraint " +
+                                         pgsql::in_quotes(check.reference->key->name));
+    }
+  }
+  co_return Done{};
+}
+
+}  // namespace lastseat::sim::sql

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sim/sale/shop.hpp"
+
+// People and events that have no business with a booking, and name it all the same. Its `owner`
+// then looks at it, so that any effect enters the history. An exhaustive search has none of them.
+namespace lastseat::sim {
+
+// Now and then: a stranger's request, another shop's event or a forged one, before the owner pays.
+Task<void> meddle_with_hold(const Shop& shop, const Client& owner, Name name,
+                            impl::BookingId booking, std::int64_t units);
+
+// Now and then: a stranger's request, once the booking may have tickets.
+Task<void> meddle_with_sale(const Shop& shop, const Client& owner, Name name,
+                            impl::BookingId booking);
+
+}  // namespace lastseat::sim

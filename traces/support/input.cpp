@@ -1,0 +1,182 @@
+#include "traces/support/input.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cctype>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <numeric>
+#include <system_error>
+#include <vector>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "traces/support/output.hpp"
+#include "traces/support/text.hpp"
+#include "traces/support/utf8.hpp"
+
+namespace lastseat::traces {
+namespace {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+std::string last_system_error() { return std::generic_category().message(errno); }
+
+std::string folded(std::string_view word) {
+  std::string plain(word.substr(0, 100));
+  for (char& letter : plain) {
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    if (letter == '_' || letter == ' ') letter = '-';
+  }
+  return plain;
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t at = 1; at < row.size(); ++at) {
+      const std::size_t replaced = diagonal + (letter == to[at - 1] ? 0 : 1);
+      diagonal = row[at];
+      row[at] = std::min({replaced, row[at] + 1, row[at - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+std::string from_utf16(std::string_view bytes, bool little_endian, std::string_view source) {
+  std::string text;
+  const auto refuse = [&] {
+    const auto line = static_cast<std::size_t>(std::ranges::count(text, '\n')) + 1;
+    return BadInput(source, line, "this is neither UTF-8 nor UTF-16 text; save it as UTF-8");
+  };
+  const auto next_unit = [&]() -> char32_t {
+    if (bytes.size() < 2) throw refuse();
+    const auto low = static_cast<unsigned char>(bytes[little_endian ? 0 : 1]);
+    const auto high = static_cast<unsigned char>(bytes[little_endian ? 1 : 0]);
+    bytes.remove_prefix(2);
+    return high * 256U + low;
+  };
+  while (!bytes.empty()) {
+    char32_t code = next_unit();
+    if (code >= 0xd800 && code <= 0xdfff) {
+      const char32_t second = next_unit();
+      if (code >= 0xdc00 || second < 0xdc00 || second > 0xdfff) throw refuse();
+      code = 0x10000 + ((code - 0xd800) << 10) + (second - 0xdc00);
+    }
+    if (code == 0) throw refuse();
+    append_character(text, code);
+  }
+  return text;
+}
+
+bool write_all(std::FILE* file, std::string_view content) {
+  return std::fwrite(content.data(), 1, content.size(), file) == content.size() &&
+         std::fflush(file) == 0;
+}
+
+}  // namespace
+
+BadInput::BadInput(std::string_view message) : std::runtime_error(printable(message)) {}
+
+BadInput::BadInput(std::string_view source, std::size_t line, std::string_view cause)
+    : BadInput(line == 0 ? fmt::format("{}: {}", source, cause)
+                         : fmt::format("{}:{}: {}", source, line, cause)) {}
+
+std::string suggest(std::string_view word, std::span<const std::string> known) {
+  if (known.empty()) return "";
+  const std::string typed = folded(word);
+  const auto distance = [&](const std::string& name) { return edit_distance(typed, folded(name)); };
+  const std::string& closest = *std::ranges::min_element(known, {}, distance);
+  if (distance(closest) * 2 <= std::max(typed.size(), closest.size())) {
+    return fmt::format("; did you mean \"{}\"?", closest);
+  }
+  if (known.size() == 1) return "; the only choice is " + known.front();
+  return fmt::format("; choose from {} or {}", fmt::join(known.first(known.size() - 1), ", "),
+                     known.back());
+}
+
+std::string decode_text(std::string bytes, std::string_view source) {
+  // Every format that we read starts with ASCII, so a zero byte there also means UTF-16.
+  if (bytes.starts_with("\xff\xfe") || (bytes.size() >= 2 && bytes[1] == '\0')) {
+    bytes = from_utf16(bytes, true, source);
+  } else if (bytes.starts_with("\xfe\xff") || bytes.starts_with('\0')) {
+    bytes = from_utf16(bytes, false, source);
+  }
+  while (bytes.starts_with("\uFEFF")) bytes.erase(0, 3);
+  if (bytes.find('\n') == std::string::npos) std::ranges::replace(bytes, '\r', '\n');
+  return bytes;
+}
+
+std::string read_text_file(const std::filesystem::path& path, std::size_t max_bytes) {
+  const std::string source = path.string();
+  const auto too_large = [&] {
+    return BadInput(source, 0,
+                    fmt::format("larger than the limit of {} bytes", with_commas(max_bytes)));
+  };
+  const File file(std::fopen(path.c_str(), "rb"));
+  if (!file) throw BadInput(source, 0, "cannot read: " + last_system_error());
+  std::string bytes;
+  std::error_code sizeless;
+  if (const auto size = std::filesystem::file_size(path, sizeless); !sizeless) {
+    if (size > max_bytes) throw too_large();
+    bytes.reserve(size);
+  }
+  std::array<char, 65536> block{};
+  while (const std::size_t size = std::fread(block.data(), 1, block.size(), file.get())) {
+    if (bytes.size() + size > max_bytes) throw too_large();
+    bytes.append(block.data(), size);
+  }
+  if (std::ferror(file.get()) != 0)
+    throw BadInput(source, 0, "cannot read: " + last_system_error());
+  return decode_text(std::move(bytes), source);
+}
+
+void write_file_atomically(const std::filesystem::path& path, std::string_view content) {
+  namespace fs = std::filesystem;
+  const auto refuse = [&](const std::string& cause) {
+    return BadInput(path.string(), 0, "cannot write: " + cause);
+  };
+  std::error_code error;
+  // Renaming would replace a pipe, or the log that /dev/stdout leads to, rather than write to it.
+  if (std::FILE* stream = standard_stream_at(path)) {
+    if (!write_all(stream, content)) throw refuse(last_system_error());
+    return;
+  }
+  if (fs::is_other(path, error)) {
+    const File device(std::fopen(path.c_str(), "wb"));
+    if (!device || !write_all(device.get(), content)) throw refuse(last_system_error());
+    return;
+  }
+  if (fs::is_regular_file(path, error) && !fs::is_empty(path, error)) {
+    const std::optional<OutputKind> kind = output_kind_of(content);
+    if (!kind || !holds_output(path, *kind)) {
+      throw refuse(fmt::format("it exists, and is not {} from lastseat; remove it or name another",
+                               kind ? kind->name : "an output"));
+    }
+  }
+  const fs::path target = fs::is_symlink(path, error) ? fs::weakly_canonical(path, error) : path;
+  if (target.has_parent_path()) {
+    fs::create_directories(target.parent_path(), error);
+    if (error) throw refuse(error.message());
+  }
+  static std::atomic<unsigned> drafts;
+  const fs::path draft = target.parent_path() / fmt::format(".lastseat.{}.{}", getpid(), ++drafts);
+  const File file(std::fopen(draft.c_str(), "wbx"));
+  if (!file) throw refuse(last_system_error());
+  if (!write_all(file.get(), content) || fsync(fileno(file.get())) != 0 ||
+      std::rename(draft.c_str(), target.c_str()) != 0) {
+    const std::string cause = last_system_error();
+    fs::remove(draft, error);
+    throw refuse(cause);
+  }
+}
+
+}  // namespace lastseat::traces

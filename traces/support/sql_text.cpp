@@ -1,0 +1,112 @@
+#include "traces/support/sql_text.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+namespace lastseat::traces {
+namespace {
+
+// A word or a comma, outside any quotes.
+struct SqlToken {
+  std::string capitals;
+  std::size_t start = 0;
+  std::size_t end = 0;
+  int depth = 0;
+};
+
+bool in_word(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+}
+
+std::vector<SqlToken> tokens_of(std::string_view sql) {
+  std::vector<SqlToken> tokens;
+  int depth = 0;
+  bool quoted = false;
+  for (std::size_t at = 0; at < sql.size(); ++at) {
+    const char letter = sql[at];
+    quoted = quoted != (letter == '\'');
+    if (quoted) continue;
+    depth += letter == '(' ? 1 : letter == ')' ? -1 : 0;
+    if (letter != ',' && !in_word(letter)) continue;
+    if (letter == ',' || at == 0 || !in_word(sql[at - 1])) tokens.push_back({"", at, at, depth});
+    tokens.back().capitals += static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+    tokens.back().end = at + 1;
+  }
+  return tokens;
+}
+
+std::string label_of(std::string_view expression) {
+  std::string label = on_one_line(expression);
+  if (const std::size_t alias = label.rfind(" AS "); alias != std::string::npos)
+    return label.substr(alias + 4);
+  const bool is_column =
+      std::ranges::all_of(label, [](char letter) { return in_word(letter) || letter == '.'; });
+  return is_column ? label.substr(label.rfind('.') + 1) : label;
+}
+
+bool made_of(std::string_view text, std::string_view letters) {
+  return text.find_first_not_of(letters) == std::string_view::npos;
+}
+
+}  // namespace
+
+SqlGist gist_of(std::string_view sql) {
+  const std::vector<SqlToken> tokens = tokens_of(sql);
+  SqlGist gist{tokens.empty() ? "" : tokens.front().capitals};
+  int table_depth = 0;
+  for (std::size_t at = 1; at < tokens.size(); ++at) {
+    const std::string& before = tokens[at - 1].capitals;
+    const SqlToken& token = tokens[at];
+    gist.locks = gist.locks || before == "FOR";
+    const bool after_update =
+        before == "UPDATE" && (at == 1 || tokens[at - 2].depth != token.depth);
+    const bool is_table =
+        (before == "FROM" || before == "INTO" || after_update) && token.capitals != "SELECT";
+    if (is_table && (gist.table.empty() || token.depth < table_depth)) {
+      gist.table = sql.substr(token.start, token.end - token.start);
+      table_depth = token.depth;
+    }
+  }
+  return gist;
+}
+
+std::vector<std::string> column_labels(std::string_view sql) {
+  std::vector<std::string> labels;
+  std::size_t start = std::string_view::npos;
+  for (const SqlToken& token : tokens_of(sql)) {
+    if (token.depth != 0) continue;
+    if (token.capitals == "SELECT" || token.capitals == "RETURNING") {
+      labels.clear();
+      start = token.end;
+    } else if (start != std::string_view::npos &&
+               (token.capitals == "," || token.capitals == "FROM")) {
+      labels.push_back(label_of(sql.substr(start, token.start - start)));
+      start = token.capitals == "," ? token.end : std::string_view::npos;
+    }
+  }
+  if (start != std::string_view::npos) labels.push_back(label_of(sql.substr(start)));
+  return labels;
+}
+
+std::string on_one_line(std::string_view sql) {
+  std::string line;
+  for (const char letter : sql) {
+    const bool space = letter == ' ' || letter == '\n' || letter == '\t';
+    if (!space || (!line.empty() && line.back() != ' ')) line += space ? ' ' : letter;
+  }
+  if (line.ends_with(' ')) line.pop_back();
+  return line;
+}
+
+Salience salience_of(std::string_view value) {
+  constexpr std::size_t token_digits = 10;
+  if (value.empty() || value == "NULL") return Salience::null;
+  if (made_of(value, "-0123456789")) return Salience::number;
+  if (made_of(value, "-0123456789:")) return Salience::time;
+  if (made_of(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_")) return Salience::status;
+  const bool ends_in_hex = value.size() >= token_digits &&
+                           made_of(value.substr(value.size() - token_digits), "0123456789abcdef");
+  return ends_in_hex ? Salience::token : Salience::text;
+}
+
+}  // namespace lastseat::traces
