@@ -170,6 +170,10 @@ Task<void> Buyer::order(std::uint32_t index) {
   const bool may_move = scenario.buyers.rate == 0 && !shop_.counted() && scenario.sale.seats > 1;
   bool moves = false;
   for (std::uint32_t tries = 0; tries < most_tries; ++tries) {
+    // In real time a few stragglers would double the length of the sale.
+    if (stage_.runs_are_few() && tries > 0 && scenario.buyers.rate == 0 &&
+        stage_.now() > stage_.opening() + 2 * scenario.sale.hold_for)
+      co_return;
     const Name attempt = name[tries];
     Gap gap;
     if (uses_map || moves) gap = co_await find_gap(attempt);

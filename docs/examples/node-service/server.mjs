@@ -74,8 +74,11 @@ function receiveWebhook({ body, header }) {
   if (!isSigned(header("stripe-signature"), body)) return [400, { error: "bad_signature" }];
   /** @type {import("./provider.mjs").StripeEvent} */
   const event = JSON.parse(body);
-  const booking = shop.bookings[Number(event.data.object.metadata?.booking_id) - 1];
-  if (booking && event.type === "payment_intent.succeeded") paymentSucceeded(event.id, booking);
+  const intent = event.data.object;
+  const booking = shop.bookings[Number(intent.metadata?.booking_id) - 1];
+  // Another shop on the same Stripe account may use the same booking numbers.
+  if (event.type === "payment_intent.succeeded" && booking?.paymentId === intent.id)
+    paymentSucceeded(event.id, booking);
   return [200, {}];
 }
 

@@ -14,6 +14,7 @@ import { callProvider, ProviderError } from "./provider.mjs";
  * @property {number[]} tickets
  * @property {boolean} [released]
  * @property {Promise<Intent>} [payment]
+ * @property {string} [paymentId]
  * @property {boolean} [paid]
  * @property {"owed" | "sent"} [refund]
  */
@@ -65,7 +66,9 @@ export async function startPayment(booking) {
   });
   unfinished.add(booking);
   try {
-    return await booking.payment;
+    const intent = await booking.payment;
+    booking.paymentId = intent.id;
+    return intent;
   } catch (error) {
     booking.payment = undefined;
     throw error;
@@ -87,8 +90,8 @@ export function fulfil(booking) {
  * @param {Booking} booking
  */
 export async function checkPayment(booking) {
-  if (!booking.payment || booking.paid) return;
-  const path = `/v1/payment_intents/${(await booking.payment).id}`;
+  if (!booking.paymentId || booking.paid) return;
+  const path = `/v1/payment_intents/${booking.paymentId}`;
   const { status } = await callProvider(path);
   if (status === "succeeded" && !booking.paid) fulfil(booking);
   if (status === "canceled") unfinished.delete(booking);
@@ -101,9 +104,9 @@ export async function checkPayment(booking) {
  * @param {Booking} booking
  */
 async function sendRefund(booking) {
-  if (booking.refund !== "owed" || !booking.payment) return;
+  if (booking.refund !== "owed" || !booking.paymentId) return;
   try {
-    await callProvider("/v1/refunds", { payment_intent: (await booking.payment).id });
+    await callProvider("/v1/refunds", { payment_intent: booking.paymentId });
   } catch (error) {
     if (!(error instanceof ProviderError && error.code === "charge_already_refunded")) throw error;
   }
