@@ -227,6 +227,8 @@ void PaymentProvider::complete_later(Name name, const ProviderCall& call) {
   const std::array<Duration, 3> delays = {
       5min, 5s, refunds ? Duration(impl::keys_kept_for - 1min) : settings_.hold_for + 1min};
   const Duration delay = stage_.pick(name / "completion", completion_topic, delays, 1, 500);
+  // The service cannot know when such a refund is made, so it may see its fate only a day later.
+  if (refunds) stage_.expect_slow_trouble(0s);
   later(name / "completing", fingerprint(call), delay, complete_call(name, call));
 }
 

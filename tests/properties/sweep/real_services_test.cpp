@@ -63,7 +63,7 @@ TEST(RealServices, ARefundWatchedForOnlyMinutesCanFailUnnoticed) {
 }
 
 TEST(RealServices, ARefundThatFailsTwiceIsReportedTwice) {
-  for (const std::uint64_t seed : {40'130, 180'172}) {
+  for (const std::uint64_t seed : {40'130, 180'172, 7'002'418}) {
     EXPECT_TRUE(sweep(scenario_with("default"), {.seeds = {seed, 1}, .jobs = 1}).failures.empty());
   }
 }
