@@ -1,6 +1,5 @@
 // `lastseat drive` against our own server and against the Node example.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 
@@ -19,7 +18,19 @@ import {
 /** @typedef {import("./support.mjs").Rig} Rig */
 /** @typedef {import("./support.mjs").Program} Program */
 
-const hurried = ["--set", "design.job_period=1s", "--set", "design.refund_watch=4s"];
+const set = (/** @type {string[]} */ ...keys) => keys.flatMap((key) => ["--set", key]);
+const hurried = set("design.job_period=1s", "design.refund_watch=4s");
+
+/**
+ * Whether a sale has begun, and not only the small events at which features are tried.
+ * @param {Program} shop
+ */
+async function isOnSale(shop) {
+  for (let event = 1; ; event++) {
+    const { status, body } = await shop.call(`GET /api/events/${event}/seats`);
+    if (status !== 200 || body.seats.length === 60) return status === 200;
+  }
+}
 
 /**
  * @param {Rig} rig
@@ -67,9 +78,9 @@ async function startOurs(rig, args = []) {
   };
 }
 
-describe("drive", { concurrency: 4 }, () => {
+describe("drive", { concurrency: 8 }, () => {
   test(
-    "our server holds under every provider fault, twice on one database, and audit agrees",
+    "our server holds through four sales on one database, and audit agrees",
     withRig(async (rig) => {
       const { shop, port } = await startOurs(rig);
       const result = await resultOf(drive(rig, [shop], port), 0);
@@ -77,58 +88,10 @@ describe("drive", { concurrency: 4 }, () => {
       assert.equal(result.properties["money-settled"], "holds");
       assert.ok("no-deadlock" in result.not_judged && !("no-deadlock" in result.properties));
       const audit = await resultOf(rig.spawn(lastseat, ["audit", result.history, "--json"]), 0);
-      assert.equal(audit.tickets, result.tickets);
-      await resultOf(drive(rig, [shop], port, ["--faults", "none", "--set", "sale.seats=10"]), 0);
-    }),
-  );
-
-  test(
-    "killing a server, Redis and RabbitMQ in mid-sale loses nothing",
-    withRig(async (rig) => {
-      const [database, port] = [await newPostgres(), await freePort()];
-      const args = [
-        "--database",
-        database,
-        "--redis",
-        urlOf("REDIS"),
-        "--broker",
-        urlOf("BROKER"),
-        ...hurried,
-      ];
-      const start = (/** @type {string} */ own) =>
-        rig.server(["--port", own, "--provider", `http://127.0.0.1:${port}`, ...args], {
-          HOLD_STRATEGY: "redis",
-        });
-      const ports = [await freePort(), await freePort()];
-      const instances = await Promise.all(ports.map(start));
-      const sale = ["sale.seats=300", "buyers.count=400", "buyers.rate=50"].flatMap((key) => [
-        "--set",
-        key,
-      ]);
-      const run = drive(rig, instances, port, [
-        "--faults",
-        "duplicate-webhook,late-payment",
-        "--expect-outages",
-        ...sale,
-      ]);
-
-      const tickets = async () => Number(await psql(database, "SELECT count(*) FROM tickets"));
-      await eventually(async () => (await tickets()) >= 10, "the sale to be under way");
-      await Promise.all([
-        instances[0].stop("SIGKILL"),
-        servers("kill", "redis"),
-        servers("kill", "rabbitmq"),
-      ]);
-      await Promise.all([start(ports[0]), servers("start", "redis"), servers("start", "rabbitmq")]);
-
-      const result = await resultOf(run, 0);
-      assert.equal(result.properties["money-settled"], "holds");
-      assert.ok(result.hold_replies[0] > 0, "some buyers met the dead server");
-      assert.ok(
-        result.faults_fired["duplicate-webhook"] > 0 && result.faults_fired["late-payment"] > 0,
-      );
-      assert.match(instances[1].stderr, /RabbitMQ is unavailable[^]*RabbitMQ is back/);
-      assert.equal(await tickets(), 300);
+      assert.ok(audit.tickets > 0 && audit.tickets < result.tickets);
+      assert.equal(result.histories.length, 4);
+      assert.equal(result.properties["buyer-limit"], "holds");
+      assert.deepEqual(result.not_judged["a waiting room"], "such an event gets 400");
     }),
   );
 
@@ -146,10 +109,28 @@ describe("drive", { concurrency: 4 }, () => {
     "with its mend, the Node example holds under every provider fault",
     withRig(async (rig) => {
       const { shop, port } = await startExample(rig, "mended");
-      assert.equal(
-        (await resultOf(drive(rig, [shop], port), 0)).properties["ticket-once"],
-        "holds",
-      );
+      const result = await resultOf(drive(rig, [shop], port), 0);
+      assert.equal(result.properties["ticket-once"], "holds");
+      assert.equal(result.not_judged.cancellation, "its route answers 404");
+    }),
+  );
+
+  test(
+    "a route that the user asks for is never taken for one that the service lacks",
+    withRig(async (rig) => {
+      const { shop, port } = await startExample(rig, "mended");
+      const { failures } = await resultOf(drive(rig, [shop], port, set("sale.cancelled=true")), 1);
+      assert.match(failures[0].message, /cancel.* refused with 404/);
+    }),
+  );
+
+  test(
+    "buyers who come in turn do not blame a clock of whole milliseconds",
+    withRig(async (rig) => {
+      const { shop, port } = await startExample(rig, "mended");
+      const inTurn = set("buyers.behaviour=in-turn", "buyers.count=4", "sale.seats=4");
+      const run = drive(rig, [shop], port, ["--faults", "none", ...inTurn]);
+      assert.equal((await resultOf(run, 0)).properties["refines-model"], "holds");
     }),
   );
 
@@ -176,7 +157,7 @@ describe("drive", { concurrency: 4 }, () => {
     withRig(async (rig) => {
       const { shop, port } = await startOurs(rig);
       const run = drive(rig, [shop], port, ["--faults", "none"]);
-      await eventually(() => existsSync(join(rig.folder, "lastseat-notices.jsonl")), "a ticket");
+      await eventually(() => isOnSale(shop), "the sale");
       await shop.stop("SIGKILL");
       const { failures } = await resultOf(run, 1);
       assert.match(failures[0].message, /never came to rest.*healthz: Connection refused/);
@@ -188,10 +169,7 @@ describe("drive", { concurrency: 4 }, () => {
     withRig(async (rig) => {
       const { shop, port } = await startOurs(rig);
       const run = drive(rig, [shop], port);
-      await eventually(
-        async () => (await shop.call("GET /api/events/1/seats")).status === 200,
-        "the sale",
-      );
+      await eventually(() => isOnSale(shop), "the sale");
       run.stop("SIGINT");
       assert.equal((await resultOf(run, 3)).verdict, "inconclusive");
     }),
@@ -221,3 +199,64 @@ describe("drive", { concurrency: 4 }, () => {
     }),
   );
 });
+
+const counted = ["sale.stock=counted"];
+const designs = [
+  { design: ["hold=redis"], sale: [] },
+  { design: ["stock=counter-with-keys", "expiry=takers"], sale: counted },
+  { design: ["stock=counter-optimistic"], sale: counted },
+  { design: ["stock=pool"], sale: counted },
+  { design: ["room=leases"], sale: ["sale.room_size=30"] },
+];
+
+test(
+  "killing servers, PostgreSQL, Redis and RabbitMQ in mid-sale loses nothing, in any design",
+  withRig(async (rig) => {
+    const stores = ["--redis", urlOf("REDIS"), "--broker", urlOf("BROKER")];
+    const crowd = set("sale.seats=100", "buyers.count=150", "buyers.rate=10");
+    const names = /** @type {const} */ (["postgres", "redis", "rabbitmq"]);
+    // The designs take turns, since instances of different shops must not share a queue.
+    for (const { design, sale } of designs) {
+      const [database, port] = [await newPostgres(), await freePort()];
+      const parts = set(...design.map((key) => `design.${key}`));
+      const provider = ["--provider", `http://127.0.0.1:${port}`];
+      const start = (/** @type {string} */ own) =>
+        rig.server([
+          "--port",
+          own,
+          "--database",
+          database,
+          ...provider,
+          ...stores,
+          ...parts,
+          ...hurried,
+        ]);
+      const ports = [await freePort(), await freePort()];
+      const instances = await Promise.all(ports.map(start));
+      const faults = ["--faults", "duplicate-webhook,late-payment", "--expect-outages"];
+      const run = drive(rig, instances, port, [...faults, ...crowd, ...set(...sale)]);
+
+      const valid = "status = 'VALID' AND event_id = (SELECT max(id) FROM events)";
+      const tickets = async () =>
+        Number(await psql(database, `SELECT count(*) FROM tickets WHERE ${valid}`));
+      await eventually(async () => (await tickets()) >= 10, "the sale to be under way");
+      await Promise.all([
+        instances[0].stop("SIGKILL"),
+        ...names.map((name) => servers("kill", name)),
+      ]);
+      await servers("start", "postgres");
+      const [revived] = await Promise.all([
+        start(ports[0]),
+        servers("start", "redis"),
+        servers("start", "rabbitmq"),
+      ]);
+
+      const result = await resultOf(run, 0);
+      assert.equal(result.properties["money-settled"], "holds", `${design}`);
+      assert.ok(result.excused["clean-conflict"] > 0, "buyers met the outage");
+      assert.match(instances[1].stderr, /RabbitMQ is unavailable[^]*RabbitMQ is back/);
+      assert.equal(await tickets(), 100, `${design}`);
+      await Promise.all([revived.stop("SIGTERM"), instances[1].stop("SIGTERM")]);
+    }
+  }),
+);

@@ -92,7 +92,9 @@ function fulfil(booking, again = false) {
   const honoured = again || isHeld(booking) || bug("late-payment-confirms");
   booking.paid = true;
   if (honoured && !bug("refunds-in-place-of-tickets")) {
-    for (const seatCode of bug("one-ticket-per-order") ? booking.seats.slice(0, 1) : booking.seats) {
+    for (const seatCode of bug("one-ticket-per-order")
+      ? booking.seats.slice(0, 1)
+      : booking.seats) {
       const ticket = { ticketId: tickets.length + 1, seatCode, voided: false, booking };
       tickets.push(ticket);
       booking.tickets.push(ticket);
@@ -121,7 +123,11 @@ async function pay(booking, method) {
   if (bug("ticket-before-payment")) fulfil(booking);
   if (method) {
     const key = bug("booking-id-as-key") ? `booking-${booking.id}` : undefined;
-    intent = await stripe(`/v1/payment_intents/${intent.id}/confirm`, { payment_method: method }, key);
+    intent = await stripe(
+      `/v1/payment_intents/${intent.id}/confirm`,
+      { payment_method: method },
+      key,
+    );
     if (intent.error?.type === "idempotency_error") return [400, { error: "payment_failed" }];
     if (intent.error?.code === "card_declined") {
       booking.released ||= booking.sale.onDecline === "release";
@@ -157,8 +163,10 @@ function webhook({ raw, body, signature }) {
   if (bug("refuses-webhooks")) return [400, {}];
   const intent = body.data.object;
   const booking = bookings[intent.metadata?.booking_id - 1];
-  if (!booking || (booking.payment !== intent.id && !bug("trusts-any-booking-id"))) return [200, {}];
-  const again = bug("deduplicates-by-event") && !eventsSeen.has(body.id) && valid(booking).length > 0;
+  if (!booking || (booking.payment !== intent.id && !bug("trusts-any-booking-id")))
+    return [200, {}];
+  const again =
+    bug("deduplicates-by-event") && !eventsSeen.has(body.id) && valid(booking).length > 0;
   eventsSeen.add(body.id);
   if (body.type === "payment_intent.succeeded") fulfil(booking, again);
   if (body.type === "payment_intent.payment_failed" && bug("stale-failure-voids"))
@@ -182,7 +190,10 @@ const routes = {
   "GET /healthz": () => [200, {}],
   "POST /api/admin/events": ({ body }) => {
     const seats = new Map(body.seatCodes.map((code) => [code, undefined]));
-    return [201, { eventId: sales.push({ ...body, seats, holdFor: parseInt(body.holdFor) * 1000 }) }];
+    return [
+      201,
+      { eventId: sales.push({ ...body, seats, holdFor: parseInt(body.holdFor) * 1000 }) },
+    ];
   },
   "POST /api/admin/events/ID/cancel": ({ id }) => {
     sales[id - 1].cancelled = true;

@@ -1,0 +1,30 @@
+// `lastseat drive`, with no settings of the sale, against a shop with one bug at a time.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+
+import { freePort, lastseat, root, withRig } from "./support.mjs";
+
+const file = join(root, "tests/live/rigged_shop.mjs");
+const named = [...readFileSync(file, "utf8").matchAll(/bug\("(.+?)"\)/g)].map((match) => match[1]);
+const harmless = ["none", "whole-second-clock"];
+
+describe("a planted bug", { concurrency: 10 }, () => {
+  for (const bug of new Set([...harmless, ...named])) {
+    const expected = harmless.includes(bug) ? "holds" : "violated";
+    test(
+      `${bug}: ${expected}`,
+      withRig(async (rig) => {
+        const port = await freePort();
+        const env = { BUG: bug, PROVIDER_URL: `http://127.0.0.1:${port}` };
+        const shop = await rig.spawn(process.execPath, [file], env).listening();
+        // A shop that keeps money would otherwise be given ten minutes to return it.
+        const brief = ["--set", "sale.settle_for=10s"];
+        const run = rig.spawn(lastseat, ["drive", shop.url, "--port", port, "--json", ...brief]);
+        await run.exitCode;
+        assert.equal(JSON.parse(run.stdout || "{}").verdict, expected, run.stdout + run.stderr);
+      }),
+    );
+  }
+});
