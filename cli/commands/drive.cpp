@@ -35,6 +35,10 @@ sim::Scenario live_scenario_from(const Arguments& arguments) {
     }
     sim::set_key(scenario, assignment);
   }
+  // A turn takes seconds, so a hold must outlast a few.
+  const auto sets_hold = [](const std::string& key) { return key.starts_with("sale.hold_for"); };
+  if (terms_of(scenario).in_turn && std::ranges::none_of(arguments.all("--set"), sets_hold))
+    sim::set_key(scenario, "sale.hold_for=20s");
   scenario.name = "a live sale";
   if (scenario.sale.second_event) {
     throw traces::BadInput(

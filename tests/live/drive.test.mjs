@@ -78,7 +78,16 @@ async function startOurs(rig, args = []) {
   };
 }
 
-describe("drive", { concurrency: 8 }, () => {
+const counted = ["sale.stock=counted"];
+const designs = [
+  { design: ["hold=redis"], sale: [] },
+  { design: ["stock=counter-with-keys", "expiry=takers"], sale: counted },
+  { design: ["stock=counter-optimistic"], sale: counted },
+  { design: ["stock=pool"], sale: counted },
+  { design: ["room=leases"], sale: ["sale.room_size=30"] },
+];
+
+describe("drive", { concurrency: true }, () => {
   test(
     "our server holds through four sales on one database, and audit agrees",
     withRig(async (rig) => {
@@ -193,70 +202,64 @@ describe("drive", { concurrency: 8 }, () => {
       );
       const twoEvents = ["--set", "sale.second_event=true"];
       await refused(drive(rig, [shop], port, twoEvents), /puts one event on sale/);
-      await refused(drive(rig, [await rig.server()], port), /without --provider/);
+      await refused(
+        drive(rig, [await rig.server(["--database", "sqlite:other.db"])], port),
+        /without --provider/,
+      );
       await shop.stop("SIGTERM");
       await refused(drive(rig, [shop], port), /GET \/healthz: Connection refused/);
     }),
   );
-});
 
-const counted = ["sale.stock=counted"];
-const designs = [
-  { design: ["hold=redis"], sale: [] },
-  { design: ["stock=counter-with-keys", "expiry=takers"], sale: counted },
-  { design: ["stock=counter-optimistic"], sale: counted },
-  { design: ["stock=pool"], sale: counted },
-  { design: ["room=leases"], sale: ["sale.room_size=30"] },
-];
+  test(
+    "killing servers, PostgreSQL, Redis and RabbitMQ in mid-sale loses nothing, in any design",
+    withRig(async (rig) => {
+      const stores = ["--redis", urlOf("REDIS"), "--broker", urlOf("BROKER")];
+      const crowd = set("sale.seats=100", "buyers.count=150", "buyers.rate=10");
+      const names = /** @type {const} */ (["postgres", "redis", "rabbitmq"]);
+      // The designs take turns, since instances of different shops must not share a queue.
+      for (const { design, sale } of designs) {
+        const [database, port] = [await newPostgres(), await freePort()];
+        const parts = set(...design.map((key) => `design.${key}`));
+        const provider = ["--provider", `http://127.0.0.1:${port}`];
+        const start = (/** @type {string} */ own) =>
+          rig.server([
+            "--port",
+            own,
+            "--database",
+            database,
+            ...provider,
+            ...stores,
+            ...parts,
+            ...hurried,
+          ]);
+        const ports = [await freePort(), await freePort()];
+        const instances = await Promise.all(ports.map(start));
+        const faults = ["--faults", "duplicate-webhook,late-payment", "--expect-outages"];
+        const run = drive(rig, instances, port, [...faults, ...crowd, ...set(...sale)]);
 
-test(
-  "killing servers, PostgreSQL, Redis and RabbitMQ in mid-sale loses nothing, in any design",
-  withRig(async (rig) => {
-    const stores = ["--redis", urlOf("REDIS"), "--broker", urlOf("BROKER")];
-    const crowd = set("sale.seats=100", "buyers.count=150", "buyers.rate=10");
-    const names = /** @type {const} */ (["postgres", "redis", "rabbitmq"]);
-    // The designs take turns, since instances of different shops must not share a queue.
-    for (const { design, sale } of designs) {
-      const [database, port] = [await newPostgres(), await freePort()];
-      const parts = set(...design.map((key) => `design.${key}`));
-      const provider = ["--provider", `http://127.0.0.1:${port}`];
-      const start = (/** @type {string} */ own) =>
-        rig.server([
-          "--port",
-          own,
-          "--database",
-          database,
-          ...provider,
-          ...stores,
-          ...parts,
-          ...hurried,
+        const valid = "status = 'VALID' AND event_id = (SELECT max(id) FROM events)";
+        const tickets = async () =>
+          Number(await psql(database, `SELECT count(*) FROM tickets WHERE ${valid}`));
+        await eventually(async () => (await tickets()) >= 10, "the sale to be under way");
+        await Promise.all([
+          instances[0].stop("SIGKILL"),
+          ...names.map((name) => servers("kill", name)),
         ]);
-      const ports = [await freePort(), await freePort()];
-      const instances = await Promise.all(ports.map(start));
-      const faults = ["--faults", "duplicate-webhook,late-payment", "--expect-outages"];
-      const run = drive(rig, instances, port, [...faults, ...crowd, ...set(...sale)]);
+        await servers("start", "postgres");
+        const [revived] = await Promise.all([
+          start(ports[0]),
+          servers("start", "redis"),
+          servers("start", "rabbitmq"),
+        ]);
 
-      const valid = "status = 'VALID' AND event_id = (SELECT max(id) FROM events)";
-      const tickets = async () =>
-        Number(await psql(database, `SELECT count(*) FROM tickets WHERE ${valid}`));
-      await eventually(async () => (await tickets()) >= 10, "the sale to be under way");
-      await Promise.all([
-        instances[0].stop("SIGKILL"),
-        ...names.map((name) => servers("kill", name)),
-      ]);
-      await servers("start", "postgres");
-      const [revived] = await Promise.all([
-        start(ports[0]),
-        servers("start", "redis"),
-        servers("start", "rabbitmq"),
-      ]);
-
-      const result = await resultOf(run, 0);
-      assert.equal(result.properties["money-settled"], "holds", `${design}`);
-      assert.ok(result.excused["clean-conflict"] > 0, "buyers met the outage");
-      assert.match(instances[1].stderr, /RabbitMQ is unavailable[^]*RabbitMQ is back/);
-      assert.equal(await tickets(), 100, `${design}`);
-      await Promise.all([revived.stop("SIGTERM"), instances[1].stop("SIGTERM")]);
-    }
-  }),
-);
+        const result = await resultOf(run, 0);
+        assert.equal(result.properties["money-settled"], "holds", `${design}`);
+        assert.ok(result.excused["clean-conflict"] > 0, "buyers met the outage");
+        assert.match(instances[1].stderr, /RabbitMQ is unavailable[^]*RabbitMQ is back/);
+        assert.equal(await tickets(), 100, `${design}`);
+        await Promise.all([revived.stop("SIGTERM"), instances[1].stop("SIGTERM")]);
+      }
+    }),
+  );
+});
