@@ -63,7 +63,7 @@ Output dispatch(int argc, const char* const* argv) {
     const std::optional<Invocation> invocation = parse_command_line(commands, argc, argv);
     if (!invocation) return {};
     const auto& [command, arguments] = *invocation;
-    // The process may be killed, or run out of memory, before the command has read its input.
+    // Mark the result files unfinished first, in case the process is killed before it writes them.
     results.withdraw(fmt::format("lastseat {} started, but did not finish", command->name));
     refuse_output_over_input(*command, arguments);
     return {static_cast<int>(command->run(arguments))};
@@ -81,7 +81,7 @@ int main(int argc, const char* const* argv) {
   std::signal(SIGPIPE, SIG_IGN);
   const Output output = dispatch(argc, argv);
   std::fputs(output.text.c_str(), stderr);
-  // A thread that still spins would trip over the destructors that run at exit.
+  // Static destructors would destroy objects that a spinning thread still uses.
   if (properties::any_thread_lost()) std::_Exit(output.exit_code);
   return output.exit_code;
 }

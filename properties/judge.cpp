@@ -16,10 +16,10 @@
 namespace lastseat::properties {
 namespace {
 
-// A story has room for few events, and the latest are the nearest to the failure.
+// A report has room for few events, so only the latest are kept as evidence.
 constexpr std::size_t most_evidence = 12;
 
-// One property's monitor, and how it has fared in this run.
+// One property's monitor, with its result in this run.
 class Case final : public Hearing {
  public:
   Case(const Property& property, const model::Facts& known, const model::Names& naming,
@@ -58,7 +58,7 @@ class Case final : public Hearing {
   std::string_view preface_;
 };
 
-// All that is known of one event's sale, and a case for each property.
+// The facts and the monitors of one event's sale.
 struct SaleMonitors {
   SaleMonitors(const traces::Terms& terms, bool second) : facts(terms), is_second(second) {}
 

@@ -20,13 +20,13 @@ namespace lastseat::properties {
 struct PropertyInfo {
   std::string name;
   std::string meaning;    // One plain sentence.
-  bool eventual = false;  // Judged only once the world has drained.
+  bool eventual = false;  // A liveness property, judged once the run has drained.
 };
 
 // Every property, in the order of reports. `deterministic` is listed, but only a sweep judges it.
 const std::vector<PropertyInfo>& all_properties();
 
-// What any number of runs covered. Every field adds up in any order.
+// What any number of runs covered. Totals do not depend on the order in which runs are added.
 struct Coverage {
   using Counts = std::map<std::string, std::uint64_t, std::less<>>;
 
@@ -67,19 +67,17 @@ class Judge : public traces::EventSink {
   void begin(const traces::Terms& terms) override;
   bool observe(const traces::Event& event) override;
 
-  // Those of the latest run.
   const traces::Terms& terms() const;
   // The first violation of each property broken so far, in the order in which they happened.
   const std::vector<traces::Failure>& failures() const;
-  // Adds what this run covered.
   void add_coverage_to(Coverage& coverage) const;
-  // Leaves the cases so far out of that, for a run whose beginning repeats an earlier run's.
+  // Resets the case counts, so that a replayed prefix is not counted twice in the coverage.
   void forget_cases();
 
   // Equal for two histories only if every continuation gets the same verdicts after both. It
   // leaves out what is kept only for messages, evidence and coverage.
   std::uint64_t state_hash() const;
-  // Two steps of different tasks may swap without changing a verdict, unless their events' uses
+  // For partial-order reduction. Steps of different tasks commute unless their events' uses
   // conflict, they touch the same Redis key, or the clock moves between them.
   std::vector<model::Use> uses_of(const traces::Event& event) const;
   // The kinds of event that all conflict with each other.

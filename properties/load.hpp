@@ -20,7 +20,6 @@ class Histogram {
   std::uint64_t count() const;
   // The least time that `percent` of the lengths do not exceed. Zero if there are none.
   traces::Time percentile(unsigned percent) const;
-  // By rising time.
   const std::vector<Bucket>& buckets() const { return buckets_; }
 
   bool operator==(const Histogram&) const = default;
@@ -29,8 +28,8 @@ class Histogram {
   std::vector<Bucket> buckets_;
 };
 
-// How the service bore its buyers in any number of runs, in simulated time. Every field adds up in
-// any order. The last buyers and the organiser are left out.
+// The load on the service over any number of runs, in simulated time. The order in which runs are
+// added does not matter. The last buyers and the organiser are left out.
 struct Load {
   std::uint64_t busy_seconds = 0;  // Seconds in which some buyer asked for something.
   std::uint64_t requests = 0;

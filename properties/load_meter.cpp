@@ -60,7 +60,7 @@ void LoadMeter::on_answered(const traces::Event& event, const model::Facts& fact
     load_.limited += event.status == 429 ? 1 : 0;
   }
   if (event.route != traces::Route::hold) return;
-  // Quick refusals would flatter the figure, as would leaving out those who gave up.
+  // Latency leaves out fast rejections and includes timeouts, or overload would improve it.
   if (served || event.status == 0) load_.hold_latency.add(event.time - facts.request().asked_at);
   if (event.status == 201 && event.actor.role == traces::Role::bot) {
     bots_with_holds_.insert(event.buyer);

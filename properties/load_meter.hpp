@@ -12,7 +12,6 @@
 
 namespace lastseat::properties {
 
-// Measures one run's load.
 class LoadMeter {
  public:
   static constexpr model::Kinds watched = {traces::Kind::asked, traces::Kind::answered,

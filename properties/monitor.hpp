@@ -22,12 +22,12 @@ class Hearing {
   const model::Facts& facts;  // They already include the event being observed.
   const model::Names& names;
 
-  // The property is broken. `evidence` lists earlier events that show it; the present one is added.
-  // The monitor hears nothing more until the next run.
+  // Reports a violation. `evidence` lists earlier events that show it; the current one is added.
+  // The monitor gets no more events until the next run.
   virtual void fail(std::string message, std::vector<std::size_t> evidence = {}) = 0;
-  // The property had a case to judge: something that could have broken it.
+  // Counts a case that could have violated the property.
   virtual void exercised() = 0;
-  // It had a case that it could not judge, since a fault or a request in doubt allows anything.
+  // Counts a case that cannot be judged, because a fault or a request in doubt allows any result.
   virtual void excused() = 0;
 
  protected:
@@ -42,20 +42,20 @@ class Monitor {
 
   // The kinds of event that it wants. None, if the terms give it nothing to judge.
   virtual model::Kinds watches(const traces::Terms& terms) const = 0;
-  // Those that a history must be able to show, or the property is not judged.
+  // The kinds that the target must report, or the property is not judged.
   virtual model::Kinds needs(const traces::Terms& terms) const { return watches(terms); }
-  // Those whose order between unrelated tasks can change its verdict.
+  // The kinds whose order between tasks can change the verdict. `check` tries each such order.
   virtual model::Kinds ordered(const traces::Terms& terms) const { return watches(terms); }
-  // Order that matters only between a few events, and would cost too much in `ordered`. It is asked
-  // of every event, watched or not. Each monitor numbers its own things.
+  // A finer dependency than `ordered`, for an order that matters only between a few events. It is
+  // called for every event, watched or not. Each monitor has its own numbering of Use::thing.
   virtual std::optional<model::Use> use_of(const traces::Event& /*event*/) const { return {}; }
   // Whether it also wants other shops' events and forged ones, which concern no order.
   virtual bool watches_outsiders() const { return false; }
 
   virtual void observe(const traces::Event& event, Hearing& hearing) = 0;
 
-  // A monitor that remembers anything must forget it here, and cover it in its hash: exhaustive
-  // search takes two histories with equal hashes to have the same future. The facts are covered.
+  // A monitor must clear all of its state in `reset` and cover it in `state_hash`: the model
+  // checker merges histories whose hashes are equal. The facts are hashed already.
   virtual void reset() = 0;
   virtual std::uint64_t state_hash(const model::Facts& facts) const = 0;
 };

@@ -27,7 +27,6 @@ void add_count(Coverage::Counts& counts, std::string_view name, std::uint64_t co
 // Counts one run, in which `used` has a bit for each of the chosen `parts` that ran.
 void count_parts(Coverage& coverage, std::span<const std::string> parts, std::uint64_t used);
 
-// Counts what one run covered.
 class Tally {
  public:
   static constexpr model::Kinds watched = {traces::Kind::answered,         traces::Kind::refunded,
@@ -44,7 +43,7 @@ class Tally {
   std::array<std::uint64_t, traces::fault_names.size()> faults_{};
   std::vector<std::pair<std::string_view, std::uint64_t>> reached_;
   std::vector<std::pair<int, std::uint64_t>> hold_replies_;
-  // How often word of each booking's payment was accepted.
+  // By booking: how many webhooks about a successful payment were acknowledged.
   boost::unordered_flat_map<std::int64_t, std::uint64_t> webhooks_;
   model::Occupants holders_;
 };

@@ -6,7 +6,6 @@ namespace lastseat::cli {
 
 inline constexpr Option model_option{"--model", "", "Explore the specification, not the code"};
 
-// `lastseat check --model`.
 ExitCode check_model(const Arguments& arguments);
 
 }  // namespace lastseat::cli

@@ -6,7 +6,6 @@
 
 namespace lastseat::cli {
 
-// Each is defined in the file of the same name.
 Command run_command();
 Command replay_command();
 Command show_command();

@@ -7,7 +7,6 @@
 #include "impl/http/url.hpp"
 #include "sim/external/provider_server.hpp"
 
-// The options that `provider` and `drive` share, and their readers.
 namespace lastseat::cli {
 
 inline constexpr Option port_option{"--port", "P", "The provider's port; 12111 by default"};

@@ -38,7 +38,7 @@ constexpr bool was_refused(const traces::Event& answer) {
   return !succeeded(answer) && !in_doubt(answer);
 }
 
-// The seats that a hold names, rising and each once.
+// The seats that a hold names, sorted and without repeats.
 std::vector<std::uint32_t> seats_of(const traces::Event& hold);
 // How many different seats, or units, a hold asks for.
 std::int64_t units_of(const traces::Event& hold);
@@ -51,15 +51,15 @@ class Facts {
     traces::Time asked_at{};
     std::size_t asked_event = no_event;
     bool shed = false;     // It met a full connection pool, or the provider's rate limit.
-    bool crowded = false;  // Once answered: the service may have had other work at the time.
+    bool crowded = false;  // Set when answered: other requests may have overlapped it.
   };
 
-  // The kinds whose order, between tasks, changes the facts.
+  // The kinds of event that do not commute between tasks: their order changes the facts.
   static constexpr Kinds ordered = {
       traces::Kind::asked,         traces::Kind::answered, traces::Kind::ticket_issued,
       traces::Kind::ticket_voided, traces::Kind::charged,  traces::Kind::refunded,
       traces::Kind::refund_failed, traces::Kind::fault,    traces::Kind::last_call};
-  // Load explains an answer only if it came first, and webhooks are load too.
+  // Load excuses an answer only if it came first, so shedding conflicts with every request.
   static std::optional<Use> use_of(const traces::Event& event);
 
   explicit Facts(traces::Terms terms) : terms_(std::move(terms)) {}
@@ -67,7 +67,7 @@ class Facts {
   void reset();
   // Takes every event of the history, before any check sees it.
   void observe(const traces::Event& event);
-  // Takes the place of `observe` for one that is about another sale, or another shop.
+  // Called instead of `observe` for an event about another sale or another shop.
   void pass_over(const traces::Event& event);
   std::uint64_t state_hash() const;
 
@@ -77,12 +77,12 @@ class Facts {
   const Order* order() const { return order_; }
   const Ticket* ticket() const { return ticket_; }
   const Request& request() const { return request_; }
-  // A request that names someone else's order concerns no order, since it may have no effect.
-  // This is the order that it names.
+  // If the request names another buyer's order, that order. `order()` is then null, since such a
+  // request must have no effect.
   const Order* order_of_another() const { return order_of_another_; }
-  // Whether it is the first word of a hold, a ticket, a void, a charge or a refund.
+  // Whether the event is the first report of its hold, ticket, void, charge or refund.
   bool is_news() const { return news_; }
-  // The orders that a request had put in doubt, if this event is that request's refusal.
+  // If the event refuses a release, refund or cancellation, the orders that this would have ended.
   std::span<const Order> reinstated() const { return reinstated_; }
 
   const traces::Terms& terms() const { return terms_; }
@@ -110,18 +110,18 @@ class Facts {
   void change_ticket(const traces::Event& event, const auto& change);
   void open_request(const traces::Event& event);
   void close_request(const traces::Event& event);
-  // Counts a request to cancel, release or refund in (1) as it is asked, and out (-1) if refused.
+  // Counts a cancellation, release or refund: `sign` is 1 when it is asked and -1 when refused.
   void count_undoing(const traces::Event& event, int sign);
   void on_answered(const traces::Event& event);
   void on_ticket(const traces::Event& event);
   void on_money(const traces::Event& event);
 
   traces::Terms terms_;
-  std::vector<Order> orders_;  // Those past `order_count_` only keep their memory for the next run.
+  std::vector<Order> orders_;  // Entries past `order_count_` are kept to reuse their memory.
   std::size_t order_count_ = 0;
   boost::unordered_flat_map<std::int64_t, std::size_t> order_by_id_;
   boost::unordered_flat_map<std::uint64_t, Request> open_requests_;
-  traces::Time busy_until_ = traces::Time::min();  // By the requests that are no longer open.
+  traces::Time busy_until_ = traces::Time::min();  // Due to requests that are no longer open.
   Progress cancellation_ = Progress::unasked;
   std::int32_t cancellations_ = 0;
   std::size_t cancellation_event_ = no_event;

@@ -7,7 +7,6 @@
 
 namespace lastseat::model {
 
-// A set of kinds of event.
 class Kinds {
  public:
   constexpr Kinds() = default;

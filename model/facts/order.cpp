@@ -43,7 +43,7 @@ Ticket& Order::mention_ticket(const traces::Event& event) {
   Ticket& ticket = fresh ? tickets.emplace_back(Ticket{.id = event.ticket}) : tickets[place];
   if (ticket.seat != 0 || event.seats.empty()) return ticket;
   ticket.seat = event.seats.front();
-  // The latest of a seat's further tickets goes under the seat's complement.
+  // Any later ticket for the same seat is stored under the key ~seat. Only the latest is kept.
   if (!places_.try_emplace({Key::seat, ticket.seat}, place).second)
     places_[{Key::seat, ~std::uint64_t{ticket.seat}}] = place;
   return ticket;

@@ -15,7 +15,7 @@ namespace lastseat::model {
 // Members that end in `_event` are indexes into the history, kept only as evidence.
 inline constexpr std::size_t no_event = std::numeric_limits<std::size_t>::max();
 
-// How far a request of the organiser's has got. One that was refused is as if never asked.
+// The state of a request by the organiser. A refusal returns it to `unasked`.
 enum class Progress : std::uint8_t { unasked, asked, confirmed };
 
 struct Ticket {
@@ -30,11 +30,10 @@ struct Ticket {
   std::size_t recall_event = no_event;
 
   bool valid() const { return issued && !voided; }
-  // Valid for certain: news of a void may lag behind the void.
+  // Certainly valid. Once a refund is asked for, the ticket may be void before we hear of it.
   bool firm() const { return valid() && recall == Progress::unasked; }
 };
 
-// A charge or a refund.
 struct Transfer {
   std::uint64_t id = 0;
   std::int64_t amount = 0;
@@ -43,15 +42,15 @@ struct Transfer {
   std::size_t event = no_event;
 };
 
-// All that an outsider knows of one booking. Each question about it takes constant time, however
-// many tickets it has.
+// What a client can observe of one booking. Each query takes constant time, however many tickets
+// the booking has.
 class Order {
  public:
   std::size_t index = 0;  // In Facts::orders.
   std::int64_t id = 0;
   std::uint32_t buyer = 0;
   std::uint64_t key = 0;
-  std::vector<std::uint32_t> seats;  // Rising, and each once.
+  std::vector<std::uint32_t> seats;  // Sorted, without repeats.
   std::int64_t units = 0;            // Zero until it is granted.
   bool granted = false;
   bool after_last_call = false;
@@ -94,7 +93,7 @@ class Order {
   Ticket& mention_ticket(const traces::Event& event);
   // A ticket is counted out (-1) before it changes, and counted in (1) after.
   void count(const Ticket& ticket, int sign);
-  // Returns whether it is the first word of that charge or refund.
+  // Returns whether this is the first report of that charge or refund.
   bool note_transfer(const traces::Event& event, Transfer transfer);
   void add_releases(int count);
   std::uint64_t state_hash(traces::Time now) const;

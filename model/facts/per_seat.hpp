@@ -9,7 +9,6 @@
 
 namespace lastseat::model {
 
-// A value for each seat, made when the seat is first mentioned.
 template <class Value>
 class PerSeat {
  public:
@@ -19,7 +18,6 @@ class PerSeat {
   }
   Value at(std::uint32_t seat) const { return seat < values_.size() ? values_[seat] : Value{}; }
 
-  // One more than the highest seat mentioned.
   std::uint32_t limit() const { return static_cast<std::uint32_t>(values_.size()); }
   void clear() { values_.clear(); }
 
@@ -42,8 +40,8 @@ class Occupants {
   }
   void clear() { numbers_.clear(); }
 
-  // A check needs no hash of this if it gives the seat back to every order that is reinstated,
-  // since all that matters then follows from the facts.
+  // A monitor can leave this out of its state hash if it gives the seat back to every reinstated
+  // order, since the contents then follow from the facts.
   std::uint64_t state_hash(const Facts& facts) const {
     std::uint64_t sum = 0;
     for (std::uint32_t seat = 0; seat < numbers_.limit(); ++seat) {

@@ -12,7 +12,7 @@ namespace lastseat::model {
 // How long a lock, or a request that nobody waits for, may outlast the fault behind it.
 inline constexpr traces::Time aftermath = std::chrono::minutes(1);
 
-// Which requests the faults so far could have met. Each fault reaches only what it can harm.
+// Tracks which requests the injected faults could have affected, so that only those are excused.
 class Troubles {
  public:
   // `order` is the one that the fault names, if it is known.
@@ -23,16 +23,16 @@ class Troubles {
   // Whether any fault could have kept the request from succeeding.
   bool explain(const traces::Event& answer, traces::Time asked_at) const;
 
-  // Covers the answers to both questions, for any request asked at `since` or later.
+  // Hashes all that `disturbed` and `explain` depend on, for requests asked at `since` or later.
   std::uint64_t state_hash(traces::Time since) const;
 
  private:
   bool provider_explains(const traces::Event& answer, traces::Time asked_at) const;
 
   traces::Time disturbed_until_ = traces::Time::min();
-  traces::Time cut_off_until_ = traces::Time::min();  // Between the shop and those who call it.
-  // The provider's errors, by the booking that they name or zero, and by the seats of such a
-  // booking if its hold had lapsed. Counted stock is seat 0.
+  traces::Time cut_off_until_ = traces::Time::min();  // The network between clients and service.
+  // Until when a provider error excuses failures: by booking (0 if it names none), and by seat if
+  // that booking's hold had expired. Counted stock is seat 0.
   std::map<std::int64_t, traces::Time> provider_until_;
   std::map<std::uint32_t, traces::Time> takeover_until_;
 };

@@ -4,8 +4,8 @@
 
 namespace lastseat::model {
 
-// What an event does to something that a check remembers. Exhaustive search tries two events in
-// both orders if they use the same thing and either one writes it.
+// An event's read or write of some monitor state. For partial-order reduction, two events are
+// dependent if they use the same `thing` and at least one writes it.
 struct Use {
   std::uint64_t thing = 0;
   bool written = false;

@@ -41,7 +41,7 @@ void Claims::observe(const Event& event, const Facts& facts) {
   } else if (event.kind == Kind::last_call) {
     on_last_call(facts);
   } else if (event.kind == Kind::charged) {
-    // Late money may win the stock back.
+    // A late payment may give an expired order its stock back.
     if (order->granted) set_claim(*order, true);
   } else if (event.route == Route::hold) {
     event.kind == Kind::asked ? on_hold_asked(event, facts) : on_hold_answered(event, facts);
@@ -129,7 +129,7 @@ void Claims::weigh_purchases(const Event& event, const Facts& facts) {
   purchases_.erase(purchase);
 }
 
-// All that is left by now is what was sold: by its tickets, or failing those by its money.
+// After the last call only sold stock has a claim. Tickets show it, or else unrefunded charges.
 void Claims::on_last_call(const Facts& facts) {
   seats_.clear();
   claimed_units_ = 0;

@@ -14,9 +14,9 @@
 
 namespace lastseat::model {
 
-// Everything that might be in a buyer's way: requests under way, requests whose fate is unknown,
-// and orders that may still have their stock. Each request costs the same, however many rivals it
-// has, because a seat keeps only how many claims it has and when the latest began.
+// Tracks what could justify refusing a hold: concurrent requests, requests with an unknown outcome,
+// and orders that may still have their stock. A seat keeps only its number of claims and when the
+// latest began, so the cost of a request does not grow with the number of rivals.
 class Claims {
  public:
   // What could have stood in the way of a hold, at some moment between its asking and its answer.
@@ -24,7 +24,7 @@ class Claims {
     bool stock = false;    // A rival, a leftover lock or a possible hold.
     bool limit = false;    // The buyer's own limit.
     bool repeat = false;   // Another attempt with the same idempotency key.
-    bool excused = false;  // `stock` rests on a fault, or on a request in doubt.
+    bool excused = false;  // `stock` is due to a fault, or to a request in doubt.
 
     bool any() const { return stock || limit || repeat; }
   };
@@ -47,7 +47,7 @@ class Claims {
   struct Seat {
     std::int64_t claims = 0;
     std::uint64_t claimed_at = 0;  // By `clock_`.
-    bool haunted = false;          // A request in doubt, or a lock it left, may be on it.
+    bool haunted = false;  // A request in doubt, or a lock it left, may hold it.
   };
 
   struct Attempt {

@@ -11,8 +11,8 @@
 
 namespace lastseat::model {
 
-// Checks that the stock which orders certainly have, held or sold, exists. All that it keeps
-// follows from the facts, so it has no hash.
+// Checks the invariant that no stock is held or sold twice. Its state follows from the facts, so it
+// needs no state hash.
 class Occupancy {
  public:
   void reset();

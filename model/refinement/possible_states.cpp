@@ -88,7 +88,7 @@ States states_answering(const Event& answer, bool paid_before) {
   if (answer.route == Route::pay) {
     const bool started = succeeded(answer) || answer.status == 402;
     if (!started && answer.status != 409 && answer.status != 410) return 0;
-    // A second click may be told of the first one's payment, or be turned away because of it.
+    // A repeated payment request may get the first one's result, or be refused because of it.
     if (paid_before) return any_state;
     return started ? held_states : sold_states | ended_states;
   }
@@ -183,13 +183,13 @@ MaybeMismatch PossibleStates::on_answered(const Event& event, const Facts& facts
                                           const Names& names) {
   const Order& order = *facts.order();
   Course& course = courses_[order.index];
-  // A hold is asked for before its booking is known, so its answer may date from the very start.
+  // A hold request names no booking, so its answer may reflect any state since the hold began.
   States from = only(*after({}, Step::hold));
   if (const auto asked = when_asked_.find(event.task); asked != when_asked_.end()) {
     from = asked->second;
     when_asked_.erase(asked);
   }
-  // A payment that was turned away for its rate began nothing, and excuses no later answer.
+  // A rate-limited payment request started nothing, so it excuses no later answer.
   if (event.route == Route::pay && event.status == 429 && course.payments_asked == 1 &&
       order.charges.empty()) {
     course.payments_asked = 0;

@@ -14,8 +14,9 @@
 
 namespace lastseat::model {
 
-// Follows each order through the specification's steps. Nobody outside sees a step happen, so this
-// keeps every state that the order could be in: a cause adds states, and a reply rules some out.
+// Follows each order through the specification's state machine. Steps are not observable, so it
+// keeps the set of states that the order could be in: enabled steps add states, replies remove
+// them.
 class PossibleStates {
  public:
   using States = std::uint32_t;  // A bit for each Life.
@@ -34,7 +35,7 @@ class PossibleStates {
 
   static Steps steps_with_cause(const Order& order, const Course& course, const Facts& facts);
   MaybeMismatch on_answered(const traces::Event& event, const Facts& facts, const Names& names);
-  // Learns that the order was in one of the `seen` states, at some moment since it was in `from`.
+  // Keeps the states that fit the order having passed through `seen` since it was in `from`.
   bool narrow(States from, States seen, const Facts& facts);
 
   std::vector<Course> courses_;                                  // By order.

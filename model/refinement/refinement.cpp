@@ -105,7 +105,7 @@ MaybeMismatch Refinement::explain_grant(const Event& event, const Facts& facts,
 
 MaybeMismatch Refinement::explain_refusal(const Event& event, const Facts& facts,
                                           const Names& names) const {
-  // Server errors are clean-conflict's business, and the terms promise no rate of requests.
+  // The clean-conflict property judges server errors, and a 429 is always allowed.
   if (event.status == 0 || event.status >= 500 || event.status == 429) return {};
   if (std::ssize(event.seats) > units_of(event)) return {};  // It names a seat twice.
   const Claims::Obstacles obstacles = claims_.obstacles();
@@ -119,7 +119,7 @@ MaybeMismatch Refinement::explain_refusal(const Event& event, const Facts& facts
       fmt::format("{} was refused with {}, {}", names.request(event), event.status,
                   conflict ? "though nothing could have been in its way" : "for no known reason"),
       {facts.request().asked_event}};
-  // Where the stock went, as far as anyone outside can tell.
+  // The evidence is the earlier holds on the same stock.
   for (const Order& order : facts.orders()) {
     const bool related = event.seats.empty() ||
                          std::ranges::find_first_of(order.seats, event.seats) != order.seats.end();

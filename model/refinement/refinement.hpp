@@ -18,10 +18,11 @@
 
 namespace lastseat::model {
 
-// Checks, event by event, that the specification can explain a history. Trying every order of the
-// requests would take exponential time, so it asks three questions that take constant time: could
-// each order have lived this life (PossibleStates), does the stock given out exist (Occupancy), and
-// could anything have been in the way of each refused hold (Claims)?
+// Checks, event by event, that a history refines the specification. A full linearizability check
+// (Herlihy and Wing, 1990) searches the orderings of concurrent requests, which can take
+// exponential time. This checks three necessary conditions instead: each order follows the state
+// machine (PossibleStates), no stock is given twice (Occupancy), and each refusal has a cause
+// (Claims).
 class Refinement {
  public:
   static constexpr Kinds watched =

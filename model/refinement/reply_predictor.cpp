@@ -139,7 +139,7 @@ std::string_view ReplyPredictor::answer_about(std::uint32_t slot, const Event& a
   if (answer.route == Route::refund_ticket) revoke(slot, facts.ticket()->seat);
   if (answer.route != Route::booking) return {};
 
-  // Late money is the service's choice, so long as the specification allows what it chose.
+  // The service may honour or refund a late payment, if the specification allows its choice.
   if (answer.standing != Standing::sold || !attempt({Step::honour, slot})) {
     attempt({Step::turn_down, slot});
   }

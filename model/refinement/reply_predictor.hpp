@@ -14,8 +14,8 @@
 
 namespace lastseat::model {
 
-// Gives the specification the same commands that the service got, and requires the same replies.
-// That needs buyers who take turns, so it follows a run only until its first fault or last call.
+// Runs the service's commands on the specification, and requires the same replies. That works only
+// for a sequential history, so it stops at the first fault, overload or last call.
 class ReplyPredictor {
  public:
   static constexpr std::uint32_t buyers = 4;
@@ -31,7 +31,7 @@ class ReplyPredictor {
   void revoke(std::uint32_t slot, std::uint32_t seat);
   void cancel_event();
   std::optional<std::uint32_t> slot_of(const Order* order) const;
-  // Each gives the reply that the specification has for it, if that differs from the service's.
+  // Each returns the specification's reply if the service's differs, and otherwise "".
   std::string_view hold(const traces::Event& answer, const Facts& facts);
   std::string_view answer_about(std::uint32_t slot, const traces::Event& answer,
                                 const Facts& facts);
@@ -39,7 +39,7 @@ class ReplyPredictor {
   std::optional<Specification> specification_;
   Sale sale_;
   std::array<std::optional<std::size_t>, most_orders>
-      orders_;  // For each of the sale's, the facts'.
+      orders_;  // Indexes into Facts::orders.
   bool payment_allowed_ = false;
   bool over_ = false;
 };

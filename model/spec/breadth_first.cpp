@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t states_between_questions = 4096;
 
-// Buyers and the organiser may always do nothing. The clock, the provider and the service may not.
+// The fairness assumption: the clock, provider and service must act, but people need not.
 bool is_bound_to_happen(Command command, const Sale& sale) {
   switch (command.step) {
     case Step::hold:
@@ -75,14 +75,14 @@ class BreadthFirst {
       at_rest = at_rest && !is_bound_to_happen(command, sale);
       successors_.push_back(next);
     });
-    // Looked up back to back, their cache misses overlap.
+    // Looking the successors up in one batch lets their cache misses overlap.
     for (const PackedSale next : successors_) discover(next);
     result_.transitions += successors_.size();
     result_.resting_states += at_rest ? 1 : 0;
     return broken_invariant(sale, specification_.rules(), at_rest);
   }
 
-  // No state keeps its parent: a failure is rare, and the level before always holds one.
+  // States store no parent, to save memory. The path is rebuilt by searching each earlier level.
   std::vector<Command> path_to(PackedSale target) const {
     std::vector<Command> path;
     for (std::size_t level = result_.depth; level-- > 0;) {

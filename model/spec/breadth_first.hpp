@@ -20,7 +20,7 @@ struct Exploration {
   std::uint64_t states = 0;
   std::uint64_t transitions = 0;
   std::uint64_t resting_states = 0;  // Those in which only a buyer or the organiser could act.
-  std::uint32_t depth = 0;           // Of the last state visited. All that are nearer were visited.
+  std::uint32_t depth = 0;  // Of the last state visited. All shallower ones were too.
   std::optional<Counterexample> counterexample;
 };
 
@@ -34,7 +34,7 @@ struct ExplorationOptions {
 // The most memory that a search needs for each state, at the moment when its table grows.
 inline constexpr std::uint64_t peak_bytes_per_state = 80;
 
-// Visits every state of the specification, nearest first, and checks the invariants in each.
+// Explicit-state model checking: visits every state breadth first, and checks the invariants.
 // Throws std::invalid_argument if the rules are too large.
 Exploration explore(const Specification& specification, const ExplorationOptions& options = {});
 

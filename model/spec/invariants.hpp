@@ -15,8 +15,8 @@ inline constexpr std::array<std::string_view, 7> invariant_names = {
 // Whether a sale under these rules could ever break the invariant.
 bool applies(std::string_view invariant, const Rules& rules);
 
-// The name of one that the sale breaks, or nothing. `at_rest` says that the service and the
-// provider have no step left to take, so that what should come true eventually must be true now.
+// The name of a property that the state violates, or "". `at_rest` means that the service and the
+// provider have no step left, so the liveness properties must hold now too.
 std::string_view broken_invariant(const Sale& sale, const Rules& rules, bool at_rest);
 
 }  // namespace lastseat::model

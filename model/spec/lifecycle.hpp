@@ -5,7 +5,7 @@
 
 #include "traces/event.hpp"
 
-// The heart of the specification: what may happen to one order.
+// The state machine of one order.
 namespace lastseat::model {
 
 enum class Phase : std::uint8_t { unplaced, held, sold, ended };
@@ -69,7 +69,6 @@ constexpr bool occupies_stock(Life life) {
   return life.phase == Phase::held || life.phase == Phase::sold;
 }
 
-// What the buyer is told.
 constexpr traces::Standing standing_of(Life life) {
   using enum traces::Standing;
   if (life.phase == Phase::unplaced) return unsaid;

@@ -85,7 +85,6 @@ class Specification {
     }
   }
 
-  // "buyer 1 holds A1"
   std::string describe(Command command) const;
 
  private:

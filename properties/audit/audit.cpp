@@ -69,8 +69,8 @@ Finding finding_in(const traces::History& history, const traces::Failure& failur
   return finding;
 }
 
-// A history that just stops may have stopped before a ticket or a refund came. That is no breach,
-// but it is no pass either, unless the money would be settled if the sale had ended there.
+// A truncated history may end before a ticket or a refund came. That is no violation, but it is
+// inconclusive unless all money was already settled at its last line.
 std::string doubt_about_money(const traces::History& history, const Audit& audit) {
   const std::string property = "money-settled";
   const auto unjudged = std::ranges::find(audit.unjudged, property, &Audit::Unjudged::property);

@@ -11,7 +11,7 @@
 #include "properties/check/exhaustive.hpp"
 #include "properties/sweep/outcome.hpp"
 
-// Judges every behaviour of the real service within a scenario's [check] bounds.
+// For bounded model checking of the real service, within a scenario's [check] bounds.
 namespace lastseat::properties {
 
 struct CheckOptions {
@@ -35,15 +35,15 @@ struct CheckResult {
   exhaustive::SearchCounts counts;   // Over every budget searched.
   std::set<std::uint64_t> outcomes;  // Of the last one.
   std::vector<exhaustive::Counterexample> counterexamples;
-  // Over every budget searched. A case counts only in the execution that first took its step. Other
-  // counts include the beginnings that executions share, so only zero or not is meaningful.
+  // Over every budget searched. A case counts only in the first execution to reach it. The other
+  // counts include replayed prefixes, so they show only whether something happened at all.
   Coverage coverage;
 };
 
 // The scenario cut down to the buyers and seats of its [check] section.
 sim::Scenario within_bounds(sim::Scenario scenario);
 
-// Searches by rising budgets, so that the first counterexample is a small one.
+// Deepens the budget step by step, so that the first counterexample is a small one.
 CheckResult check(const sim::Scenario& scenario, const CheckOptions& options);
 
 // With no findings yet.

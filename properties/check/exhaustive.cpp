@@ -46,7 +46,7 @@ SearchResult search_once(const sim::Scenario& scenario, const SearchOptions& opt
 SearchResult search(const sim::Scenario& scenario, const SearchOptions& options) {
   SearchResult result = search_once(scenario, options);
   if (result.end != SearchResult::End::cyclic) return result;
-  // The reduction learns a state's future from its successors, which it cannot do round a cycle.
+  // The reduction needs a state's successors to be finished first, which a cycle prevents.
   SearchOptions cautious = options;
   cautious.reduce = false;
   return search_once(scenario, cautious);

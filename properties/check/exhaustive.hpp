@@ -14,21 +14,21 @@
 #include "sim/scenarios/scenario.hpp"
 #include "traces/trace.hpp"
 
-// Every untimed run of the real service, within a budget of faults and detours.
+// Explores every untimed run of the real service, within a budget of faults and detours.
 namespace lastseat::properties::exhaustive {
 
 struct SearchCounts {
   std::uint64_t executions = 0;
   std::uint64_t states = 0;
-  std::uint64_t rests = 0;  // The states that follow a move of the clock. No reduction loses one.
+  std::uint64_t rests = 0;  // States just after a clock advance. The reduction keeps them all.
 };
 
 struct SearchOptions {
   Budget bounds;
   std::vector<std::string> properties;  // All of them if empty.
   unsigned jobs = 1;
-  bool reduce = true;  // Skip orders of steps that make no difference.
-  bool merge = true;   // Stop at a state that has been seen.
+  bool reduce = true;  // Partial-order reduction.
+  bool merge = true;  // State hashing: stop at a state that has been seen.
   bool keep_going = false;
   std::uint64_t memory_bytes = std::numeric_limits<std::uint64_t>::max();
   // Called on the caller's thread, about ten times a second. Returns false to stop the search.

@@ -9,11 +9,10 @@
 
 namespace lastseat::properties::exhaustive {
 
-// What some steps read and wrote.
+// The resources that some steps read and wrote. Steps are independent if their footprints commute.
 class Footprint {
  public:
   void add(std::uint64_t resource, bool written);
-  // To be called once everything is added.
   void seal();
   void clear();
 
@@ -25,7 +24,7 @@ class Footprint {
  private:
   void drop_repeats();
 
-  // Sorted. The low bit says "written", so two resources may fall together, which only costs time.
+  // Sorted hashes, with the low bit set for a write. A collision only makes the reduction weaker.
   std::vector<std::uint64_t> uses_;
   bool everything_ = false;
 };
@@ -33,7 +32,6 @@ class Footprint {
 // Makes unions of footprints. Few of them differ, so each is made and kept once.
 class Unions {
  public:
-  // Null is the empty footprint. The others must outlive this object.
   const Footprint* join(const Footprint* one, const Footprint* other);
   std::uint64_t bytes() const { return bytes_; }
 

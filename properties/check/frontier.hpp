@@ -10,18 +10,17 @@
 
 namespace lastseat::properties::exhaustive {
 
-// What the threads of one search share: the graph, the trials still to run, and what has been
-// found. Trials are taken in a scattered order, which meets a counterexample far sooner than
-// depth-first order does. Once the pile is large, taking the newest first keeps it from growing.
+// The state that a search's threads share: the graph, the pending trials and the results. Trials
+// are taken in pseudo-random order, which finds a counterexample far sooner than depth-first order.
+// When many are pending, the newest is taken first, to bound memory.
 class Frontier {
  public:
   explicit Frontier(const SearchOptions& search_options)
       : options(search_options), graph_(search_options) {}
 
-  // Waits for a trial; nothing once the search is over. Each trial taken needs one `put_down`.
+  // Waits for a trial, or returns nothing once the search is over. Call `put_down` after each.
   std::optional<Trial> take();
   void put_down();
-  // As Graph::arrive.
   std::optional<Trial> arrive(Node& from, const Move& move, std::uint64_t state,
                               const sim::EventQueue* event_queue);
 
@@ -35,7 +34,6 @@ class Frontier {
   bool wait_for_end();
   SearchCounts counts();
   std::uint64_t bytes();
-  // Rethrows what `fail` was given.
   SearchResult take_result();
 
   const SearchOptions& options;

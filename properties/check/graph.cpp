@@ -91,7 +91,7 @@ void Graph::infer_edges(Node& node) const {
   }
 }
 
-// Any would do. One that raced with nothing before will probably not race now.
+// Any event is correct. One that had few races before probably gives a small persistent set.
 void Graph::choose_first_event(Node& node) {
   const auto cost = [&](const Node::Transition& event) {
     const auto known = costs_.find(event.name);

@@ -17,18 +17,18 @@ namespace lastseat::properties::exhaustive {
 struct Node {
   struct Transition {
     std::uint64_t name = 0;
-    // All that it, and the steps which it leads to, can touch before the clock next moves.
+    // All that this event and the steps it causes can touch before the clock next moves.
     const Footprint* future = nullptr;
     bool begun = false;
   };
   struct Edge {
     const Move* move;
     Node* to;    // Null if the run ends there.
-    bool taken;  // Otherwise it is only known to exist.
+    bool taken;  // False if it was only inferred from commuting moves.
   };
 
-  // These never change, so any thread may read them. Replaying the moves that first led here is
-  // the only way back.
+  // These are immutable, so any thread may read them. A state is restored by replaying the moves
+  // that first led to it.
   const Node* parent = nullptr;
   const Move* arrival = nullptr;
   std::uint64_t state = 0;
@@ -50,13 +50,15 @@ struct Trial {
   Move::Plan plan;
 };
 
-// The states that a search has met, and the choice of which moves to try from each.
+// The visited states, and the partial-order reduction that picks the moves to try from each.
 //
-// The clock moves only when nothing else can, so steps race only with others at the same instant.
-// A state tries one event, explores all that follows at that instant, and so learns the future of
-// its other events. It then tries only those whose future conflicts with a move that it has tried.
-// What it tries is a persistent set (Godefroid, "Partial-Order Methods for the Verification of
-// Concurrent Systems", 1996), so every state at which the clock moves is still reached.
+// Steps race only with others at the same instant. A state explores one event and all that follows
+// at that instant, which reveals the footprints of its other events. It then tries only those that
+// conflict with a move already tried. That is a persistent set (Godefroid, "Partial-Order Methods
+// for the Verification of Concurrent Systems", 1996), built from observed footprints instead of
+// static analysis, and with no sleep sets. Every state at which the clock moves is still reached.
+//
+// States are matched by a 64-bit hash alone, as in hash compaction (Wolper and Leroy, CAV 1993).
 class Graph {
  public:
   // The first step starts the actors, and is not in the event queue.
@@ -64,19 +66,18 @@ class Graph {
 
   explicit Graph(const SearchOptions& options);
 
-  // Notes that the trial at `from` turned out as `move`, and led to `state` with this `event
-  // queue`, or else ended the run. Gives the next trial if the state is new and needs one.
+  // Records that the trial at `from` ran as `move` and reached `state`, or ended the run if
+  // `event_queue` is null. Returns the next trial if the state is new and needs one.
   std::optional<Trial> arrive(Node& from, const Move& move, std::uint64_t state,
                               const sim::EventQueue* event_queue);
 
-  // Only a cycle of states at one instant leaves some waiting when no trial is left.
+  // If this is false when no trial is left, the states at one instant form a cycle.
   bool is_finished() const { return unfinished_ == 0; }
   std::uint64_t states() const { return nodes_.size(); }
   std::uint64_t rests() const { return rests_; }
   // An upper estimate, with room for a table to double.
   std::uint64_t bytes() const;
 
-  // Trials that any thread may take.
   std::vector<Trial> ready;
 
  private:
@@ -93,7 +94,7 @@ class Graph {
   const SearchOptions& options_;
   std::deque<Node> nodes_;
   boost::unordered_flat_map<std::uint64_t, Node*> by_state_;
-  // How many events had to be tried when each was last tried first.
+  // By event: how many events had to be tried at the last state that tried it first.
   boost::unordered_flat_map<std::uint64_t, std::size_t> costs_;
   Unions unions_;
   std::vector<Node*> woken_;

@@ -14,7 +14,7 @@
 namespace lastseat::properties::exhaustive {
 
 // One thread of the search. Each execution replays the path to a state, runs a trial there, and
-// goes on for as long as it meets new states.
+// continues while it reaches new states.
 class Walker final : private sim::Chooser, private sim::Explorer, private traces::EventSink {
  public:
   Walker(const sim::Scenario& scenario, Frontier& frontier);
@@ -36,7 +36,7 @@ class Walker final : private sim::Chooser, private sim::Explorer, private traces
 
   bool replaying() const { return !to_replay_.empty() || replayed_ != nullptr; }
   std::uint32_t answer_to(const sim::Question& question);
-  // Aims the coming step at `event`. False if it is not enabled.
+  // Makes `event` the next step. Returns false if it is not enabled.
   bool aim(const sim::WorldState& world, std::uint64_t event);
   // Ends the trial just run, and takes up the next, if any. `world` is null if the run is over.
   void end_trial(const sim::WorldState* world);

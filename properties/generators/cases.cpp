@@ -92,7 +92,7 @@ Turn draw_turn() {
 TestCase draw_sale(Scenario scenario) {
   draw_terms(scenario);
   draw_world(scenario);
-  // A smaller seed is no simpler a run. The trace's own shrinker sees to that.
+  // A smaller seed does not give a simpler run, so the trace's shrinker does that work instead.
   const auto seeds = rc::gen::inRange<std::uint64_t>(1, seed_limit);
   return {std::move(scenario), *rc::gen::noShrink(rc::gen::resize(rc::kNominalSize, seeds))};
 }

@@ -9,8 +9,8 @@
 namespace lastseat::properties::monitors {
 namespace {
 
-// Part of a group shows in two ways: too few tickets, or a seat that is refused to others with
-// nothing to account for it but a group that was itself refused.
+// A partly granted group shows in two ways: it gets too few tickets, or it is refused and one of
+// its seats is then refused to someone else for no other reason.
 class AllOrNothing final : public Monitor {
  public:
   Kinds watches(const Terms& /*terms*/) const override {

@@ -4,7 +4,6 @@
 #include "traces/support/hash.hpp"
 #include "traces/support/text.hpp"
 
-// The built-in properties, one to a file, and the words that they share.
 namespace lastseat::properties::monitors {
 
 using model::count_text;

@@ -36,7 +36,7 @@ class BuyerLimit final : public Monitor {
   std::uint64_t state_hash(const Facts& /*facts*/) const override { return 0; }
 
  private:
-  // A buyer's first order, within the limit, could not break it; nor could a sale with too little.
+  // For coverage: whether this event could have exceeded the limit, given the stock on sale.
   bool tests_the_limit(const Event& event, const Facts& facts) {
     if (event.kind == Kind::asked || event.buyer == 0) return false;
     // An export has no refusals to show, and may not list the stock.
@@ -62,7 +62,7 @@ class BuyerLimit final : public Monitor {
                  std::move(evidence));
   }
 
-  // Both follow from the facts.
+  // Both follow from the facts, so the state hash omits them.
   model::SureStock stock_;
   boost::unordered_flat_set<std::uint32_t> customers_;  // Buyers who have had a hold.
 };

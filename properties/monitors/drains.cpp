@@ -79,7 +79,7 @@ class Drains final : public Monitor {
     return events;
   }
 
-  // Only the last answer to what someone wants counts, since they may ask again.
+  // Only the last answer to each request counts, since a client may retry.
   void note_answer(const Event& answer, bool met, const Hearing& hearing) {
     const std::uint64_t want =
         hash_of(answer.buyer, answer.route, answer.ticket,
@@ -108,8 +108,7 @@ class Drains final : public Monitor {
   }
 
   void on_last_answer(const Event& answer, Hearing& hearing) {
-    // The last buyers can exceed the provider's rate by themselves, and must then get through
-    // later.
+    // The last buyers alone can hit the provider's rate limit, so a shed request may be retried.
     if (model::in_doubt(answer) && !(hearing.facts.request().shed && answer.status == 503)) {
       return hearing.fail(
           fmt::format("after every fault had ended, {} got {}", hearing.names.request(answer),

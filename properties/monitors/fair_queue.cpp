@@ -25,7 +25,7 @@ class FairQueue final : public Monitor {
       event.kind == Kind::asked ? on_asked(event, hearing.facts) : on_answered(event, hearing);
     } else if (event.kind == Kind::asked &&
                (event.route == Route::pay || event.route == Route::release)) {
-      // The end of a checkout gives up the buyer's admission, at a moment that nobody outside sees.
+      // Checking out ends the buyer's admission, at a moment that clients cannot observe.
       visitors_[event.buyer].leaving = true;
       depart(event.buyer);
     } else if (event.route == Route::hold && event.status == 403) {
@@ -61,7 +61,7 @@ class FairQueue final : public Monitor {
   }
 
  private:
-  // Here the indexes of events also say which of two things came first.
+  // Unlike in other monitors, these event indexes affect the verdict: they give the order.
   struct Visitor {
     std::size_t first_asked_event = no_event;
     std::size_t placed_event = no_event;  // Since when they have been waiting without a lapse.
@@ -87,7 +87,7 @@ class FairQueue final : public Monitor {
     return visitor.placed_event < latest_admitted_.first_asked_event;
   }
 
-  // A request whose answer was not seen may have admitted them, and then that lease is what lapses.
+  // A request with an unseen answer may have admitted the visitor, whose lease may then end sooner.
   static void allow_for_unseen_admission(Visitor& visitor, const Facts& facts) {
     visitor.lease_ends = std::min(visitor.lease_ends, visitor.asked_at + facts.terms().room_lease);
   }
@@ -95,7 +95,7 @@ class FairQueue final : public Monitor {
   void on_asked(const Event& event, const Facts& facts) {
     Visitor& visitor = visitors_[event.buyer];
     visitor.first_asked_event = std::min(visitor.first_asked_event, facts.event_index());
-    // Of requests side by side, the earliest sets what any of their answers can prove.
+    // With concurrent requests, an answer may reflect any moment since the earliest was sent.
     if (visitor.open_requests++ > 0) return;
     visitor.asked_at = event.time;
     visitor.overtaken_when_asked = overtaken(visitor);
@@ -110,7 +110,7 @@ class FairQueue final : public Monitor {
     visitor.in_doubt |= model::in_doubt(event);
     if (model::in_doubt(event)) allow_for_unseen_admission(visitor, facts);
     if (event.standing == Standing::admitted) return admit(event, visitor, hearing);
-    // Someone who has been in may be at the back again by right.
+    // A visitor who was admitted before may legally be at the back of the queue again.
     if (event.standing != Standing::waiting || visitor.was_admitted) return;
     // A room that is never full does not test its cap.
     if (inside_.size() >= facts.terms().room_size) hearing.exercised();

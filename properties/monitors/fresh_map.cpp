@@ -23,7 +23,7 @@ class FreshMap final : public Monitor {
     const Facts& facts = hearing.facts;
     if (event.kind == Kind::last_call) return settle(facts);
     if (event.kind == Kind::fault) {
-      // A copy that a fault held up may be stored as the fault ends, and then live its full life.
+      // A map delayed by a fault may be cached as the fault ends, and then served for `map_lag`.
       if (facts.disturbed({.asked_at = event.time})) {
         excused_until_ = std::max(excused_until_, std::max(event.time, event.deadline) +
                                                       model::aftermath + facts.terms().map_lag);
@@ -63,7 +63,7 @@ class FreshMap final : public Monitor {
     }
     if (horizon <= excused_until_) sum += hash_of(excused_until_.count());
     horizon = std::max(horizon, excused_until_);
-    // No map can tell apart two moments before this one.
+    // Times before the horizon cannot affect any verdict, so they all hash alike.
     horizon -= facts.terms().map_lag;
     const auto blur = [&](Time time) {
       return time < horizon ? Time::min().count() : time.count();

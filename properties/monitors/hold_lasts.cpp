@@ -9,7 +9,7 @@
 namespace lastseat::properties::monitors {
 namespace {
 
-// Every other property takes the service's word for a deadline. This one checks that word.
+// The other properties trust the deadline that the service reports. This one checks it.
 class HoldLasts final : public Monitor {
  public:
   Kinds watches(const Terms& terms) const override {
@@ -45,7 +45,7 @@ class HoldLasts final : public Monitor {
     std::uint64_t sum = 0;
     for (const auto& [buyer, each] : unsettled_)
       sum += each.left ? 0 : hash_of(buyer, each.since.count(), each.requests);
-    // The facts forget a deadline that has passed, but a later word is still compared with it.
+    // Facts::state_hash omits past deadlines, but later replies are still compared with them.
     for (const Order& order : facts.orders()) sum += hash_of(order.id, order.deadline.count());
     return sum;
   }
@@ -58,7 +58,7 @@ class HoldLasts final : public Monitor {
     bool left = false;  // No answer can follow, so a search need not tell such buyers apart.
   };
 
-  // A row's own time may be a slow transaction later than the moment that its deadline counts from.
+  // In a slow transaction, a row's timestamp can be later than the start of its hold.
   static Time slack(const Terms& terms) {
     return std::max(model::clock_slack, terms.hold_for / 100);
   }

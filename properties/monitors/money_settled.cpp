@@ -16,7 +16,7 @@ class MoneySettled final : public Monitor {
   Kinds watches(const Terms& /*terms*/) const override {
     return {Kind::alerted, Kind::refunded, Kind::refund_failed, Kind::drained};
   }
-  // A target that cannot see alerts makes no refund fail.
+  // Alerts are not needed, because a target that cannot see them injects no refund failures.
   Kinds needs(const Terms& /*terms*/) const override { return {Kind::refunded, Kind::drained}; }
   Kinds ordered(const Terms& /*terms*/) const override {
     return {Kind::alerted, Kind::refund_failed, Kind::drained};
@@ -29,7 +29,7 @@ class MoneySettled final : public Monitor {
       return void(untold_.insert(event.booking));
     }
     if (event.origin != traces::Origin::own || event.kind == Kind::refunded) return;
-    // An alert tells of a failure only if it comes after it.
+    // An alert counts for a failed refund only if it comes after the failure.
     if (event.kind == Kind::refund_failed) return void(untold_.insert(event.booking));
     if (event.kind == Kind::alerted) return void(untold_.erase(event.booking));
     for (const Order& order : hearing.facts.orders()) {

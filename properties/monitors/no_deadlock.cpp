@@ -18,7 +18,7 @@ class NoDeadlock final : public Monitor {
   void observe(const Event& event, Hearing& hearing) override {
     if (event.kind == Kind::lock_wait) {
       waits_.insert_or_assign(event.task, hearing.facts.event_index());
-      // Only a wait by one who has a lock can close a circle, and one seat has no order to lock in.
+      // A deadlock needs a waiter that already holds a lock, and more than one seat to lock.
       if (locking_.contains(event.task) && hearing.facts.terms().seats > 1) hearing.exercised();
       return;
     }

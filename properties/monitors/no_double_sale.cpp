@@ -35,7 +35,7 @@ class NoDoubleSale final : public Monitor {
     const Ticket* ticket = nullptr;
   };
 
-  // A ticket that the organiser asked to refund had the benefit of the doubt until now.
+  // Tickets with a refund request were excused so far. At the end, every valid one counts.
   static void compare_all(Hearing& hearing) {
     model::PerSeat<Sale> sales;
     for (const Order& order : hearing.facts.orders()) {

@@ -18,7 +18,7 @@ class NoOversell final : public Monitor {
   void observe(const Event& event, Hearing& hearing) override {
     const Facts& facts = hearing.facts;
     if (event.kind == Kind::drained) {
-      // A ticket that the organiser asked to refund had the benefit of the doubt until now.
+      // Tickets with a refund request were excused so far. At the end, every valid one counts.
       sold_ = 0;
       for (const Order& order : facts.orders()) sold_ += order.valid_tickets();
     } else if (facts.ticket() != nullptr) {
@@ -53,7 +53,7 @@ class NoOversell final : public Monitor {
                  std::move(evidence));
   }
 
-  // Both follow from the facts.
+  // Both follow from the facts, so the state hash omits them.
   std::vector<std::int64_t> sold_by_order_;
   std::int64_t sold_ = 0;
 };

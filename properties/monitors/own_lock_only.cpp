@@ -8,7 +8,8 @@ namespace {
 class OwnLockOnly final : public Monitor {
  public:
   Kinds watches(const Terms& /*terms*/) const override { return key_kinds | Kinds{Kind::fault}; }
-  // Commands on one key already conflict in Redis. A loss of one key makes this forget them all.
+  // Commands on one key are already dependent in Redis. A key loss clears all locks here, so it
+  // conflicts with every command.
   Kinds ordered(const Terms& /*terms*/) const override { return {}; }
   std::optional<model::Use> use_of(const Event& event) const override {
     if (!key_kinds.contains(event.kind) && !is_loss(event)) return {};

@@ -5,7 +5,7 @@
 namespace lastseat::properties::monitors {
 namespace {
 
-// Outsiders' other effects show in what the owner is told next, which other properties judge.
+// Judges an outsider's direct effects. Other properties see the rest in the owner's next reply.
 class OwnerOnly final : public StatelessMonitor {
  public:
   Kinds watches(const Terms& /*terms*/) const override {

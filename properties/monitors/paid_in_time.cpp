@@ -83,7 +83,7 @@ class PaidInTime final : public Monitor {
                   known != known_.end() ? known->second : no_event});
   }
 
-  // By order: the acknowledgement that left the service time to act, with no fault in its way.
+  // By order: the webhook acknowledgement that left the service time to act, with no fault.
   boost::unordered_flat_map<std::size_t, std::size_t> known_;
 };
 

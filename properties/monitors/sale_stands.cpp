@@ -51,7 +51,7 @@ class SaleStands final : public Monitor {
   }
 
   static bool recalled(const Order& order, std::uint32_t seat) {
-    // A recall may be known before its ticket's seat is.
+    // A ticket's refund may be requested before the history shows the ticket's seat.
     const Ticket* ticket = order.ticket_for(seat);
     return ticket != nullptr ? ticket->recall != Progress::unasked : order.recalled_tickets() > 0;
   }
@@ -82,7 +82,7 @@ class SaleStands final : public Monitor {
       for (const std::uint32_t seat : order.seats)
         take(seat, &order, owners_.of(seat, facts), hearing);
     }
-    // An answer to an earlier request may truly date from before the sale.
+    // A request sent before the sale was reported may legally show the state before the sale.
     if (asked_since_.erase(event.task) == 0) return;
     if (event.standing == Standing::unsaid || event.standing == Standing::sold) return;
     if (order.recalled_tickets() >= std::max<std::int64_t>(order.units, 1))

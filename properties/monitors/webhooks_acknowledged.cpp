@@ -10,14 +10,14 @@
 namespace lastseat::properties::monitors {
 namespace {
 
-// A refusal asks the provider to try again, so only one that lasts is wrong.
+// A refused webhook is retried by the provider, so only a lasting refusal is a violation.
 class WebhooksAcknowledged final : public Monitor {
  public:
   Kinds watches(const Terms& /*terms*/) const override {
     return {Kind::webhook_answered, Kind::faults_stopped, Kind::drained, Kind::stuck};
   }
   Kinds ordered(const Terms& /*terms*/) const override { return {Kind::drained}; }
-  // Only a refusal's place matters: before or after a fault, a twin's answer or the end of a phase.
+  // Only a refusal is order-dependent: on faults, on a duplicate's answer and on phase changes.
   std::optional<model::Use> use_of(const Event& event) const override {
     constexpr Kinds bearing = {Kind::webhook_answered, Kind::fault,   Kind::faults_stopped,
                                Kind::last_call,        Kind::drained, Kind::stuck};
@@ -52,7 +52,7 @@ class WebhooksAcknowledged final : public Monitor {
   // With gaps that double from two seconds, this many span over four minutes.
   static constexpr std::int64_t enough = 8;
 
-  // Those in a row that no fault explains.
+  // Consecutive refusals of one webhook that no fault explains.
   struct Refusals {
     std::int64_t booking = 0;
     std::size_t first_event = no_event;

@@ -39,7 +39,7 @@ class RowReviewer {
     failures_ = std::move(result.failures);
   }
 
-  // With no time left, a failure is still told, only at greater length.
+  // If time runs out, a failure is still reported, but unshrunk.
   void shrink_failures(Deadline deadline) {
     deadline_ = deadline;
     for (const FailingSeed& failing : failures_) {
@@ -52,11 +52,11 @@ class RowReviewer {
     }
   }
 
-  // Bound by bound, so that what finished in time is known, and what it exercised.
+  // Raises the bounds one at a time, so that the last one finished in time can be reported.
   void search_bounds(Deadline deadline) {
     deadline_ = deadline.value_or(Clock::now() + usual_search_time);
     if (row_.swept.runs == 0) return;
-    // A run that left no trace crashed, spun or varied, and would do the same to a search.
+    // A finding with no trace is a crash, a spin or nondeterminism, which would stop a search too.
     if (!std::ranges::all_of(row_.findings,
                              [](const Finding& each) { return each.trace.has_value(); }))
       return;

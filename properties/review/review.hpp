@@ -11,13 +11,11 @@
 #include "properties/sweep/finding.hpp"
 #include "sim/scenarios/scenario.hpp"
 
-// Designs against properties, for a design review.
 namespace lastseat::properties {
 
 // The built-in scenarios that a review covers when none is named.
 std::vector<std::string> core_designs();
 
-// One row to be judged.
 struct Candidate {
   sim::Scenario scenario;
   std::string arguments;  // What follows "lastseat run" to get this scenario, quoted for a shell.
@@ -79,9 +77,7 @@ struct ReviewOptions {
 // Fills in the rows: sweeps each, shrinks what breaks, and searches each exhaustively.
 void conduct(Review& review, const ReviewOptions& options);
 
-// One page that needs no other file and no network.
 std::string to_html(const Review& review);
-// For a pull request.
 std::string to_markdown(const Review& review);
 
 }  // namespace lastseat::properties

@@ -8,7 +8,6 @@
 
 #include "properties/review/review.hpp"
 
-// What a review says, as plain text, whichever format carries it.
 namespace lastseat::properties {
 
 inline constexpr std::string_view review_caveat =
@@ -38,13 +37,11 @@ inline constexpr std::array<GradeLegend, 5> grade_legends = {{
 
 const GradeLegend& legend_of(Grade grade);
 
-// The legends of the grades that the review uses.
 std::vector<GradeLegend> legends_in(const Review& review);
 
 // What "proved" takes for granted, or nothing if nothing was proved.
 std::string proof_assumptions(const Review& review);
 
-// The properties that get a column. No design exercised the others.
 std::vector<PropertyInfo> columns_of(const Review& review);
 // A sentence that names the others, or nothing.
 std::string properties_left_out(const Review& review);
@@ -52,7 +49,6 @@ std::string properties_left_out(const Review& review);
 // "3 of 15 designs break a property."
 std::string review_headline(const Review& review);
 
-// "redis", or "redis, design.fence=none".
 std::string row_title(const ReviewRow& row);
 
 // "2 buyers, 1 seat, 1 fault, 1 detour"
@@ -64,12 +60,10 @@ std::string why_no_proof(const ReviewRow& row);
 // A label and a text for each of: its settings, its faults, and what was tried.
 std::vector<std::pair<std::string, std::string>> row_facts(const ReviewRow& row);
 
-// The commands that repeat the row's work, a line each.
 std::string row_commands(const ReviewRow& row);
 
 std::string story_of(const Finding& finding);
 
-// Where a design, or one of its counterexamples, is on the page.
 std::string anchor_of(const Review& review, const ReviewRow& row, const Finding* finding = nullptr);
 
 }  // namespace lastseat::properties

@@ -22,7 +22,7 @@ std::string file_word(std::string_view text) {
   return word;
 }
 
-// Nothing for a built-in scenario as it stands. For any variant, a mark that tells it from others.
+// A hash that keeps the file names of a scenario's variants apart. Empty for a built-in one.
 std::string variant_mark(const sim::Scenario& scenario, const std::optional<RunInputs>& around) {
   const bool is_builtin = std::ranges::count(sim::builtin_scenarios(), scenario.name) != 0 &&
                           sim::differences(scenario, sim::load_scenario(scenario.name)).empty();
@@ -87,8 +87,8 @@ SeededRun scripted_run(const RunInputs& inputs) {
           {.mode = inputs.mode, .cast = inputs.cast}};
 }
 
-// Chance may have spared the victim: a seat held twice is sold twice once nobody walks away. If the
-// shrunk run goes on to break a graver property, that is the story to tell.
+// A shrunk run may break a graver property than the original did: a seat held twice is sold twice
+// once no buyer abandons it. If so, the graver violation is the one reported.
 Finding at_its_gravest(const sim::Scenario& scenario, const SweepOptions& sweep, Finding finding,
                        const CaptureOptions& options) {
   const RunInputs inputs = inputs_of(*finding.trace);
@@ -130,7 +130,7 @@ Finding capture(const sim::Scenario& scenario, const SweepOptions& sweep,
 std::filesystem::path save_passing(const sim::Scenario& scenario, const SweepOptions& sweep,
                                    std::uint64_t seed, const CaptureOptions& options) {
   const SeededRun run = seeded_run(scenario, seed, sweep.around);
-  // It may have passed only the properties that were judged, and the trace must not claim more.
+  // The sweep may have judged only some properties, so judge all before saving the trace.
   traces::Trace trace =
       Runner(scenario, {}, Judge::Stop::at_the_end).record(*run.chooser, run.options);
   trace.seed = seed;

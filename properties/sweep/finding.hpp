@@ -32,7 +32,7 @@ struct CaptureOptions {
 };
 
 // Records the run that breaks `property`, saves it, shrinks it, and saves it again. If the inputs
-// does not break the property after all, the finding has no trace and says so.
+// do not break the property after all, the finding has no trace and says so.
 Finding capture(const sim::Scenario& scenario, const RunInputs& inputs,
                 const traces::Failure& failure, const CaptureOptions& options);
 
@@ -45,7 +45,6 @@ Finding capture(const sim::Scenario& scenario, const SweepOptions& sweep,
 std::filesystem::path save_passing(const sim::Scenario& scenario, const SweepOptions& sweep,
                                    std::uint64_t seed, const CaptureOptions& options);
 
-// The fault events of a trace.
 std::uint32_t fault_count(const traces::Trace& trace);
 
 }  // namespace lastseat::properties

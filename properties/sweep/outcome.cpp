@@ -120,8 +120,7 @@ std::string doubt_about(const Coverage& coverage, std::span<const std::string> j
     return fmt::format("{} never ran, so nothing tested {}", fmt::join(parts, " and "),
                        parts.size() == 1 ? "it" : "them");
   }
-  // Only `drains` fails on a run that is stuck, and the other eventual properties never see its
-  // end.
+  // A stuck run violates only `drains`, and leaves the other liveness properties unjudged.
   for (const PropertyInfo& property : all_properties()) {
     if (property.eventual && coverage.reached.contains(never_drained) &&
         std::ranges::count(judged, property.name) > 0) {

@@ -17,12 +17,12 @@ enum class Status : std::uint8_t { holds, violated, inconclusive, not_exercised 
 std::string_view name_of(Verdict verdict);
 std::string_view name_of(Status status);
 
-// What a search, a replay or an audit came to.
+// The result of a search, a replay or an audit.
 struct Outcome {
   std::vector<std::string> judged;  // In the order of reports.
   Coverage coverage;
   std::vector<Finding> findings;
-  std::string doubt;        // Why finding nothing would prove nothing. Empty if there is no reason.
+  std::string doubt;  // Why a pass would be inconclusive. Empty if it would not be.
   bool unfinished = false;  // Some of the work asked for was not done. `doubt` says why.
   std::vector<std::string> named;  // Those that the user asked about.
 
@@ -39,7 +39,6 @@ struct Outcome {
 // traces::BadInput for an unknown name.
 std::vector<std::string> properties_judged(std::span<const std::string> named);
 
-// The count under a name, or zero.
 std::uint64_t count_in(const Coverage::Counts& counts, std::string_view name);
 
 // "fresh-map (120 cases, 7 excused)", or only the name if nothing was counted.

@@ -20,7 +20,7 @@ std::vector<std::string> unfired_faults(const traces::Trace& recording, const tr
   return unfired;
 }
 
-// A port sends these from a coroutine of its own, so the part that asked is not on the stack.
+// Transaction control is sent from the port's own coroutine, so no part is on the stack for it.
 bool is_made_by_a_part(const traces::Event& event) {
   return event.call != 0 && event.text != "BEGIN" && event.text != "COMMIT" &&
          event.text != "ROLLBACK";

@@ -38,7 +38,6 @@ Replay replay(const traces::Trace& recording, const sim::Scenario& scenario,
 // else the last call made for the same request, or else the next. None if there is no such.
 std::optional<std::size_t> call_behind(const traces::Trace& trace, std::size_t index);
 
-// The scenario that a trace carries. `source` names the trace in errors.
 sim::Scenario scenario_of(const traces::Trace& trace, std::string_view source);
 
 // The recording's inputs, less any buyers that `scenario` does not have.

@@ -10,7 +10,7 @@
 
 namespace lastseat::properties {
 
-// With a scenario, all that decides a run.
+// Together with a scenario, these determine a run.
 struct RunInputs {
   traces::TimeMode mode = traces::TimeMode::timed;
   std::vector<std::uint32_t> cast;
@@ -28,7 +28,6 @@ inline std::uint64_t hash_of(const RunInputs& inputs) {
   return hash;
 }
 
-// Buyers 1 to `count`.
 inline std::vector<std::uint32_t> whole_cast(std::uint32_t count) {
   std::vector<std::uint32_t> cast(count);
   std::iota(cast.begin(), cast.end(), 1);

@@ -30,7 +30,6 @@ class Runner {
   // Runs, and keeps the choices and events. Its failure is the gravest that the judge saw.
   traces::Trace record(sim::Chooser& chooser, sim::RunOptions options, const Watcher& watcher = {});
 
-  // Of the latest run.
   const Judge& judge() const { return judge_; }
   void add_coverage_to(Coverage& coverage) const;
 
@@ -49,7 +48,6 @@ std::vector<traces::Failure> gravest_first(std::vector<traces::Failure> failures
 const traces::Failure* find_failure(std::span<const traces::Failure> failures,
                                     std::string_view property);
 
-// A property's place in reports.
 std::size_t rank_of(std::string_view property);
 
 }  // namespace lastseat::properties

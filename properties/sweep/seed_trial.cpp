@@ -57,7 +57,7 @@ bool SeedTrial::is_sampled(std::uint64_t index) const {
 sim::RunSummary SeedTrial::run_once(std::uint64_t seed, std::vector<traces::Event>* events) {
   const SeededRun seeded = seeded_run(scenario_, seed, options_.around);
   return runner_.run(*seeded.chooser, seeded.options, [this, events](const traces::Event& event) {
-    // A thread that is lost is never joined, so this alone orders its work before what follows.
+    // A crashed or spinning thread is never joined, so only this release store publishes its work.
     pulse_.store(pulse_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
     if (events && events->size() < most_events_kept) events->push_back(event);
     return !cancelled_.load(std::memory_order_relaxed);

@@ -15,7 +15,7 @@ struct SeedResult {
   std::vector<traces::Failure> failures;  // Gravest first.
 };
 
-// One thread's means of running a sweep's seeds, and of checking that a sample of them repeat.
+// Runs a sweep's seeds on one thread, and runs a sample of them twice to check determinism.
 class SeedTrial {
  public:
   // `pulse` changes at every event. A run is given up once `cancelled` is set.

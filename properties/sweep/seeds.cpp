@@ -11,7 +11,7 @@ SeededRun seeded_run(const sim::Scenario& scenario, std::uint64_t seed,
   sim::seed_in_progress = seed;
   if (!around) return {std::make_unique<sim::RandomChooser>(seed, scenario.faults.enabled)};
 
-  // A fix that suits the shrunk cast may still fail in a crowd.
+  // A fix that passes with the shrunk run's few buyers may still fail with all of them.
   const bool in_a_crowd = traces::hash_of(6, seed) % 4 == 0;
   return {std::make_unique<sim::VariationChooser>(around->choices, sim::Variation::for_seed(seed),
                                                   seed, scenario.faults.enabled),

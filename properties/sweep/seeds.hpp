@@ -39,13 +39,12 @@ struct SeedRange {
   }
 };
 
-// What a seed stands for.
 struct SeededRun {
   std::unique_ptr<sim::Chooser> chooser;
   sim::RunOptions options;
 };
 
-// A random run, or, given a inputs to stay `around`, a variation of it.
+// A random run, or a variation of `around` if that is given.
 SeededRun seeded_run(const sim::Scenario& scenario, std::uint64_t seed,
                      const std::optional<RunInputs>& around = {});
 

@@ -19,7 +19,7 @@ namespace {
 using traces::Choice;
 using traces::Nature;
 
-// A race often leans on a fault or a bystander only for its timing. These look for other timings.
+// A race often needs a fault or an extra buyer only for timing. These look for other timings.
 constexpr std::array<sim::Variation, 4> retimings = {{
     {.timing = 1000},
     {.timing = 300, .plan = 300},
@@ -42,7 +42,7 @@ auto size_of(const RunInputs& inputs) {
                     count_choices(inputs.choices, Nature::detour), inputs.choices.size(), sum);
 }
 
-// Every step replaces the best inputs with a strictly smaller one, so shrinking ends.
+// Each step makes `best_` strictly smaller by `size_of`, so shrinking terminates.
 class Shrinker {
  public:
   Shrinker(const sim::Scenario& scenario, RunInputs inputs, const std::string& property,
@@ -57,7 +57,7 @@ class Shrinker {
     std::optional<RunInputs> first = fails(best_.cast, chooser);
     if (!first) return best_;
     best_ = std::move(*first);
-    // First, while there are buyers to spare: one buyer with two orders is no simpler than two.
+    // Drawn keys shrink before buyers, or two buyers could become one buyer with two orders.
     do {
       zero_choices(Nature::sale);
     } while (retime_without(Nature::sale));
@@ -82,8 +82,8 @@ class Shrinker {
     }
   }
 
-  // Tries to remove ever shorter stretches of a list, as delta debugging does (Zeller and
-  // Hildebrandt, 2002). `remove` takes a stretch's start and length, and says whether it went.
+  // Delta debugging (Zeller and Hildebrandt, 2002). Unlike ddmin, it only removes chunks, and never
+  // tries one alone. `remove` takes a chunk's start and length, and says whether it was removed.
   void remove_stretches(const auto& count, const auto& remove) {
     for (std::size_t length = std::bit_ceil(count()); length > 0; length /= 2) {
       for (std::size_t start = 0; start < count() && !spent_;) {
@@ -115,7 +115,7 @@ class Shrinker {
         candidate.choices[i].value = value;
         return accept(candidate);
       };
-      // Lower is milder, so the values that still fail are usually the upper ones.
+      // A binary search, since lower values are milder and the failing ones are usually higher.
       for (std::uint32_t low = 0, high = best_.choices[i].value; high - low > 1 && !spent_;) {
         const std::uint32_t middle = low == 0 ? 1 : low + (high - low) / 2;
         (lower_to(middle) ? high : low) = middle;
@@ -123,8 +123,8 @@ class Shrinker {
     }
   }
 
-  // A bystander may only be pushing rivals onto another seat, which they could do without if they
-  // all chose dully.
+  // An extra buyer may serve only to push the rivals onto the same seat. Resetting one topic's
+  // choices to 0 can have the same effect without that buyer.
   bool delete_a_buyer_and_a_topic() {
     std::set<std::string> topics;
     for (const Choice& choice : best_.choices) topics.insert(choice.topic);
@@ -144,8 +144,7 @@ class Shrinker {
     const auto without_one = [&](std::size_t i) { return without_buyers(i, 1); };
     const std::uint32_t faults = count_choices(best_.choices, Nature::fault);
     if (count > 1 && retime(retimings, count, without_one, faults)) return true;
-    // Few bugs need three buyers, so it is worth looking further afield, and trading one for a
-    // fault.
+    // Few bugs need three buyers, so try wider variations too, and allow one more fault.
     return count > 2 && retime(fresh_starts, count, without_one, faults + 1);
   }
 
@@ -195,7 +194,7 @@ class Shrinker {
   }
 
   bool accept(const RunInputs& candidate) {
-    // The best only gets smaller, so a candidate that was refused once would be refused again.
+    // `best_` only shrinks, so a candidate that was rejected once would be rejected again.
     if (!tried_.insert(hash_of(candidate)).second) return false;
     sim::ReplayChooser chooser(candidate.choices);
     return accept(candidate.cast, chooser);

@@ -10,15 +10,15 @@
 namespace lastseat::properties {
 
 struct ShrinkOptions {
-  // The events that all attempts together may simulate. Work, unlike time, is the same everywhere.
+  // How many events all attempts may simulate. A time limit would make results vary by machine.
   std::uint64_t budget = 10'000'000;
-  // Called before each attempt with the smallest inputs so far. False settles for that one.
+  // Called before each attempt with the smallest inputs so far. False stops the shrinking.
   std::function<bool(const RunInputs&)> on_progress;
 };
 
-// Gives a inputs that still breaks `property`, with as few drawn keys, buyers, faults and other
-// choices as it can find. The same arguments always give the same result. A inputs that does not
-// break the property comes back unchanged.
+// Returns inputs that still break `property`, with as few drawn keys, buyers, faults and other
+// choices as it can find. The same arguments always give the same result. Inputs that do not break
+// the property come back unchanged.
 RunInputs shrink(const sim::Scenario& scenario, RunInputs inputs, const std::string& property,
                  const ShrinkOptions& options = {});
 

@@ -45,7 +45,7 @@ class Sweep : public std::enable_shared_from_this<Sweep> {
     }
     if (error_) std::rethrow_exception(error_);
 
-    // An interruption leaves gaps. What failed beyond one is still a failure.
+    // An interruption leaves gaps in the seeds. Failures after a gap are still reported.
     if (result_.stopped == Stopped::interrupted) {
       for (auto& [index, done] : waiting_) {
         if (options_.keep_going || result_.failures.empty()) note_failures(index, done);
@@ -75,7 +75,7 @@ class Sweep : public std::enable_shared_from_this<Sweep> {
         std::min<std::uint64_t>(options_.jobs != 0 ? options_.jobs : available_cores(), end_);
     workers_.resize(count);
     for (Worker& worker : workers_) {
-      // A lost thread outlives the sweep, and keeps it alive.
+      // A crashed or spinning thread outlives the call, so each thread shares ownership.
       worker.thread = std::thread([self = shared_from_this(), &worker] {
         worker.watchdog.hold([&] { self->work(worker); });
       });
@@ -177,7 +177,6 @@ class Sweep : public std::enable_shared_from_this<Sweep> {
     }
   }
 
-  // No thread starts a seed at or after this index.
   void end_at(std::uint64_t index) {
     end_ = std::min(end_, index);
     room_.notify_all();

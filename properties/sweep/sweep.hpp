@@ -15,7 +15,7 @@ namespace lastseat::properties {
 
 inline constexpr std::string_view determinism_property = "deterministic";
 
-// What some seeds came to. Every field adds up in any order.
+// Sums over some seeds. They do not depend on the order in which seeds are added.
 struct Totals {
   std::uint64_t runs = 0;
   std::uint64_t statements = 0;
@@ -50,7 +50,7 @@ struct FailingSeed {
 };
 
 struct SweepResult {
-  // Always of the range's first seeds, with no gap, so they are the same for any number of jobs.
+  // Covers a gapless prefix of the seed range, so it is the same for any number of jobs.
   Totals totals;
   std::vector<FailingSeed> failures;  // By seed.
   Stopped stopped = Stopped::finished;
@@ -61,7 +61,6 @@ struct SweepResult {
 // of no-service-error, and leaves its thread behind.
 SweepResult sweep(const sim::Scenario& scenario, const SweepOptions& options);
 
-// The cores that this process may use.
 unsigned available_cores();
 
 }  // namespace lastseat::properties

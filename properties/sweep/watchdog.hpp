@@ -17,7 +17,7 @@ class Watchdog {
   // Runs `work` on the calling thread. If it raises a fatal signal, the thread sleeps for ever.
   void hold(const std::function<void()>& work);
 
-  // The working thread changes this whenever it gets somewhere.
+  // The working thread changes this to show that it is making progress.
   std::atomic<std::uint64_t>& pulse() { return pulse_; }
 
   // For one other thread to poll. Says what became of the working thread, if it has crashed or has

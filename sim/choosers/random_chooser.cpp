@@ -8,7 +8,7 @@
 namespace lastseat::sim {
 namespace {
 
-// How many kinds of fault a seed has. Most bugs need none or one, and others only get in the way.
+// How many kinds of fault a seed enables. Most bugs need at most one, and more can mask them.
 constexpr std::array<std::size_t, 8> kinds_of_fault = {0, 1, 1, 2,
                                                        2, 3, 5, traces::fault_names.size()};
 
@@ -17,21 +17,21 @@ using Strengths = std::array<std::uint32_t, 8>;
 constexpr Strengths fault_strengths = {2, 4, 4, 8, 8, 16, 32, 64};
 constexpr Strengths ordinary_strengths = {0, 0, 2, 4, 4, 4, 8, 20};
 
-// Turning a topic up stops here, or the dull outcome would never come and nothing would get done.
+// Raised odds are capped, so that choice 0 still occurs and the sale makes progress.
 constexpr std::uint32_t highest_raised_fault_odds = 600;
 constexpr std::uint32_t highest_raised_odds = 800;
 
-// A run has a hundred calls for each webhook, so some seeds have the webhook's faults on top of
-// the kinds that they drew.
+// Webhooks are a hundred times rarer than calls, so some seeds enable all webhook faults in
+// addition to the kinds that they drew.
 constexpr std::uint64_t unruly_webhooks_one_in = 2;
 
 bool strikes_webhooks(const Topic& topic) { return topic.name.ends_with("-webhook"); }
 
-// Some bugs need the same accident twice, which even draws seldom give.
+// Some bugs need the same answer twice, which uniform draws seldom give.
 constexpr std::uint64_t favourite_one_in = 4;
 
-// Priorities find the bugs in which one task must overtake all of another. Most races are met
-// sooner by tasks that keep level, so few seeds have them.
+// Priorities find bugs in which one task must run wholly before another. Most races show sooner
+// when tasks run at similar speeds, so few seeds use priorities.
 constexpr std::uint64_t by_priority_one_in = 8;
 constexpr std::uint64_t demoting_one_in = 24;
 

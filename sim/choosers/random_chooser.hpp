@@ -9,11 +9,13 @@
 
 namespace lastseat::sim {
 
-// Answers from a hash of the seed and the question's name, so no answer depends on what other tasks
-// were asked. Each seed also turns whole topics off, down or up, and may give a topic a favourite
-// answer: swarm testing, after Groce and others (ISSTA 2012), who only turn features off.
-// Some seeds run each task at a pace of its own, and drop it to the slowest at a random point: PCT,
-// after Burckhardt and others (ASPLOS 2010), with latencies for priorities.
+// Answers from a hash of the seed and the question's name, so no answer depends on other tasks.
+//
+// Swarm testing (Groce et al., ISSTA 2012) omits a random set of features from each test. Here a
+// seed turns topics off, but also scales their odds, and may give a topic a favourite answer.
+//
+// Some seeds use priority scheduling, after PCT (Burckhardt et al., ASPLOS 2010). Here a priority
+// is a latency, and any message may demote its task, so PCT's probability bound does not apply.
 class RandomChooser final : public Chooser {
  public:
   using Faults = std::bitset<traces::fault_names.size()>;
@@ -36,7 +38,7 @@ class RandomChooser final : public Chooser {
   bool by_priority_;
   bool unruly_webhooks_ = false;
   boost::unordered_flat_set<std::uint64_t> demoted_;
-  std::uint64_t first_lot_off_ = 0;  // A kind of fault is on if its lot is lower.
+  std::uint64_t first_lot_off_ = 0;  // A kind of fault is on if its `lot_of` is below this.
 };
 
 }  // namespace lastseat::sim

@@ -9,7 +9,6 @@
 
 namespace lastseat::sim {
 
-// Notes each answer other than zero that another chooser gives.
 class RecordingChooser final : public Chooser {
  public:
   explicit RecordingChooser(Chooser& source) : source_(source) {}
@@ -23,7 +22,6 @@ class RecordingChooser final : public Chooser {
     return value;
   }
 
-  // In the order in which they were asked.
   std::vector<traces::Choice> take_choices() { return std::exchange(choices_, {}); }
 
  private:

@@ -53,7 +53,7 @@ bool VariationChooser::strays(const Question& question, std::uint32_t share) con
 std::uint32_t VariationChooser::choose_fault(const Question& question) {
   const std::uint32_t recorded = recorded_.choose(question);
   if (recorded != 0 && !strays(question, variation_.dropped_faults)) return recorded;
-  // An edit renames the calls that it touches, so the same fault has to be tried in new places.
+  // Editing the code renames the calls in it, so the recorded faults are also tried elsewhere.
   if (variation_.like_faults && std::ranges::count(recorded_kinds_, question.topic.hash) != 0) {
     return random_.draw(question, std::min(question.odds * 3, std::max(question.odds, 500U)));
   }

@@ -10,7 +10,7 @@
 
 namespace lastseat::sim {
 
-// How far to stray from a recording. Each share is in 1,000: how many answers are drawn afresh.
+// How far to vary a recording. Each number is how many answers in 1,000 are drawn afresh.
 struct Variation {
   std::uint32_t timing = 0;  // Also the order of events, in untimed mode.
   std::uint32_t plan = 0;

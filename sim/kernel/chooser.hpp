@@ -9,8 +9,8 @@
 
 namespace lastseat::sim {
 
-// A causal path, hashed: actor, request, attempt, call, occurrence. It says nothing of when a thing
-// happened or what else did, so it survives the removal of other buyers and edits to the code.
+// A hashed causal path: actor, request, attempt, call, occurrence. It includes no time and no
+// global order, so a choice keeps its name when other buyers are removed or the code is edited.
 struct Name {
   struct Word {
     consteval Word(const char* text) : hash(impl::text_hash(text)) {}
@@ -42,15 +42,16 @@ struct Question {
   std::uint32_t options = 2;
   // How often, in 1,000, a random run should answer other than zero. Only a hint.
   std::uint32_t odds = 0;
-  // For how long a message takes, the task that waits on it. The last answer is the slowest.
+  // If the question is a message's latency, the task that waits for it. Higher answers are slower.
   std::uint64_t task = 0;
 };
 
-// The one source of accident.
+// The only source of nondeterminism in a run.
 class Chooser {
  public:
   virtual ~Chooser() = default;
-  // Gives a number below `question.options`. Zero is the dull outcome, and lower is milder.
+  // Returns a number below `question.options`. 0 is the default: no fault, and the usual latency.
+  // Lower answers are milder, which the shrinker relies on.
   virtual std::uint32_t choose(const Question& question) = 0;
 };
 

@@ -11,7 +11,7 @@ namespace lastseat::sim {
 
 using impl::Duration;
 
-// What is yet to happen, and the virtual clock.
+// The pending events of the discrete-event simulation, and the virtual clock.
 //
 // In timed mode the earliest entry is next, and equal times keep the order in which they were
 // added. In untimed mode every entry that is due is enabled, the chooser picks one, and the clock
@@ -28,7 +28,7 @@ class EventQueue {
   Duration now() const { return now_; }
   bool untimed() const { return mode_ == traces::TimeMode::untimed; }
 
-  // `content` is a hash of whatever the action will do that its name does not settle.
+  // `content` is for the state hash: it covers whatever about the action `name` does not.
   Handle add(Name name, std::uint64_t content, Duration delay, Action&& action);
   // Does nothing if the entry has been taken or cancelled.
   void cancel(Handle handle);
@@ -67,7 +67,7 @@ class EventQueue {
   bool is_live(Handle handle) const {
     return handle.generation != 0 && entries_[handle.slot].generation == handle.generation;
   }
-  // Newest first, so that the dull choice lets one request run on undisturbed.
+  // Newest first, so that choice 0 lets one request run on without preemption.
   std::uint32_t enabled_slot(std::size_t option) const {
     return enabled_[enabled_.size() - 1 - option];
   }
@@ -82,13 +82,13 @@ class EventQueue {
   Chooser& chooser_;
   Duration now_{};
   std::uint64_t sequence_ = 0;
-  // Messages are kept apart from timers, so that they need not climb past a sleeping crowd.
+  // Short delays have their own heap, which stays small however many buyers are asleep.
   Heap near_;
   Heap far_;
   std::vector<Entry> entries_;
   std::vector<std::uint32_t> vacant_;
   std::vector<std::uint32_t> enabled_;
-  std::vector<Name> offered_first_;  // Each question of order is named after its dull answer.
+  std::vector<Name> offered_first_;  // Each ordering question is named after its option 0.
 };
 
 }  // namespace lastseat::sim

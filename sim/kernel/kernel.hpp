@@ -73,8 +73,8 @@ class Kernel {
   Name next_name(std::uint64_t kind);
   Name peek_name(std::uint64_t kind) const;
 
-  // A fiber's state is settled by its name, what it was given and what it has learnt since. So
-  // everything that a fiber is told must also pass through here.
+  // A coroutine's stack cannot be hashed, so the state hash uses the fiber's name, arguments and
+  // inputs so far. Every input to a fiber must therefore also be passed to `teach`.
   void teach(FiberId fiber, std::uint64_t fact);
   std::uint64_t knowledge() const;
 

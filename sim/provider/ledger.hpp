@@ -31,7 +31,6 @@ class Ledger {
   // A new object's id is made from `fresh`. If `slow`, a good card leaves its payment processing.
   Effect apply(const impl::ProviderCall& call, std::uint64_t fresh, bool slow = false);
 
-  // Whether this call would take money.
   bool would_charge(const impl::ProviderCall& call) const;
   // Takes the money of a payment that was left processing.
   const impl::Payment& complete(const std::string& payment);
@@ -47,7 +46,6 @@ class Ledger {
   bool is_foreign(const std::string& payment) const;
 
   const impl::Payment* find(const std::string& payment) const;
-  // Payment by payment.
   std::vector<impl::Refund> refunds() const;
   std::uint64_t state_hash() const;
 

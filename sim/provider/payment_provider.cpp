@@ -37,7 +37,7 @@ bool only_reads(const ProviderCall& call) {
          call.operation == ProviderCall::Operation::list_refunds;
 }
 
-// What happens to a payment is named after it, so that it does not matter which call caused it.
+// Choices about a payment are named after the payment, whichever call raises them.
 Name payment_name(const std::string& payment) { return (Name() / "payment")[id_number(payment)]; }
 
 }  // namespace
@@ -48,7 +48,7 @@ enum class PaymentProvider::Error : std::uint32_t {
   failure_before,
   silence_before,
   delay_after,
-  // The rest are the same as one above for a call that only reads.
+  // A read-only call gets only the errors above, since for it the rest add nothing.
   failure_after,
   silence_after,
   delay_before,
@@ -77,7 +77,7 @@ Task<ProviderReply> PaymentProvider::serve(Name name, ProviderCall call, std::ui
   ++unfinished_;
   const bool keyed = !call.idempotency_key.empty();
   if (keyed) stage_.touch(id_number(call.idempotency_key), true);
-  // A search's states do not hold the ages of keys, so there no key grows old.
+  // The state hash omits the ages of keys, so keys never expire in an exhaustive search.
   std::optional<ProviderReply> reply =
       ledger_.claim_key(call, stage_.exhaustive() ? Instant() : stage_.now());
   bool overtaken = false;
@@ -92,7 +92,7 @@ Task<ProviderReply> PaymentProvider::serve(Name name, ProviderCall call, std::ui
     if (keyed) stage_.touch(id_number(call.idempotency_key), true);
     ledger_.save_reply(call, *reply);
   }
-  // No new key is safe while the old call may yet be carried out.
+  // The failed refund may still happen, so a correct service must wait before using a new key.
   if (reply->status == 500 && ledger_.could_refund_twice(call)) stage_.expect_slow_trouble(0s);
   stage_.learn(fingerprint(*reply));
   if (overtaken) co_await stage_.sleep(100ms);
@@ -132,7 +132,7 @@ PaymentProvider::Error PaymentProvider::draw_error(Name name, const ProviderCall
       "the provider answers 500, and will act later"};
   Error last = settings_.slow_troubles ? Error::effect_after_failure : Error::delay_before;
   if (only_reads(call)) last = Error::delay_after;
-  // Refunds are few, and each one in doubt may be paid twice.
+  // Refunds are rare and risk a double payout, so they get faults more often.
   const std::uint32_t odds = call.operation == ProviderCall::Operation::create_refund ? 250 : 80;
   std::uint32_t form =
       stage_.fault_at(name, Fault::provider_error, static_cast<std::uint32_t>(last), odds);
@@ -301,7 +301,7 @@ Task<void> PaymentProvider::reverse(Name name, impl::Payment payment, Reversal h
   traces::Event event = money_event(Kind::refunded, payment, news.refund);
   event.origin = traces::Origin::reversal;
   stage_.record(event);
-  // Nothing about a finished sale prompts a service to ask, so this webhook is its only news.
+  // A service has no reason to poll a finished sale, so this webhook must not be lost.
   webhooks_.send(name / "webhook", std::move(news), false);
 }
 

@@ -31,7 +31,7 @@ std::string_view name_of(Webhook::Type type) {
 }
 
 Duration late_delay(Stage& stage, Name name, impl::BookingId booking, Duration hold_for) {
-  // The first two meet a rival who comes a second after the deadline: afterwards, and head on.
+  // A rival arrives 1 s after the deadline. The first offset comes after it; the second races it.
   const std::array<Duration, 8> past_deadline = {1min, 1s,    -25ms, -4ms,
                                                  0ms,  980ms, 5min,  hold_for + 1min};
   const Duration offset = stage.pick(name / "lateness", lateness_topic, past_deadline, 2, 700);

@@ -14,7 +14,6 @@ std::string_view name_of(impl::Webhook::Type type);
 // `hold_for` stands in when the stage has not seen the deadline.
 Duration late_delay(Stage& stage, Name name, impl::BookingId booking, Duration hold_for);
 
-// Records a fault of the provider's, which concerns `payment` and lasts for `duration`.
 void record_provider_fault(Stage& stage, Fault fault, std::string_view text,
                            const impl::Payment& payment, Duration duration = {});
 

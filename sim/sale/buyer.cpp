@@ -100,14 +100,14 @@ bool Buyer::sometimes(Name name, const Topic& topic, std::uint32_t odds) {
 
 Duration Buyer::arrival() {
   if (shop_.scenario.buyers.rate != 0) return {};
-  // Somebody is first, and buyers are alike, so a search need not try every one in that part.
+  // Symmetry reduction: buyers are interchangeable, so buyer 1 always arrives first.
   if (stage_.exhaustive() && identity_ == 1) return {};
-  // A waiting room owes nothing to those who ask at once, so a search first sends them one by one.
+  // Concurrent arrivals may be admitted in any order, so fairness is tested with spaced ones.
   if (stage_.exhaustive() && shop_.scenario.sale.room_size != 0 &&
       stage_.choose({name_ / "out of line", arrival_topic, 2, 500}) == 0) {
     return 1ms * identity_;
   }
-  // With the first rush, just after its holds lapse, as it pays, or as its holds lapse.
+  // Arrivals are aimed at the opening, at the first payments and at the first holds' expiry.
   const Duration hold_for = shop_.scenario.sale.hold_for;
   const Duration paying = stage_.exhaustive() ? second_thoughts : 10ms;
   const std::array<Duration, 9> moments = {
@@ -125,7 +125,7 @@ Task<void> Buyer::visit() {
   }
   const Duration wait = arrival();
   if (wait == shop_.scenario.sale.hold_for + just_after) {
-    // Deciding at the last moment lets a search share all that comes before.
+    // Choosing as late as possible lets a search share the states before the choice.
     co_await stage_.sleep(wait - 2 * just_after);
     const bool early = stage_.choose({name_ / "early", arrival_topic, 2, 150}) != 0;
     if (!early) co_await stage_.sleep(2 * just_after);
@@ -163,7 +163,7 @@ Task<void> Buyer::go_shopping() {
 
 Task<void> Buyer::order(std::uint32_t index) {
   const Name name = (name_ / "order")[index];
-  // Those who have queued with a crowd do not waste their turn on a guess.
+  // After a crowded waiting room, buyers read the map instead of guessing a seat.
   const Scenario& scenario = shop_.scenario;
   const bool uses_map =
       scenario.buyers.rate != 0 && scenario.sale.room_size != 0 && !shop_.counted();
@@ -194,7 +194,7 @@ Task<void> Buyer::order(std::uint32_t index) {
     }
     if (response.status != 409) co_return;
     moves = !detours(attempt, try_again_topic, 300);
-    // A loser who goes home pays nothing, so most of them look for another seat on the map.
+    // Most refused buyers look for another seat, so that the run exercises more payments.
     if (moves && !(may_move && sometimes(attempt, other_seat_topic, 800))) co_return;
     if (moves) continue;
     // Whoever was turned away by a lock in Redis may come back just as it lapses.
@@ -232,9 +232,9 @@ Task<Response> Buyer::hold(Name name, std::uint32_t serial, std::uint32_t count,
   const Scenario& scenario = shop_.scenario;
   const std::uint32_t places = shop_.counted() ? 1 : scenario.sale.seats - count + 1;
   std::uint64_t place = places > 1 ? stage_.choose({name / "seat", seat_topic, places, 550}) : 0;
-  // A crowd spreads over the house; a handful of buyers fight over the front row.
+  // A large crowd spreads over all seats. A few buyers compete for the first ones.
   if (scenario.buyers.rate != 0) place += name.hash % places;
-  // Buyers who all want one seat make one payment, so many look elsewhere.
+  // If all buyers want one seat only one pays, so some are spread over other seats.
   if (scenario.buyers.rate == 0 && places > 1 && sometimes(name, spread_topic, 700))
     place += std::uint64_t{identity_ - 1 + serial} * count;
   if (seen_free != 0) place = std::min(seen_free, places) - 1;

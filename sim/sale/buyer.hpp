@@ -49,9 +49,9 @@ class Buyer : public std::enable_shared_from_this<Buyer> {
 
   Duration arrival();
   bool detours(Name name, const Topic& topic, std::uint32_t odds);
-  // The same, for what an exhaustive search leaves out.
+  // Like `detours`, but always false in an exhaustive search.
   bool sometimes(Name name, const Topic& topic, std::uint32_t odds);
-  // How long a person takes over something. A search that tries every order needs no such gaps.
+  // A person's think time. It is zero in an exhaustive search, which tries every order anyway.
   Duration human(Duration duration) const { return stage_.exhaustive() ? Duration() : duration; }
 
   const Shop& shop_;

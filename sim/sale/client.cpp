@@ -20,7 +20,6 @@ std::uint32_t number_after(std::string_view prefix, std::string_view text) {
   return std::from_chars(text.data() + prefix.size(), end, value).ptr == end ? value : 0;
 }
 
-// Fills in the route and its fields.
 struct Asking {
   traces::Event& event;
 
@@ -61,7 +60,7 @@ Standing standing_of(impl::BookingStatus status) {
 
 std::string seat_code(std::uint32_t seat) { return 'A' + std::to_string(seat); }
 std::uint32_t seat_number(std::string_view code) {
-  // Monitors keep a table by seat, so a live service's wild code must not size it.
+  // Monitors keep a table by seat number, so a huge number from a real service must not size it.
   constexpr std::uint32_t largest_sale = 1'000'000;
   const std::uint32_t seat = number_after("A", code);
   return seat <= largest_sale ? seat : 0;
@@ -130,7 +129,7 @@ void Client::record_answer(traces::Event event, const impl::Response& response) 
   }
 }
 
-// The organiser outlasts any spell of faults, and a last buyer any rate limit.
+// The organiser must retry past any period of faults, and a last buyer past any rate limit.
 int Client::attempts() const {
   if (actor_.role == traces::Role::organiser) return 100;
   return actor_.role == traces::Role::last_buyer ? 10 : 3;
@@ -147,7 +146,7 @@ Task<impl::Response> Client::insist(Name name, impl::Request request, impl::Book
 
 Duration Client::wait_after(const impl::Response& response, Duration otherwise,
                             std::uint32_t repeats) const {
-  // A bot hammers for a while, then keeps a steady beat of its own.
+  // A bot retries rapidly at first and then at a fixed interval, ignoring Retry-After.
   constexpr std::uint32_t burst = 30;
   if (actor_.role == traces::Role::bot) return repeats < burst ? Duration(100ms) : 15s;
   return response.retry_after.value_or(otherwise);

@@ -14,10 +14,9 @@ std::uint32_t seat_number(std::string_view code);
 std::string user_name(std::uint32_t buyer);
 std::uint32_t user_number(std::string_view user);
 
-// The idempotency key of any buyer's hold number `serial`, where all of them count alike.
+// The idempotency key for hold number `serial`, when all buyers use the same keys.
 std::string shared_key(std::uint32_t serial);
 
-// The event that says a ticket has reached the outside world.
 traces::Event ticket_event(const impl::Ticket& ticket, traces::Actor actor);
 
 // One person's browser: it sends requests, and records what was asked and what came back.
@@ -32,7 +31,6 @@ class Client {
                             impl::BookingId about = {}) const;
   // Sends again after silence, a 5xx or a 429, waiting as Retry-After says unless it is a bot's.
   Task<impl::Response> insist(Name name, impl::Request request, impl::BookingId about = {}) const;
-  // How often this person sends a request before giving up.
   int attempts() const;
 
   // `repeats` is how often the request has been repeated already.

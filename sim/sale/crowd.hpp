@@ -16,7 +16,6 @@ class Crowd {
       : shop_(shop), cast_(cast) {}
 
   void start();
-  // Sends `visitor` in. The crowd has not gone until it ends.
   void add(Name name, Task<void> visitor);
   bool gone() const { return present_ == 0; }
   std::uint32_t size() const;

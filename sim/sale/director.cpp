@@ -79,7 +79,7 @@ void Director::advance(Duration now) {
     state_.phase = Phase::settling;
     stage_.record({.kind = traces::Kind::faults_stopped});
   }
-  // Every buyer gives up in the end, so the time that they take is never the service's hang.
+  // Buyers always give up eventually, so the service is not called stuck while any remain.
   if (state_.phase != Phase::settling || !gone) return;
 
   const ServiceStatus::Rest rest = service_.rest();

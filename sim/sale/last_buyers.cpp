@@ -67,7 +67,7 @@ class LastBuyers {
     return errand_ == Errand::none ? name : name[static_cast<std::uint64_t>(errand_)];
   }
 
-  // Late enough that no copy of the map may date from before the last call.
+  // Waits for `map_lag` first, so that no cached map dates from before the last call.
   Task<void> look_at_map() {
     co_await shop_.stage.sleep(shop_.scenario.sale.map_lag + 10ms);
     const Client client = client_of(number_);
@@ -107,7 +107,7 @@ class LastBuyers {
         if (shop_.buyers_pay()) co_await check_out(client, name, response.booking->id);
         co_return;
       }
-      // An admission can lapse on the way along the row. The next buyer tries that seat again.
+      // A 403 means that the admission expired, so the next buyer tries the same seat.
       if (response.status == 403 && turned_away_at_ != seat) {
         next_seat_ = turned_away_at_ = seat;
         co_return;

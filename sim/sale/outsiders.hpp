@@ -4,8 +4,8 @@
 
 #include "sim/sale/shop.hpp"
 
-// People and events that have no business with a booking, and name it all the same. Its `owner`
-// then looks at it, so that any effect enters the history. An exhaustive search has none of them.
+// Requests and webhooks that name a booking without any right to it. The `owner` then reads the
+// booking, so that any effect enters the history. An exhaustive search sends none of them.
 namespace lastseat::sim {
 
 // Now and then: a stranger's request, another shop's event or a forged one, before the owner pays.

@@ -39,7 +39,7 @@ class SaleState {
   Duration last_lease{};      // When the last place in the waiting room's line lapses.
 
  private:
-  // Mail and money name only a booking, and follow the answer that told its buyer of it.
+  // Ticket and payment events name only a booking, so their sale is looked up from its hold.
   void credit_to_its_sale(traces::Event& event) {
     if (event.booking == 0 || !traces::concerns_one_sale(event.kind)) return;
     if (event.second_event) {

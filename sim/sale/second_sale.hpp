@@ -8,9 +8,8 @@
 
 namespace lastseat::sim {
 
-// A second event on the same terms, never cancelled, at which the same buyers shop too. They see it
-// through a stage that renames all that they do, so that its accidents are its own, and that marks
-// it in the history.
+// A second event on the same terms, never cancelled, at which the same buyers also shop. As their
+// Stage it renames their choices, to keep the two sales independent, and marks their events.
 class SecondSale final : private Stage {
  public:
   // `first` and `cast` must outlive it.

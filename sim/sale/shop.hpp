@@ -8,7 +8,6 @@
 
 namespace lastseat::sim {
 
-// The event that the scenario puts on sale.
 impl::NewEvent new_event_of(const Scenario& scenario, impl::EventId event = {});
 
 // What every visitor knows: where the sale is, and how to pay on the provider's own page.
@@ -36,7 +35,6 @@ struct Shop {
   };
   // Asks the waiting room once. Polls are numbered from zero, and go to each instance in turn.
   Task<Turn> poll_room(const Client& client, Name name, std::uint32_t poll, Instant give_up) const;
-  // Polls the waiting room, if there is one, for up to `patience`.
   Task<Admission> wait_in_room(const Client& client, Name name, Duration patience) const;
   // Pays with `card`. If the service leaves the payment unconfirmed, as it must when `on_page`,
   // confirms it at the provider after `typing`. Gives the status, 402 for a decline.

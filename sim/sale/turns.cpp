@@ -14,7 +14,7 @@ using Verb = Turn::Verb;
 constexpr Topic turn_topic(Nature::plan, "turn");
 constexpr std::uint32_t turn_options = 48;
 
-// Common commands stand several times, for the sake of random runs.
+// Common commands are repeated, so that random runs draw them more often.
 constexpr std::array turn_verbs = {
     Verb::skip,          Verb::hold,         Verb::pay,         Verb::release,   Verb::wait,
     Verb::decline,       Verb::open_page,    Verb::finish_page, Verb::come_back, Verb::browse,
@@ -63,7 +63,7 @@ class TurnTaker {
     return {stage_, {traces::Role::buyer, buyer}, buyer - 1, shop_.scenario.buyers.patience};
   }
 
-  // A hold that ended in the middle of a turn would make two replies right.
+  // Waits out any near deadline, since a hold that expires in mid-turn makes two replies legal.
   Task<void> keep_clear_of_deadlines() {
     for (const Placed& order : orders_) {
       const Duration left = order.deadline - stage_.now();

@@ -42,7 +42,6 @@ struct Turn {
 // so such a run replays and shrinks like any other.
 Task<void> take_turns(const Shop& shop, std::uint32_t buyers);
 
-// The choices that make them take these turns.
 std::vector<traces::Choice> choices_for(std::span<const Turn> turns);
 
 }  // namespace lastseat::sim

@@ -17,7 +17,7 @@ inline const Topic& topic_of(Fault fault) {
   return topics[static_cast<std::size_t>(fault)];
 }
 
-// Whether `fault` strikes at `place`, and in which of its `forms`, numbered from 1.
+// The fault injection question: whether `fault` fires at `place`, and in which form from 1 up.
 inline Question fault_question(Fault fault, Name place, std::uint32_t forms, std::uint32_t odds) {
   const Topic& topic = topic_of(fault);
   return {place[topic.hash], topic, forms + 1, odds};

@@ -17,8 +17,8 @@ using impl::Duration;
 using impl::Instant;
 using impl::Task;
 
-// All that buyers, the organiser and the provider can reach: a clock and HTTP-shaped requests.
-// The simulated world is one stage; a real network can be another. It runs one task at a time.
+// The environment of the buyers, the organiser and the provider: a clock and HTTP-shaped requests.
+// The simulator is one stage, and a real network is another. It runs one task at a time.
 class Stage {
  public:
   virtual ~Stage() = default;
@@ -53,12 +53,12 @@ class Stage {
   virtual std::optional<Instant> deadline_of(impl::BookingId /*booking*/) { return std::nullopt; }
   // Likewise, how long until just after the next key in Redis expires.
   virtual std::optional<Duration> until_a_key_expires() { return std::nullopt; }
-  // Says that a trouble will play out in `delay`, which may be weeks, and that the service may then
-  // need days to put it right. The stage need not run the service through all of the time between.
+  // Announces a fault that takes effect after `delay`, which may be weeks, and that the service may
+  // need days to repair. The stage may skip idle time in between.
   virtual void expect_slow_trouble(Duration /*delay*/) {}
-  // Says that the running task uses something which other tasks share, such as one payment.
+  // Declares an access to shared state, such as one payment, for partial-order reduction.
   virtual void touch(std::uint64_t /*resource*/, bool /*written*/) {}
-  // Says that the running task has read `fact` from such a thing, and will remember it.
+  // Declares that the running task has read `fact` from shared state, for the state hash.
   virtual void learn(std::uint64_t /*fact*/) {}
 
   // Stamps the event with the time, and adds it to the history.
