@@ -20,10 +20,10 @@ namespace {
 constexpr std::size_t most_evidence = 12;
 
 // One property's monitor, with its result in this run.
-class Case final : public Hearing {
+class PropertyCheck final : public Hearing {
  public:
-  Case(const Property& property, const model::Facts& known, const model::Names& naming,
-       std::vector<traces::Failure>& failures, std::string_view preface)
+  PropertyCheck(const Property& property, const model::Facts& known, const model::Names& naming,
+                std::vector<traces::Failure>& failures, std::string_view preface)
       : Hearing(known, naming),
         name(property.info.name),
         monitor(property.make_monitor()),
@@ -71,18 +71,18 @@ struct SaleMonitors {
       if (Tally::watched.contains(event.kind)) tally.observe(event, facts);
       if (LoadMeter::watched.contains(event.kind)) load_meter.observe(event, facts);
     }
-    for (Case* each : watchers[static_cast<std::size_t>(event.kind)]) {
+    for (PropertyCheck* each : watchers[static_cast<std::size_t>(event.kind)]) {
       if (!each->broken && (own || each->monitor->watches_outsiders()))
         each->monitor->observe(event, *each);
     }
   }
 
-  void adopt(const traces::Terms& terms) {
+  void set_terms(const traces::Terms& terms) {
     facts = model::Facts(terms);
-    for (std::vector<Case*>& list : watchers) list.clear();
+    for (std::vector<PropertyCheck*>& list : watchers) list.clear();
     ordered = model::Facts::ordered;
     if (terms.release_on_decline) ordered = ordered | model::Kinds{traces::Kind::declined};
-    for (Case& each : cases) {
+    for (PropertyCheck& each : checks) {
       ordered = ordered | each.monitor->ordered(terms);
       const model::Kinds watched = each.monitor->watches(terms);
       for (std::size_t kind = 0; kind < traces::kind_count; ++kind) {
@@ -95,39 +95,39 @@ struct SaleMonitors {
   bool is_second;
   Tally tally;
   LoadMeter load_meter;
-  std::deque<Case> cases;
+  std::deque<PropertyCheck> checks;
   model::Kinds ordered;
-  std::array<std::vector<Case*>, traces::kind_count> watchers;
+  std::array<std::vector<PropertyCheck*>, traces::kind_count> watchers;
 };
 
 }  // namespace
 
 struct Judge::State {
   void add_sale(const traces::Terms& terms, std::span<const std::string> properties) {
-    SaleMonitors& sale = sales.emplace_back(terms, !sales.empty());
+    SaleMonitors& monitors = all_sales.emplace_back(terms, !all_sales.empty());
     for (const Property& property : registered_properties()) {
       const bool wanted = properties.empty() ||
                           std::ranges::find(properties, property.info.name) != properties.end();
       if (!wanted || !property.make_monitor) continue;
-      sale.cases.emplace_back(property, sale.facts, names, failures,
-                              sale.is_second ? "at the second event, " : "");
+      monitors.checks.emplace_back(property, monitors.facts, names, failures,
+                                   monitors.is_second ? "at the second event, " : "");
     }
   }
 
-  void adopt(const traces::Terms& terms) {
-    open.clear();
-    for (SaleMonitors& sale : sales) {
-      if (sale.is_second && !terms.second_event) continue;
-      sale.adopt(terms);
-      open.push_back(&sale);
+  void set_terms(const traces::Terms& terms) {
+    active.clear();
+    for (SaleMonitors& monitors : all_sales) {
+      if (monitors.is_second && !terms.second_event) continue;
+      monitors.set_terms(terms);
+      active.push_back(&monitors);
     }
   }
 
   Stop stop;
   model::Names names;
   std::vector<traces::Failure> failures;
-  std::deque<SaleMonitors> sales;
-  std::vector<SaleMonitors*> open;  // Those of the events that are on sale in this run.
+  std::deque<SaleMonitors> all_sales;
+  std::vector<SaleMonitors*> active;  // Those of the events that are on sale in this run.
 };
 
 Judge::Judge(const traces::Terms& terms, std::span<const std::string> properties, Stop stop)
@@ -138,7 +138,7 @@ Judge::Judge(const traces::Terms& terms, std::span<const std::string> properties
   state_->stop = stop;
   state_->add_sale(terms, properties);
   state_->add_sale(terms, properties);
-  state_->adopt(terms);
+  state_->set_terms(terms);
   reset();
 }
 
@@ -148,11 +148,11 @@ void Judge::use_names(model::Names names) { state_->names = std::move(names); }
 
 void Judge::reset() {
   state_->failures.clear();
-  for (SaleMonitors* sale : state_->open) {
-    sale->facts.reset();
-    sale->tally.reset();
-    sale->load_meter.reset();
-    for (Case& each : sale->cases) {
+  for (SaleMonitors* monitors : state_->active) {
+    monitors->facts.reset();
+    monitors->tally.reset();
+    monitors->load_meter.reset();
+    for (PropertyCheck& each : monitors->checks) {
       each.monitor->reset();
       each.broken = false;
     }
@@ -161,38 +161,38 @@ void Judge::reset() {
 }
 
 void Judge::forget_cases() {
-  for (SaleMonitors* sale : state_->open) {
-    for (Case& each : sale->cases) each.cases_judged = each.cases_excused = 0;
+  for (SaleMonitors* monitors : state_->active) {
+    for (PropertyCheck& each : monitors->checks) each.cases_judged = each.cases_excused = 0;
   }
 }
 
 void Judge::begin(const traces::Terms& terms) {
-  if (terms != this->terms()) state_->adopt(terms);
+  if (terms != this->terms()) state_->set_terms(terms);
   reset();
 }
 
-const traces::Terms& Judge::terms() const { return state_->open.front()->facts.terms(); }
+const traces::Terms& Judge::terms() const { return state_->active.front()->facts.terms(); }
 
 bool Judge::observe(const traces::Event& event) {
-  for (SaleMonitors* sale : state_->open) sale->observe(event);
+  for (SaleMonitors* monitors : state_->active) monitors->observe(event);
   return state_->stop == Stop::at_the_end || state_->failures.empty();
 }
 
 const std::vector<traces::Failure>& Judge::failures() const { return state_->failures; }
 
 void Judge::add_coverage_to(Coverage& coverage) const {
-  for (SaleMonitors* sale : state_->open) {
-    sale->tally.add_to(coverage, sale->facts);
-    sale->load_meter.add_to(coverage.load, sale->facts);
+  for (SaleMonitors* monitors : state_->active) {
+    monitors->tally.add_to(coverage, monitors->facts);
+    monitors->load_meter.add_to(coverage.load, monitors->facts);
   }
-  for (std::size_t index = 0; index < state_->open.front()->cases.size(); ++index) {
+  for (std::size_t index = 0; index < state_->active.front()->checks.size(); ++index) {
     std::uint64_t judged = 0;
     std::uint64_t excused = 0;
-    for (const SaleMonitors* sale : state_->open) {
-      judged += sale->cases[index].cases_judged;
-      excused += sale->cases[index].cases_excused;
+    for (const SaleMonitors* monitors : state_->active) {
+      judged += monitors->checks[index].cases_judged;
+      excused += monitors->checks[index].cases_excused;
     }
-    const std::string& name = state_->open.front()->cases[index].name;
+    const std::string& name = state_->active.front()->checks[index].name;
     add_count(coverage.exercised, name, judged > 0 ? 1 : 0);
     add_count(coverage.judged, name, judged);
     add_count(coverage.excused, name, excused);
@@ -201,31 +201,31 @@ void Judge::add_coverage_to(Coverage& coverage) const {
 
 std::uint64_t Judge::state_hash() const {
   std::uint64_t hash = 0;
-  for (SaleMonitors* sale : state_->open) {
-    hash = traces::mix(hash, sale->facts.state_hash());
-    for (const Case& each : sale->cases) {
-      hash = traces::mix(hash,
-                         each.broken ? ~std::uint64_t{0} : each.monitor->state_hash(sale->facts));
+  for (SaleMonitors* monitors : state_->active) {
+    hash = traces::mix(hash, monitors->facts.state_hash());
+    for (const PropertyCheck& each : monitors->checks) {
+      hash = traces::mix(
+          hash, each.broken ? ~std::uint64_t{0} : each.monitor->state_hash(monitors->facts));
     }
   }
   return hash;
 }
 
 std::vector<model::Use> Judge::uses_of(const traces::Event& event) const {
-  const SaleMonitors& sale = *state_->open.front();
+  const SaleMonitors& monitors = *state_->active.front();
   std::vector<model::Use> uses;
   std::uint64_t owner = 0;
   const auto add = [&](std::optional<model::Use> use) {
     ++owner;
     if (use) uses.push_back({traces::hash_of(owner, use->thing), use->written});
   };
-  add(sale.ordered.contains(event.kind) ? std::optional(model::Use{.written = true})
-                                        : std::nullopt);
+  add(monitors.ordered.contains(event.kind) ? std::optional(model::Use{.written = true})
+                                            : std::nullopt);
   add(model::Facts::use_of(event));
-  for (const Case& each : sale.cases) add(each.monitor->use_of(event));
+  for (const PropertyCheck& each : monitors.checks) add(each.monitor->use_of(event));
   return uses;
 }
 
-model::Kinds Judge::order_sensitive_kinds() const { return state_->open.front()->ordered; }
+model::Kinds Judge::order_sensitive_kinds() const { return state_->active.front()->ordered; }
 
 }  // namespace lastseat::properties

@@ -1,6 +1,5 @@
 #include "properties/tally.hpp"
 
-#include <algorithm>
 #include <string>
 
 namespace lastseat::properties {

@@ -69,8 +69,8 @@ void state_model_bounds(Report& report, const model::Rules& rules) {
 }
 
 // Says in `doubt` why the search stopped early, if it did.
-model::Exploration explore_patiently(const model::Specification& specification,
-                                     const Arguments& arguments, std::string& doubt) {
+model::Exploration explore_within_limits(const model::Specification& specification,
+                                         const Arguments& arguments, std::string& doubt) {
   const auto time = arguments.duration("--time");
   Progress progress;
   const auto go_on = [&](const model::Exploration& so_far) {
@@ -145,7 +145,7 @@ ExitCode check_model(const Arguments& arguments) {
     announce(report, arguments);
     catch_interrupts();
     report_exploration(report, specification,
-                       explore_patiently(specification, arguments, report.outcome.doubt));
+                       explore_within_limits(specification, arguments, report.outcome.doubt));
   } catch (const std::invalid_argument& error) {
     throw traces::BadInput("[check]", 0, error.what());
   }

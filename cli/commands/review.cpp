@@ -38,7 +38,7 @@ std::vector<properties::Candidate> candidates_from(const Arguments& arguments) {
   std::vector<std::string> names =
       reviews_core_designs(arguments) ? properties::core_designs() : arguments.all("SCENARIO");
   if (names.empty()) names = {"default"};
-  // Spelt as --set, so that a variation of the same key comes later and wins, here as in `run`.
+  // --faults is passed on as --set, so that a later --vary of the same key overrides it.
   std::vector<std::string> assignments = arguments.all("--set");
   if (const auto faults = arguments.text("--faults")) {
     sim::parse_faults(*faults);
@@ -106,7 +106,7 @@ ExitCode review_designs(const Arguments& arguments) {
   if (!options.time && !arguments.has("--seeds") && reviews_core_designs(arguments))
     options.time = time_for_core_designs;
   properties::Review review = review_planned_by(arguments);
-  // A bad path is refused at once, and a killed process leaves no older review behind.
+  // Writing first rejects a bad path at once, and replaces an old review in case we are killed.
   write_review(review, path);
   catch_interrupts();
   conduct_with_progress(review, options);
@@ -116,7 +116,7 @@ ExitCode review_designs(const Arguments& arguments) {
 
   const ExitCode code = interrupted() ? ExitCode::inconclusive : ExitCode::holds;
   for (const properties::ReviewRow& row : review.rows) {
-    // A run that left no trace may still be spinning, and would trip over the destructors at exit.
+    // A finding with no trace may have left a thread spinning, so skip the static destructors.
     if (!std::ranges::all_of(row.findings,
                              [](const auto& finding) { return finding.trace.has_value(); }))
       std::_Exit(static_cast<int>(code));

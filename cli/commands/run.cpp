@@ -48,7 +48,6 @@ properties::SeedRange seeds_from(const Arguments& arguments) {
   return seeds;
 }
 
-// Of a sweep that has not yet run a seed.
 SweepSummary summary_of(const sim::Scenario& scenario, const properties::SweepOptions& options,
                         const Arguments& arguments) {
   const std::string judged = fmt::format("{}", fmt::join(options.properties, " "));
@@ -84,7 +83,7 @@ properties::CaptureOptions capture_options_for(std::uint64_t seed,
       arguments, fmt::format("{} --seed {}", command_line("run", arguments, properties), seed));
 }
 
-// A flawed design may first fail in a lesser way than the one that it is known for.
+// Lists the scenario's expected violations that were not seen, since a lesser one can come first.
 std::string expectation_note(const sim::Scenario& scenario, const properties::Outcome& outcome) {
   std::vector<std::string> unbroken;
   for (const std::string& property : scenario.expect) {
@@ -105,7 +104,7 @@ ExitCode sweep_and_report(const sim::Scenario& scenario, const properties::Sweep
   const properties::SweepResult result = sweep_with_progress(scenario, options, summary.open_ended);
   report.outcome = properties::outcome_of(scenario, options, result, summary.open_ended);
   for (const properties::FailingSeed& failing : result.failures) {
-    // With every property judged, this seed alone might tell of a graver one.
+    // Name the property, or rerunning this seed alone might report a graver one.
     const auto judged =
         options.keep_going ? std::vector{failing.failure.property} : options.properties;
     report.outcome.findings.push_back(properties::capture(

@@ -1,8 +1,7 @@
-// CLI11 is slow to compile, so this is the only file that includes it. It only splits the command
-// line: its own readers take 010 for eight.
+// CLI11 is slow to compile, so only this file includes it. It only splits the command line, because
+// its own number parser reads 010 as octal.
 #include "cli/parser/parser.hpp"
 
-#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>

@@ -44,7 +44,7 @@ void add_cases(json::object& object, const properties::Outcome& outcome) {
   json::object excused;
   for (const std::string& name : outcome.judged) {
     const std::uint64_t cases = properties::count_in(coverage.judged, name);
-    // Exercised, but by something that does not count cases. Zero would be a lie.
+    // The property was exercised by something that counts no cases, so omit it rather than say 0.
     if (cases == 0 && properties::count_in(coverage.exercised, name) > 0) continue;
     judged[name] = cases;
     excused[name] = properties::count_in(coverage.excused, name);

@@ -78,7 +78,7 @@ std::vector<Report> by_scenario(std::span<const Report> reports) {
 
 void announce(Report report, const Arguments& arguments) {
   report.outcome.doubt = fmt::format("lastseat {} started, but did not finish", report.command);
-  // What goes down a pipe cannot be replaced later.
+  // Output to a pipe cannot be replaced later, so a pipe gets no provisional result.
   Arguments replaceable = arguments;
   if (traces::is_stream(arguments.text("--junit").value_or(""))) replaceable.add("--junit", {});
   write_files(report, replaceable);

@@ -15,7 +15,7 @@
 namespace lastseat::cli {
 namespace {
 
-// Of "FLAG VALUE" or "FLAG=VALUE", the last.
+// The last value given as "FLAG VALUE" or "FLAG=VALUE".
 std::optional<std::string> value_among(std::span<const char* const> words,
                                        const std::string& flag) {
   std::optional<std::string> value;
@@ -38,7 +38,7 @@ void replace_result(const std::filesystem::path& path, const traces::OutputKind&
   try {
     traces::write_file_atomically(path, content);
   } catch (const traces::BadInput&) {
-    // Emptying it needs no room on the disk, and no right to change the folder.
+    // Truncation works even on a full disk or in a read-only folder.
     std::error_code ignored;
     std::filesystem::resize_file(path, 0, ignored);
   }

@@ -8,8 +8,8 @@
 
 namespace lastseat::cli {
 
-// Where a command line asks for its verdict to go. It is read from the bare words, because even a
-// line that cannot be parsed must not leave an earlier pass for CI to find.
+// The result files that a command line names. They are read from the raw arguments, so that even a
+// command that fails to parse does not leave an earlier pass for CI to find.
 class ResultFiles {
  public:
   ResultFiles(std::span<const Command> commands, std::span<const char* const> argv);

@@ -8,7 +8,6 @@
 
 namespace lastseat::cli {
 
-// What `lastseat run` wrote as JSON, read back.
 struct ShardResult {
   std::filesystem::path path;
   std::string build;  // Version and revision.

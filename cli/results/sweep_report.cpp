@@ -26,7 +26,7 @@ void describe_sweep(Report& report, const SweepSummary& summary) {
   const properties::Totals& totals = summary.totals;
   const properties::SeedRange& seeds = summary.seeds;
   report.covered = seeds_covered(summary);
-  // A few seeds' coverage would only bury the story.
+  // After an early failure the coverage means little, and would distract from the story.
   if (report.outcome.findings.empty() ||
       (summary.stopped != properties::Stopped::failure && totals.runs > 1)) {
     report.notes += coverage_notes(totals.coverage) + load_notes(totals.coverage) +

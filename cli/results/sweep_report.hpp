@@ -21,7 +21,6 @@ struct SweepSummary {
 inline constexpr std::array<std::string_view, 4> stopped_names = {"finished", "failure", "time",
                                                                   "interrupted"};
 
-// Fills in `covered`, `notes` and `details`.
 void describe_sweep(Report& report, const SweepSummary& summary);
 
 // "I/N". Throws traces::BadInput, naming `source`.

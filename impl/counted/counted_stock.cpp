@@ -13,7 +13,7 @@ namespace lastseat::impl {
 
 namespace {
 
-// All that a loser needs, so that losing costs one statement and takes no lock.
+// One statement reads all that is needed to refuse a hold, so losing takes no lock.
 Task<Result> look_up_stock(Database& database, const Hold& hold) {
   return database.run(
       "SELECT now(), e.hold_for, e.price, e.buyer_limit, e.cancelled, "
@@ -91,7 +91,7 @@ Task<Response> CountedStock::hold(Context context, Hold hold) const {
     booking = co_await place(context, hold);
   } catch (const SqlError& error) {
     if (error.sqlstate() != sqlstate::lock_not_available) throw;
-    // A long queue for the counter says nothing of what is left, so this is no 409.
+    // A lock timeout on the counter does not mean sold out, so the answer is 503 and not 409.
     co_return try_again(overloaded);
   }
   if (!booking) co_return co_await lost(context, hold);

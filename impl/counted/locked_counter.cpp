@@ -24,8 +24,8 @@ Task<bool> LockedCounter::take(Context context, Transaction& tx, const Hold& hol
   co_return true;
 }
 
-// A sale updates the same rows. This waits for one that is about to commit and then spares it, and
-// one that comes later finds its booking released.
+// A sale updates the same booking rows, so only one wins: this skips a booking whose sale commits
+// first, and a later sale finds its booking released.
 Task<std::int64_t> LockedCounter::reclaim(Context context, Transaction& tx, EventId event,
                                           Instant until) const {
   const Result expired = co_await tx.run(

@@ -7,8 +7,8 @@
 
 namespace lastseat::impl {
 
-// Reads the counter with no lock, and writes only if nobody has taken from it since. Unlike rivals
-// for a seat, all of them may have a right to win, so each loss costs a retry.
+// Optimistic concurrency: reads the counter with no lock, and writes only if its version is the
+// same. A loser may still be entitled to stock, unlike with a seat, so it retries.
 class OptimisticCounter : public LockedCounter {
  public:
   explicit OptimisticCounter(const Settings& settings)
@@ -21,7 +21,7 @@ class OptimisticCounter : public LockedCounter {
       if (retry > 0) context.runtime.count("hold-retry");
       const Result seen = co_await context.database.run(
           "SELECT available, version FROM counters WHERE event_id = $1", hold.event);
-      // Only reclaiming can help then, and that is done under the lock.
+      // Too few are left unless expired holds are reclaimed, which needs the lock.
       if (seen.row().integer(0) < hold.quantity) {
         co_return co_await LockedCounter::place(context, hold);
       }

@@ -9,7 +9,7 @@ namespace lastseat::impl {
 
 namespace {
 
-// Every row counts until it is deleted, so a lease that is being renewed cannot be missed.
+// Counts expired leases too, until they are deleted, so that one being renewed is not missed.
 Task<std::int64_t> count_admitted(Transaction& tx, const Room& room) {
   const Result admitted = co_await tx.run(
       "SELECT count(*) FROM places WHERE event_id = $1 AND place <= $2 AND state <> 'WAITING'",
@@ -31,7 +31,7 @@ Task<std::int64_t> call_in(Transaction& tx, Room& room, std::int64_t most) {
 
 Task<void> admit_next(Context context, const WaitingRoom& policy, Room& room) {
   Transaction tx = co_await context.database.begin();
-  // Rounds take turns. Waiting for one would let a frozen instance tie up every connection.
+  // One round runs at a time. SKIP LOCKED stops a frozen instance from blocking every connection.
   const Result turn = co_await tx.run(
       "SELECT front, (SELECT cancelled FROM events WHERE id = $1) FROM rooms "
       "WHERE event_id = $1 AND next_round <= now() FOR UPDATE SKIP LOCKED",

@@ -8,7 +8,6 @@ namespace lastseat::impl {
 
 class WaitingRoom;
 
-// A row of `rooms`, as a visitor found it.
 struct Room {
   EventId event{};
   std::int64_t size = 0;
@@ -19,7 +18,7 @@ struct Room {
   Instant now;
 };
 
-// How long what a round found stays good, once the room is full or nothing is free.
+// How long to wait before the next admission round, once the room is full or nothing is free.
 inline constexpr Duration round_gap = std::chrono::seconds(1);
 
 // One round: calls in the next in line, as many as there is room and stock for, and notes whether

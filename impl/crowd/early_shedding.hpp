@@ -29,8 +29,7 @@ class EarlyShedding : public Gate {
   }
 
  private:
-  // Each refusal is told to come back a little after the last. If all were told "in a second", all
-  // would be refused again in a second.
+  // Retry times are spread out, since clients that all retry together would all be refused again.
   static Duration next_turn(Runtime& runtime) {
     using namespace std::chrono_literals;
     const LocalKey last_turn{"last-turn"};

@@ -9,8 +9,7 @@
 
 namespace lastseat::impl {
 
-// Only these may be turned away. The other routes finish work that has already been paid for in
-// locks or money.
+// Only these requests may be shed. The other routes finish work that already holds stock or money.
 inline bool is_new_work(const Request& request) {
   return std::holds_alternative<QueueRequest>(request.body) ||
          std::holds_alternative<SeatMapRequest>(request.body) ||

@@ -27,7 +27,7 @@ class RateLimit : public Gate {
     const std::uint64_t buyer = text_hash(request.user);
     const LocalKey slot{"rate-limit", static_cast<std::int64_t>(buyer % slots)};
 
-    // A cell is its owner, meaning the buyer and the window, above sixteen bits of count.
+    // The low 16 bits of a cell are the count. The rest identify the buyer and the window.
     const auto owner = static_cast<std::int64_t>(buyer >> 18) + now / window_ % (1LL << 46);
     const std::int64_t cell = context.runtime.recall(slot).value_or(0);
     const std::int64_t used = cell >> 16 == owner ? cell & most_requests : 0;

@@ -173,7 +173,7 @@ Task<std::optional<Response>> WaitingRoom::visit(Context context, EventId event,
   }
 }
 
-// One poll for each roomful ahead, so that a line ten times as long costs hardly more to keep.
+// The poll interval grows with the distance from the front, so a long line adds little load.
 Duration WaitingRoom::wait_for(const Room& room, std::int64_t place) const {
   const std::int64_t roomfuls_ahead = std::max<std::int64_t>(place - room.front - 1, 0) / room.size;
   return poll_ * std::max<std::int64_t>(std::min(1 + roomfuls_ahead, longest_wait / poll_), 1);

@@ -6,7 +6,6 @@
 
 namespace lastseat::impl {
 
-// A table of ids that have been seen, which several flawed handlers rely on.
 inline Migration handled_events_table() {
   return {"handled-events-1", {"CREATE TABLE handled_events (id text PRIMARY KEY)"}};
 }

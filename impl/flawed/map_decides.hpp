@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "impl/holds/seat_rows.hpp"
 #include "impl/service/roles.hpp"

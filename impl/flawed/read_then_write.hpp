@@ -10,7 +10,7 @@ inline Task<bool> read_check_write(Transaction& tx, const Hold& hold, const Seat
   const Result seen =
       co_await tx.run("SELECT status, hold_expires_at FROM seats WHERE id = $1", seat.id);
   if (!is_free(seen.row(), hold.reclaim_until)) co_return false;
-  // Payments take none of the locks that callers put round this, so a sold seat is spared.
+  // Payments do not take the caller's lock, so the UPDATE must still exclude a sold seat.
   const Result written = co_await tx.run(
       "UPDATE seats SET status = 'HELD', held_by = $2, hold_key = $3, hold_expires_at = $4 "
       "WHERE id = $1 AND status <> 'SOLD'",

@@ -5,8 +5,8 @@
 
 namespace lastseat::impl {
 
-// Statements on `seats` that several parts share. Only taking a seat raises its version: freeing
-// it cannot prove wrong anyone who read that it was free.
+// Statements on `seats` that several parts share. Only taking a seat raises its version, since
+// freeing a seat cannot invalidate a read that found it free.
 
 // Whether a row that starts with `status, hold_expires_at` is there for the taking.
 bool is_free(const Row& seat, Instant reclaim_until);

@@ -10,7 +10,7 @@ namespace lastseat::impl {
 
 namespace {
 
-// All that a loser needs, so that losing costs one statement and takes no lock.
+// One statement reads all that is needed to refuse a hold, so losing takes no lock.
 Task<Result> look_up_seat(Database& database, const Hold& hold, const std::string& code) {
   return database.run(
       "SELECT s.status, s.hold_expires_at, s.id, s.version, now(), e.hold_for, e.price, "
@@ -35,7 +35,7 @@ Task<Booked> HoldStrategy::place(Context context, const Hold& hold) const {
   try {
     co_return co_await context.parts.groups.book(context, hold);
   } catch (const SqlError& error) {
-    // Whoever kept the lock for so long is after the same seat.
+    // A lock timeout means that a rival is taking the same seat, so it counts as a lost race.
     if (error.sqlstate() != sqlstate::lock_not_available) throw;
   }
   co_return std::nullopt;

@@ -4,7 +4,6 @@
 
 namespace lastseat::impl {
 
-// Numbered seats, a row each.
 class SeatStock : public Stock {
  public:
   void check_terms(const NewEvent& event) const override;

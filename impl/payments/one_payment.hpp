@@ -22,7 +22,7 @@ inline Task<Response> charge(Context context, const Booking& booking, const std:
     co_await decline(context, booking);
     response = reply(402, "card_declined");
   } else if (answer.status == 400) {
-    // A payment that is under way or done is what an earlier click asked for.
+    // If the payment is under way or done, an earlier request confirmed it, so this one succeeds.
     const PaymentStatus status = answer.payment.status;
     if (status == PaymentStatus::canceled) co_return reply(409, "hold_over");
     if (status == PaymentStatus::requires_payment_method)
@@ -43,7 +43,7 @@ class OnePayment : public Checkout {
     std::string payment = booking.payment;
     if (payment.empty()) {
       const ProviderReply created = co_await create_payment(context, booking);
-      // Such as an amount that the provider does not take. Asking again would change nothing.
+      // A 400, such as for an invalid amount, is permanent, so the buyer is not told to retry.
       if (created.status == 400) co_return reply(422, "payment_refused");
       if (!created.ok()) co_return try_again("provider_unavailable");
       const Result recorded = co_await context.database.run(

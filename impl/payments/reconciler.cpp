@@ -18,7 +18,6 @@ namespace {
 
 constexpr std::int64_t page_size = 100;
 
-// A row of `bookings` whose payment could still take money.
 struct OpenPayment {
   BookingId booking{};
   std::string id;
@@ -27,7 +26,7 @@ struct OpenPayment {
   Duration hold_left{};  // Below zero once the deadline has passed.
 };
 
-// Stripe allows 500 reads for each payment, so one that stays open for hours is looked at seldom.
+// Stripe allows 500 reads for each payment, so one that stays open for hours is polled rarely.
 Duration time_to_next_look(const OpenPayment& payment) {
   using namespace std::chrono_literals;
   if (payment.held) return std::min(payment.hold_for / 8, payment.hold_left);

@@ -5,7 +5,7 @@
 
 namespace lastseat::impl {
 
-// The deadline means what it says, even if the seat is still free.
+// Refunds any payment that comes after the deadline, even if the seat is still free.
 class RefundLatePayment : public LatePayment {
  public:
   Task<void> handle(Context context, const Booking& booking) const override {

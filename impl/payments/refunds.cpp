@@ -14,7 +14,7 @@ namespace lastseat::impl {
 
 namespace {
 
-// A look a day keeps a month's watch far inside Stripe's 500 reads for each payment.
+// One check a day for a month stays well within Stripe's 500 reads for each payment.
 constexpr Duration between_looks = std::chrono::days(1);
 constexpr Duration first_look_after = std::chrono::minutes(4);
 
@@ -65,8 +65,9 @@ Task<void> give_up(Context context, std::int64_t id, BookingId booking) {
       "UPDATE refunds SET status = 'FAILED', check_at = NULL WHERE id = $1 AND attempt = 0", id);
 }
 
-// This key replays its 500, and the provider may still carry the call out. It cannot refund a whole
-// payment twice, so that gets a new key at once. A part of one waits until the old key has lapsed.
+// After a 500 the old key only replays the error, yet the call may still take effect. A full refund
+// cannot be paid twice, so it gets a new key at once. A partial one waits until the old key
+// expires.
 Task<void> change_key(Context context, const OwedRefund& refund) {
   context.runtime.count("refund-retry");
   const Result paid =
@@ -99,7 +100,8 @@ Task<void> pay_refund(Context context, const OwedRefund& refund) {
     if (!made->empty()) co_return co_await mark_sent(context, refund);
   }
   const ProviderReply answer = co_await request_refund(context, refund);
-  // After a refusal that follows a 500, the watch finds out whether the earlier call paid it.
+  // A refusal after a 500 may mean that the earlier call paid it, which check_sent_refund finds
+  // out.
   const bool refused = answer.status == 400 || answer.status == 402 || answer.status == 404;
   if (answer.ok() || (refused && refund.attempt > 0)) {
     co_await mark_sent(context, refund);

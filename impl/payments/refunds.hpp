@@ -7,7 +7,6 @@
 
 namespace lastseat::impl {
 
-// A row of `refunds`.
 struct OwedRefund {
   std::int64_t id = 0;
   BookingId booking{};

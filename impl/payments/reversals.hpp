@@ -4,9 +4,8 @@
 
 namespace lastseat::impl {
 
-// Tells the operator of money that went back without the service: a refund made in the provider's
-// dashboard, or a dispute. It voids nothing, since a refund may be a gesture and a dispute may be
-// won.
+// Alerts the operator to a dispute, or to a refund made in the provider's dashboard. It voids no
+// ticket, since the refund may be goodwill and the dispute may be won.
 inline Task<void> notice_reversal(Context context, const Webhook& webhook) {
   const bool disputed = webhook.type == Webhook::Type::dispute_created;
   const bool made_here = webhook.refund.booking != BookingId{} && !webhook.refund.reference.empty();

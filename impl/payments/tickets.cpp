@@ -10,7 +10,7 @@ namespace lastseat::impl {
 
 namespace {
 
-// The buyer is told first: until then the ticket would still get them in.
+// The void is mailed before the seat is restocked, since the ticket is valid until then.
 Task<void> finish_voiding(Context context, const Booking& booking, const Ticket& ticket,
                           SeatId seat) {
   co_await context.mailer.send(ticket);

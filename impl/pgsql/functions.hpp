@@ -9,7 +9,6 @@
 namespace lastseat::impl::pgsql {
 
 enum class Function : std::uint8_t {
-  // Comparisons.
   equal,
   not_equal,
   less,
@@ -58,7 +57,6 @@ enum class Function : std::uint8_t {
   // What may wait.
   advisory_lock,
   sleep,
-  // Aggregates and window functions.
   count,
   sum,
   min,

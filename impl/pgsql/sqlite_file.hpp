@@ -29,7 +29,6 @@ class SqliteFile {
   // Whether this is a query that changes nothing, though it may ask for locks.
   bool only_reads(const Sql& sql, std::span<const Value> parameters = {});
   bool in_transaction() const;
-  // For pragmas.
   sqlite3* handle() const;
 
  private:

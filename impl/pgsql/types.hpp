@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -55,7 +54,6 @@ constexpr bool is_number(Type type) { return type >= Type::smallint && type <= T
 constexpr bool is_time(Type type) { return type == Type::timestamp || type == Type::timestamptz; }
 std::string_view name_of(Type type);
 Type type_of(const Value& value);
-// A name as PostgreSQL's messages show it.
 std::string in_quotes(std::string_view name);
 
 inline bool is_null(const Value& value) { return value.index() == 0; }

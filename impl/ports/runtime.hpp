@@ -29,7 +29,6 @@ struct LocalKey {
 
 class Runtime;
 
-// Holds an in-process mutex until it is unlocked or destroyed.
 class MutexGuard {
  public:
   MutexGuard(Runtime& runtime, LocalKey key) : runtime_(&runtime), key_(key) {}
@@ -57,7 +56,7 @@ class Runtime {
   // Text that no other call gives, on any instance.
   virtual std::string token() = 0;
 
-  // Runs a task in the background. Unavailable and SqlError end it best_effort.
+  // Runs a task in the background. Unavailable and SqlError end it without being reported.
   virtual void spawn(Label name, Task<void> task) = 0;
   // Runs a round of a job about once a period, never two at once on this instance. Unavailable and
   // SqlError end only that round. Rounds share nothing but what they put in a port.
@@ -70,7 +69,6 @@ class Runtime {
   // Forgets the cell when given nothing.
   virtual void remember(LocalKey key, std::optional<std::int64_t> value) = 0;
 
-  // Counts something worth reporting, such as a retry.
   virtual void count(Label name) = 0;
 
  private:

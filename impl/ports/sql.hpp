@@ -111,7 +111,6 @@ class Row {
   std::span<const Value> cells_;
 };
 
-// What a statement gave: rows and a count, or a failure.
 struct Result {
   std::size_t column_count = 0;
   std::vector<Value> cells;  // Row after row.

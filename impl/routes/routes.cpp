@@ -47,7 +47,7 @@ Task<Response> answer_owner(Context context, const Booking& booking, const Payme
   return show(context, booking, reply(409, "hold_over"));
 }
 
-// A buyer's word that they have paid counts for nothing, so the provider is asked.
+// A return from the payment page does not prove payment, so the provider is asked.
 Task<Response> answer_owner(Context context, const Booking& booking, const ReturnRequest&) {
   Response response = reply(200);
   if (!booking.payment_open) co_return co_await show(context, booking, std::move(response));

@@ -4,7 +4,6 @@
 
 namespace lastseat::impl {
 
-// Answers a well-formed request that every gate has let through.
 Task<Response> route(Context context, const Request& request);
 
 }  // namespace lastseat::impl

@@ -97,8 +97,8 @@ const Needs& Service::needs() const { return assembly_->needs; }
 const std::vector<Migration>& Service::migrations() const { return assembly_->migrations; }
 
 void Service::check_terms(const NewEvent& event) const {
-  if (const std::string_view fault = fault_in(event); !fault.empty()) {
-    throw BadDesign("the service refuses the sale's terms: " + std::string(fault));
+  if (const std::string_view error = validation_error(event); !error.empty()) {
+    throw BadDesign("the service refuses the sale's terms: " + std::string(error));
   }
   const Parts& parts = assembly_->parts;
   if (event.room_size > 0 && std::ranges::none_of(parts.gates, &Gate::is_waiting_room)) {
@@ -124,7 +124,8 @@ void Service::start(Ports& ports) const {
 }
 
 Task<Response> Service::handle(Ports& ports, Request request) const {
-  if (const std::string_view fault = fault_in(request); !fault.empty()) co_return reply(400, fault);
+  if (const std::string_view error = validation_error(request); !error.empty())
+    co_return reply(400, error);
   const Context context{ports, assembly_->parts};
   try {
     if (const auto* event = std::get_if<NewEvent>(&request.body)) check_terms(*event);

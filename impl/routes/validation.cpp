@@ -45,7 +45,7 @@ bool is_plain_text(std::string_view text, std::size_t longest = longest_name) {
   return true;
 }
 
-std::string_view fault_in_codes(const std::vector<std::string>& codes) {
+std::string_view seat_codes_error(const std::vector<std::string>& codes) {
   for (const std::string& code : codes) {
     if (code.empty() || !is_plain_text(code, longest_seat_code)) return "bad_seat_code";
   }
@@ -55,13 +55,13 @@ std::string_view fault_in_codes(const std::vector<std::string>& codes) {
   return std::ranges::adjacent_find(sorted) == sorted.end() ? "" : "repeated_seat";
 }
 
-std::string_view fault_in_hold(const HoldRequest& hold) {
+std::string_view hold_error(const HoldRequest& hold) {
   if (hold.quantity < 0) return "bad_quantity";
   if (hold.seat_codes.empty() == (hold.quantity == 0)) return "seats_or_quantity_required";
   if (std::max<std::int64_t>(std::ssize(hold.seat_codes), hold.quantity) > largest_group) {
     return "too_many_seats";
   }
-  return fault_in_codes(hold.seat_codes);
+  return seat_codes_error(hold.seat_codes);
 }
 
 template <class... Bodies>
@@ -71,7 +71,7 @@ bool is_one_of(const Request& request) {
 
 }  // namespace
 
-std::string_view fault_in(const NewEvent& event) {
+std::string_view validation_error(const NewEvent& event) {
   const auto within = [](auto value, auto least, auto most) {
     return value >= least && value <= most;
   };
@@ -85,11 +85,11 @@ std::string_view fault_in(const NewEvent& event) {
   if (!within(event.map_lag, Duration(0), longest_term)) return "bad_map_lag";
   if (!within(event.room_size, 0, largest_count)) return "bad_room_size";
   if (!within(event.room_lease, Duration(1), longest_term)) return "bad_room_lease";
-  return fault_in_codes(event.seat_codes);
+  return seat_codes_error(event.seat_codes);
 }
 
-std::string_view fault_in(const Request& request) {
-  if (const auto* event = std::get_if<NewEvent>(&request.body)) return fault_in(*event);
+std::string_view validation_error(const Request& request) {
+  if (const auto* event = std::get_if<NewEvent>(&request.body)) return validation_error(*event);
   if (const auto* webhook = std::get_if<Webhook>(&request.body))
     return webhook->forged ? "bad_signature" : "";
   if (is_one_of<SeatMapRequest, CancelEventRequest, RefundTicketRequest>(request)) {
@@ -98,7 +98,7 @@ std::string_view fault_in(const Request& request) {
   if (request.user.empty()) return "user_required";
   if (!is_plain_text(request.user)) return "bad_user";
   if (!is_plain_text(request.idempotency_key)) return "bad_idempotency_key";
-  if (const auto* hold = std::get_if<HoldRequest>(&request.body)) return fault_in_hold(*hold);
+  if (const auto* hold = std::get_if<HoldRequest>(&request.body)) return hold_error(*hold);
   if (const auto* payment = std::get_if<PaymentRequest>(&request.body)) {
     if (!is_plain_text(payment->payment_method)) return "bad_payment_method";
   }

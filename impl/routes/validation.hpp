@@ -7,7 +7,7 @@
 namespace lastseat::impl {
 
 // Each gives the error code of a 400, or nothing for what is well formed.
-std::string_view fault_in(const Request& request);
-std::string_view fault_in(const NewEvent& event);
+std::string_view validation_error(const Request& request);
+std::string_view validation_error(const NewEvent& event);
 
 }  // namespace lastseat::impl

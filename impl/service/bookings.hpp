@@ -52,7 +52,6 @@ Task<std::optional<Transaction>> begin_hold(Context context, const Hold& hold);
 // Call it after taking the stock: its foreign key locks the seat. Nothing if the key is in use.
 Task<Booked> record_booking(Transaction& tx, const Hold& hold);
 
-// The 201 for a booking that was just made.
 Response granted(const Hold& hold, BookingId booking);
 // The answer to a hold whose idempotency key already belongs to `earlier`.
 Task<Response> repeated(Context context, const Hold& hold, BookingId earlier);
@@ -63,7 +62,6 @@ Task<Response> lost(Context context, const Hold& hold);
 // Ends a hold and frees its stock. False if the booking was settled first.
 Task<bool> release(Context context, const Booking& booking);
 
-// A response that carries the booking and its tickets.
 Task<Response> show(Context context, const Booking& booking, Response response);
 
 }  // namespace lastseat::impl

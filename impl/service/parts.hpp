@@ -26,7 +26,6 @@ struct Context : Ports {
   const Parts& parts;
 };
 
-// The value of every design key, defaults included.
 class Settings {
  public:
   explicit Settings(Design complete) : values_(std::move(complete)) {}
@@ -54,7 +53,7 @@ class Part {
   // Starts the part's background work on one instance.
   virtual void start(Context /*context*/) const {}
 
-  // A pass says nothing of a part that never ran, so the service notes which ones do.
+  // A pass says nothing about a part that never ran, so use is tracked. True skips the tracking.
   virtual bool always_runs() const { return false; }
   void note_use() const { used_.store(true, std::memory_order_relaxed); }
   bool take_use() const { return used_.exchange(false) || always_runs(); }

@@ -10,7 +10,6 @@
 
 namespace lastseat::impl {
 
-// The design keys, and how to make each part that they can name.
 class Registry {
  public:
   // The process's registry, which starts with the built-in parts.

@@ -25,7 +25,6 @@ class Stock : public Part {
  public:
   static constexpr std::string_view key = "stock";
 
-  // Creates a new event's stock.
   virtual Task<void> open(Context context, Transaction& tx, const NewEvent& event) const = 0;
   // Answers a well-formed request, of which `hold` has only the event, user, key and what it asks.
   virtual Task<Response> hold(Context context, Hold hold) const = 0;
@@ -36,7 +35,8 @@ class Stock : public Part {
   // Puts one sold seat or unit on sale again.
   virtual Task<void> restock(Context context, Transaction& tx, const Booking& booking,
                              SeatId seat) const = 0;
-  // A glance that takes no lock, for the waiting room. With no answer it never says "sold out".
+  // An estimate that takes no lock, for the waiting room. Without one the room never says "sold
+  // out".
   virtual Task<std::optional<Supply>> supply(Context /*context*/, Transaction& /*tx*/,
                                              EventId /*event*/) const {
     co_return std::nullopt;
@@ -143,7 +143,7 @@ class RefundKey : public Part {
  public:
   static constexpr std::string_view key = "refund_key";
 
-  // `attempt` names this refund, and changes only once it is known not to have been paid.
+  // `attempt` names this refund, and changes only when a retry needs a new key.
   virtual std::string choose(Runtime& runtime, const std::string& attempt) const = 0;
 };
 
@@ -167,7 +167,6 @@ struct Chosen {
   }
 };
 
-// The parts of one design.
 struct Parts {
   explicit Parts(const Settings& settings, std::vector<std::unique_ptr<const Part>> chosen);
 

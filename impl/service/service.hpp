@@ -41,7 +41,6 @@ class Service {
   ~Service();
 
   const Needs& needs() const;
-  // In the order in which they must run.
   const std::vector<Migration>& migrations() const;
   // Throws BadDesign if this design cannot keep the event's terms.
   void check_terms(const NewEvent& event) const;
@@ -51,7 +50,6 @@ class Service {
   // A bit for each of those that has run since the last call.
   std::uint64_t take_parts_used() const;
 
-  // Starts an instance's background jobs and consumers.
   void start(Ports& ports) const;
   // Answers 503 for Unavailable or a transient SqlError, and 500 for any other SqlError. Any other
   // exception is a bug, and escapes.

@@ -83,7 +83,7 @@ void Claims::on_hold_asked(const Event& event, const Facts& facts) {
         claimed_units_ + event.quantity > facts.terms().seats || event.time <= rivals_until_;
   }
   for (const std::uint32_t seat : attempt.seats) {
-    attempt.opposed |= seats_[seat].claims > 0 || seats_[seat].haunted;
+    attempt.opposed |= seats_[seat].claims > 0 || seats_[seat].maybe_taken;
     add_claim(seat);
   }
   attempt.asked_at = clock_;
@@ -100,14 +100,15 @@ void Claims::on_hold_answered(const Event& event, const Facts& facts) {
   if (!attempts_.contains(event.task)) on_hold_asked(event, facts);
   const auto attempt = attempts_.find(event.task);
   const bool disturbed = facts.disturbed(facts.request());
-  const bool haunted =
-      std::ranges::any_of(event.seats, [&](std::uint32_t seat) { return seats_.at(seat).haunted; });
-  obstacles_ = {.stock = disturbed || opposed(attempt->second), .excused = disturbed || haunted};
+  const bool maybe_taken = std::ranges::any_of(
+      event.seats, [&](std::uint32_t seat) { return seats_.at(seat).maybe_taken; });
+  obstacles_ = {.stock = disturbed || opposed(attempt->second),
+                .excused = disturbed || maybe_taken};
   for (const std::uint32_t seat : attempt->second.seats) --seats_[seat].claims;
   attempts_.erase(attempt);
 
   if (in_doubt(event) || disturbed) {
-    for (const std::uint32_t seat : event.seats) seats_[seat].haunted = true;
+    for (const std::uint32_t seat : event.seats) seats_[seat].maybe_taken = true;
   }
   if (in_doubt(event) && event.seats.empty()) {
     claimed_units_ += event.quantity;
@@ -154,7 +155,8 @@ std::uint64_t Claims::state_hash(const Facts& facts) const {
   std::uint64_t sum = 0;
   for (std::uint32_t number = 0; number < seats_.limit(); ++number) {
     const Seat seat = seats_.at(number);
-    if (seat.haunted || seat.claims > 0) sum += hash_of(1, number, seat.haunted ? -1 : seat.claims);
+    if (seat.maybe_taken || seat.claims > 0)
+      sum += hash_of(1, number, seat.maybe_taken ? -1 : seat.claims);
   }
   for (const auto& [task, attempt] : attempts_) {
     std::uint64_t seats = 0;

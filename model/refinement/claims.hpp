@@ -47,7 +47,7 @@ class Claims {
   struct Seat {
     std::int64_t claims = 0;
     std::uint64_t claimed_at = 0;  // By `clock_`.
-    bool haunted = false;  // A request in doubt, or a lock it left, may hold it.
+    bool maybe_taken = false;      // A request in doubt, or a lock it left, may hold it.
   };
 
   struct Attempt {

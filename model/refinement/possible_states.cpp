@@ -118,63 +118,63 @@ std::string standings_text(States states) {
 }  // namespace
 
 void PossibleStates::reset() {
-  courses_.clear();
+  by_order_.clear();
   when_asked_.clear();
 }
 
-Steps PossibleStates::steps_with_cause(const Order& order, const Course& course,
-                                       const Facts& facts) {
+Steps PossibleStates::enabled_steps(const Order& order, const OrderStates& tracked,
+                                    const Facts& facts) {
   const bool cancelling = facts.cancellation() != Progress::unasked;
   Steps steps = only(Step::honour) | only(Step::turn_down) | only(Step::refund);
   if (facts.now() >= order.deadline) steps |= only(Step::expire);
   if (order.releasing || cancelling) steps |= only(Step::release);
-  if (course.payments_asked > 0) steps |= only(Step::pay);
+  if (tracked.payments_asked > 0) steps |= only(Step::pay);
   if (!order.charges.empty()) steps |= only(Step::charge);
   if (cancelling || order.recalled_tickets() >= order.units) steps |= only(Step::revoke);
   return steps;
 }
 
 bool PossibleStates::narrow(States from, States seen, const Facts& facts) {
-  Course& course = courses_[facts.order()->index];
-  const Steps steps = steps_with_cause(*facts.order(), course, facts);
-  const States before = reachable(course.possible, steps);
+  OrderStates& tracked = by_order_[facts.order()->index];
+  const Steps steps = enabled_steps(*facts.order(), tracked, facts);
+  const States before = reachable(tracked.possible, steps);
   const States left = before & reachable(reachable(from, steps) & seen, steps);
-  course.possible = left == 0 ? before : left;
-  if (left != 0 && left != before) course.narrowed_event = facts.event_index();
+  tracked.possible = left == 0 ? before : left;
+  if (left != 0 && left != before) tracked.narrowed_event = facts.event_index();
   return left != 0;
 }
 
 MaybeMismatch PossibleStates::observe(const Event& event, const Facts& facts, const Names& names) {
   const Order* order = facts.order();
   if (order == nullptr || !order->granted) return {};
-  if (order->index >= courses_.size()) courses_.resize(order->index + 1);
-  Course& course = courses_[order->index];
-  if (course.possible == 0) course.possible = only(*after({}, Step::hold));
+  if (order->index >= by_order_.size()) by_order_.resize(order->index + 1);
+  OrderStates& tracked = by_order_[order->index];
+  if (tracked.possible == 0) tracked.possible = only(*after({}, Step::hold));
 
   if (event.kind == Kind::asked) {
-    if (event.route == Route::pay) course.payments_asked = std::min(course.payments_asked + 1, 2);
-    when_asked_.insert_or_assign(event.task, course.possible);
+    if (event.route == Route::pay) tracked.payments_asked = std::min(tracked.payments_asked + 1, 2);
+    when_asked_.insert_or_assign(event.task, tracked.possible);
   } else if (event.kind == Kind::answered) {
     return on_answered(event, facts, names);
   } else if (event.kind == Kind::charged) {
-    if (course.payments_asked == 0) {
+    if (tracked.payments_asked == 0) {
       // The history does not say when the payment began, so it may have been at once.
-      course.payments_asked = 1;
-      course.possible |= only(*after(*after({}, Step::hold), Step::pay));
+      tracked.payments_asked = 1;
+      tracked.possible |= only(*after(*after({}, Step::hold), Step::pay));
     }
-    if (narrow(course.possible, charged_states, facts)) return {};
+    if (narrow(tracked.possible, charged_states, facts)) return {};
     return Mismatch{fmt::format("{} was charged for {}, whose hold was over before they paid",
                                 names.buyer(order->buyer), names.booking(order->id)),
-                    {order->granted_event, course.narrowed_event}};
+                    {order->granted_event, tracked.narrowed_event}};
   } else if (event.kind == Kind::ticket_issued && facts.is_news()) {
     // A ticket may be slow to arrive, so it tells only that the order was sold at some time.
     const States ever = only(*after({}, Step::hold));
-    const bool revocable = (steps_with_cause(*order, course, facts) & only(Step::revoke)) != 0;
+    const bool revocable = (enabled_steps(*order, tracked, facts) & only(Step::revoke)) != 0;
     if (narrow(ever, sold_states, facts) || (revocable && !order->charges.empty())) return {};
     return Mismatch{fmt::format("{} got {}, but {} could only be {}", names.buyer(order->buyer),
                                 names.ticket(event.ticket), names.booking(order->id),
-                                standings_text(course.possible)),
-                    {order->granted_event, course.narrowed_event}};
+                                standings_text(tracked.possible)),
+                    {order->granted_event, tracked.narrowed_event}};
   }
   return {};
 }
@@ -182,7 +182,7 @@ MaybeMismatch PossibleStates::observe(const Event& event, const Facts& facts, co
 MaybeMismatch PossibleStates::on_answered(const Event& event, const Facts& facts,
                                           const Names& names) {
   const Order& order = *facts.order();
-  Course& course = courses_[order.index];
+  OrderStates& tracked = by_order_[order.index];
   // A hold request names no booking, so its answer may reflect any state since the hold began.
   States from = only(*after({}, Step::hold));
   if (const auto asked = when_asked_.find(event.task); asked != when_asked_.end()) {
@@ -190,32 +190,32 @@ MaybeMismatch PossibleStates::on_answered(const Event& event, const Facts& facts
     when_asked_.erase(asked);
   }
   // A rate-limited payment request started nothing, so it excuses no later answer.
-  if (event.route == Route::pay && event.status == 429 && course.payments_asked == 1 &&
+  if (event.route == Route::pay && event.status == 429 && tracked.payments_asked == 1 &&
       order.charges.empty()) {
-    course.payments_asked = 0;
+    tracked.payments_asked = 0;
   }
   if (event.status == 0 || event.status >= 500) return {};
 
   const bool said = event.standing != Standing::unsaid;
-  const States answering = states_answering(event, course.payments_asked > 1);
+  const States answering = states_answering(event, tracked.payments_asked > 1);
   // The status and the standing may have been read at different moments.
   const bool status_fits = narrow(from, answering, facts);
   if (status_fits && (!said || narrow(from, showing(event.standing), facts))) return {};
   const std::string answer = status_fits ? fmt::format("\"{}\"", standing_text(event.standing))
                                          : std::to_string(event.status);
   return Mismatch{fmt::format("{} was answered {}, but the booking could only be {}",
-                              names.request(event), answer, standings_text(course.possible)),
-                  {order.granted_event, course.narrowed_event, facts.request().asked_event}};
+                              names.request(event), answer, standings_text(tracked.possible)),
+                  {order.granted_event, tracked.narrowed_event, facts.request().asked_event}};
 }
 
 std::uint64_t PossibleStates::state_hash(const Facts& facts) const {
   std::uint64_t sum = 0;
-  for (std::size_t index = 0; index < courses_.size(); ++index) {
-    const Course& course = courses_[index];
-    if (course.possible == 0) continue;
+  for (std::size_t index = 0; index < by_order_.size(); ++index) {
+    const OrderStates& tracked = by_order_[index];
+    if (tracked.possible == 0) continue;
     const Order& order = facts.orders()[index];
-    const States possible = reachable(course.possible, steps_with_cause(order, course, facts));
-    sum += hash_of(1, order.id, possible, course.payments_asked);
+    const States possible = reachable(tracked.possible, enabled_steps(order, tracked, facts));
+    sum += hash_of(1, order.id, possible, tracked.payments_asked);
   }
   for (const auto& [task, states] : when_asked_) sum += hash_of(2, task, states);
   return sum;

@@ -27,18 +27,18 @@ class PossibleStates {
   std::uint64_t state_hash(const Facts& facts) const;
 
  private:
-  struct Course {
+  struct OrderStates {
     States possible = 0;  // Empty until the order is granted.
     int payments_asked = 0;
     std::size_t narrowed_event = no_event;
   };
 
-  static Steps steps_with_cause(const Order& order, const Course& course, const Facts& facts);
+  static Steps enabled_steps(const Order& order, const OrderStates& tracked, const Facts& facts);
   MaybeMismatch on_answered(const traces::Event& event, const Facts& facts, const Names& names);
   // Keeps the states that fit the order having passed through `seen` since it was in `from`.
   bool narrow(States from, States seen, const Facts& facts);
 
-  std::vector<Course> courses_;                                  // By order.
+  std::vector<OrderStates> by_order_;                            // By order.
   boost::unordered_flat_map<std::uint64_t, States> when_asked_;  // By task.
 };
 

@@ -38,8 +38,7 @@ class ReplyPredictor {
 
   std::optional<Specification> specification_;
   Sale sale_;
-  std::array<std::optional<std::size_t>, most_orders>
-      orders_;  // Indexes into Facts::orders.
+  std::array<std::optional<std::size_t>, most_orders> orders_;  // Indexes into Facts::orders.
   bool payment_allowed_ = false;
   bool over_ = false;
 };

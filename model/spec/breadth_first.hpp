@@ -20,7 +20,7 @@ struct Exploration {
   std::uint64_t states = 0;
   std::uint64_t transitions = 0;
   std::uint64_t resting_states = 0;  // Those in which only a buyer or the organiser could act.
-  std::uint32_t depth = 0;  // Of the last state visited. All shallower ones were too.
+  std::uint32_t depth = 0;           // Of the last state visited. All shallower ones were too.
   std::optional<Counterexample> counterexample;
 };
 

@@ -24,7 +24,7 @@ SearchResult search_once(const sim::Scenario& scenario, const SearchOptions& opt
           } catch (...) {
             frontier.fail(std::current_exception());
           }
-          frontier.put_down();
+          frontier.finish_trial();
         }
       });
     }

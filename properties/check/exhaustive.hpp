@@ -3,9 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
-#include <memory>
 #include <set>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -28,7 +26,7 @@ struct SearchOptions {
   std::vector<std::string> properties;  // All of them if empty.
   unsigned jobs = 1;
   bool reduce = true;  // Partial-order reduction.
-  bool merge = true;  // State hashing: stop at a state that has been seen.
+  bool merge = true;   // State hashing: stop at a state that has been seen.
   bool keep_going = false;
   std::uint64_t memory_bytes = std::numeric_limits<std::uint64_t>::max();
   // Called on the caller's thread, about ten times a second. Returns false to stop the search.

@@ -13,6 +13,7 @@ namespace lastseat::properties::exhaustive {
 class Footprint {
  public:
   void add(std::uint64_t resource, bool written);
+  // Call this after the last `add`.
   void seal();
   void clear();
 
@@ -32,6 +33,7 @@ class Footprint {
 // Makes unions of footprints. Few of them differ, so each is made and kept once.
 class Unions {
  public:
+  // Null stands for the empty footprint. Any other must outlive this object.
   const Footprint* join(const Footprint* one, const Footprint* other);
   std::uint64_t bytes() const { return bytes_; }
 

@@ -8,7 +8,7 @@
 namespace lastseat::properties::exhaustive {
 namespace {
 
-constexpr std::size_t most_trials_for_variety = 50'000;
+constexpr std::size_t most_trials_to_shuffle = 50'000;
 
 }  // namespace
 
@@ -17,7 +17,7 @@ std::optional<Trial> Frontier::take() {
   std::vector<Trial>& trials = graph_.ready;
   work_.wait(lock, [&] { return is_over() || !trials.empty(); });
   if (is_over()) return std::nullopt;
-  if (trials.size() < most_trials_for_variety)
+  if (trials.size() < most_trials_to_shuffle)
     std::swap(trials[traces::hash_of(executions_) % trials.size()], trials.back());
   Trial trial = std::move(trials.back());
   trials.pop_back();
@@ -35,7 +35,7 @@ std::optional<Trial> Frontier::arrive(Node& from, const Move& move, std::uint64_
   return next;
 }
 
-void Frontier::put_down() {
+void Frontier::finish_trial() {
   const std::scoped_lock lock(mutex_);
   --busy_;
   if (!is_over()) return;

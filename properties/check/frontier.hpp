@@ -18,9 +18,9 @@ class Frontier {
   explicit Frontier(const SearchOptions& search_options)
       : options(search_options), graph_(search_options) {}
 
-  // Waits for a trial, or returns nothing once the search is over. Call `put_down` after each.
+  // Waits for a trial, or returns nothing once the search is over. Call `finish_trial` after each.
   std::optional<Trial> take();
-  void put_down();
+  void finish_trial();
   std::optional<Trial> arrive(Node& from, const Move& move, std::uint64_t state,
                               const sim::EventQueue* event_queue);
 

@@ -47,7 +47,7 @@ std::optional<Trial> Graph::arrive(Node& from, const Move& move, std::uint64_t s
     is_new = known == nullptr || !options_.merge;
     if (is_new) known = &add_node(from, move, state, *event_queue);
     to = known;
-    if (to->now != from.now && !std::exchange(to->follows_a_rest, true)) ++rests_;
+    if (to->now != from.now && !std::exchange(to->follows_clock_advance, true)) ++rests_;
   }
   follow(from, from.edges.emplace_back(Node::Edge{&move, to, false}));
   std::optional<Trial> next = is_new ? advance(*to, std::nullopt) : std::nullopt;

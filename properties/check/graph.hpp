@@ -41,7 +41,7 @@ struct Node {
   std::uint32_t awaits = 0;  // Successors at the same instant that are not finished.
   bool trying = false;       // A move has been planned, and its outcome is not yet in.
   bool finished = false;
-  bool follows_a_rest = false;
+  bool follows_clock_advance = false;
 };
 
 // A move that has to be run.

@@ -1,7 +1,5 @@
 #include "properties/check/walker.hpp"
 
-#include <algorithm>
-
 #include "properties/tally.hpp"
 #include "traces/support/hash.hpp"
 

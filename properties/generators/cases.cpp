@@ -1,6 +1,5 @@
 #include "properties/generators/cases.hpp"
 
-#include <algorithm>
 #include <ostream>
 #include <string>
 #include <utility>

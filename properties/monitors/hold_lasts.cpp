@@ -32,7 +32,7 @@ class HoldLasts final : public Monitor {
     if (facts.is_news()) {
       judge_grant(event, hearing);
     } else if (event.standing == Standing::held && event.deadline != Time{}) {
-      judge_later_word(event, hearing);
+      judge_later_reply(event, hearing);
     }
     if (event.route != Route::hold || model::in_doubt(event)) return;
     const auto found = unsettled_.find(event.buyer);
@@ -88,7 +88,7 @@ class HoldLasts final : public Monitor {
         {facts.request().asked_event});
   }
 
-  static void judge_later_word(const Event& answer, Hearing& hearing) {
+  static void judge_later_reply(const Event& answer, Hearing& hearing) {
     const Order* order = hearing.facts.order();
     if (order == nullptr || !order->granted) return;
     hearing.exercised();

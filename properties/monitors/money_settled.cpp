@@ -26,12 +26,12 @@ class MoneySettled final : public Monitor {
   void observe(const Event& event, Hearing& hearing) override {
     if (event.origin == traces::Origin::reversal) {
       reversed_[event.booking] = hearing.facts.event_index();
-      return void(untold_.insert(event.booking));
+      return void(unalerted_.insert(event.booking));
     }
     if (event.origin != traces::Origin::own || event.kind == Kind::refunded) return;
     // An alert counts for a failed refund only if it comes after the failure.
-    if (event.kind == Kind::refund_failed) return void(untold_.insert(event.booking));
-    if (event.kind == Kind::alerted) return void(untold_.erase(event.booking));
+    if (event.kind == Kind::refund_failed) return void(unalerted_.insert(event.booking));
+    if (event.kind == Kind::alerted) return void(unalerted_.erase(event.booking));
     for (const Order& order : hearing.facts.orders()) {
       if (order.charges.empty() && order.refunds.empty()) continue;
       hearing.exercised();
@@ -45,13 +45,13 @@ class MoneySettled final : public Monitor {
   }
 
   void reset() override {
-    untold_.clear();
+    unalerted_.clear();
     reversed_.clear();
   }
 
   std::uint64_t state_hash(const Facts& /*facts*/) const override {
     std::uint64_t sum = 0;
-    for (const std::int64_t booking : untold_) sum += hash_of(booking);
+    for (const std::int64_t booking : unalerted_) sum += hash_of(booking);
     for (const auto& [booking, event] : reversed_) sum += hash_of(1, booking);
     return sum;
   }
@@ -71,7 +71,7 @@ class MoneySettled final : public Monitor {
     if (reversed_.contains(order.id) && missing >= 0) {
       // The provider may now refuse the service's own refunds, so a person has to take over.
       const bool even = missing == 0 && order.valid_tickets() == 0;
-      return even || !untold_.contains(order.id)
+      return even || !unalerted_.contains(order.id)
                  ? ""
                  : "and money went back by a dispute or the provider's dashboard without anyone "
                    "being alerted";
@@ -80,7 +80,8 @@ class MoneySettled final : public Monitor {
     std::int64_t failed = 0;
     for (const model::Transfer& refund : order.refunds) failed += refund.failed ? refund.amount : 0;
     if (missing > 0 && missing <= failed) {
-      return untold_.contains(order.id) ? "and its refund failed without anyone being alerted" : "";
+      return unalerted_.contains(order.id) ? "and its refund failed without anyone being alerted"
+                                           : "";
     }
     if (order.valid_tickets() == 0 && order.refunded() == 0)
       return "and has neither a ticket nor a refund";
@@ -108,7 +109,7 @@ class MoneySettled final : public Monitor {
     return evidence;
   }
 
-  boost::unordered_flat_set<std::int64_t> untold_;                 // Bookings that need an alert.
+  boost::unordered_flat_set<std::int64_t> unalerted_;              // Bookings that need an alert.
   boost::unordered_flat_map<std::int64_t, std::size_t> reversed_;  // By booking: the event.
 };
 

@@ -23,7 +23,7 @@ class NoDoubleSale final : public Monitor {
     hearing.exercised();
     const Order* rival = owners_.replace(ticket.seat, *facts.order(), facts);
     const Ticket* first = rival != nullptr ? rival->firm_ticket_for(ticket.seat) : nullptr;
-    if (first != nullptr) accuse({rival, first}, {facts.order(), &ticket}, hearing);
+    if (first != nullptr) report_violation({rival, first}, {facts.order(), &ticket}, hearing);
   }
 
   void reset() override { owners_.clear(); }
@@ -43,14 +43,14 @@ class NoDoubleSale final : public Monitor {
         if (!ticket.valid() || ticket.seat == 0) continue;
         Sale& first = sales[ticket.seat];
         if (first.order != nullptr && first.order != &order) {
-          return accuse(first, {&order, &ticket}, hearing);
+          return report_violation(first, {&order, &ticket}, hearing);
         }
         first = {&order, &ticket};
       }
     }
   }
 
-  static void accuse(Sale first, Sale second, Hearing& hearing) {
+  static void report_violation(Sale first, Sale second, Hearing& hearing) {
     const Names& names = hearing.names;
     if (second.order->index < first.order->index) std::swap(first, second);
     const bool one_buyer = first.order->buyer == second.order->buyer;

@@ -28,7 +28,7 @@ class NoOversell final : public Monitor {
       const std::int64_t firm = order.firm_tickets();
       sold_ += firm - std::exchange(sold_by_order_[order.index], firm);
     }
-    if (sold_ > facts.terms().seats) accuse(hearing);
+    if (sold_ > facts.terms().seats) report_violation(hearing);
   }
 
   void reset() override {
@@ -38,7 +38,7 @@ class NoOversell final : public Monitor {
   std::uint64_t state_hash(const Facts& /*facts*/) const override { return 0; }
 
  private:
-  void accuse(Hearing& hearing) const {
+  void report_violation(Hearing& hearing) const {
     std::vector<std::size_t> evidence;
     for (const Order& order : hearing.facts.orders()) {
       // Units are shared, so a hold that ended unsold may be what upset the count.

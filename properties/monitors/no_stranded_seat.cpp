@@ -54,19 +54,19 @@ class NoStrandedSeat final : public Monitor {
     }
     if (terms.counted) {
       if (gone[0] >= terms.seats) return;
-      return accuse(0,
-                    fmt::format("{} of {} went unsold, yet nobody could buy any more",
-                                count_text(terms.seats - gone[0], "unit"), terms.seats),
-                    hearing);
+      return report_violation(0,
+                              fmt::format("{} of {} went unsold, yet nobody could buy any more",
+                                          count_text(terms.seats - gone[0], "unit"), terms.seats),
+                              hearing);
     }
     for (std::uint32_t seat = 1; seat <= terms.seats; ++seat) {
       if (gone.at(seat) > 0) continue;
-      return accuse(seat, hearing.names.seat(seat) + " went unsold, yet nobody could buy it",
-                    hearing);
+      return report_violation(
+          seat, hearing.names.seat(seat) + " went unsold, yet nobody could buy it", hearing);
     }
   }
 
-  void accuse(std::uint32_t seat, std::string message, Hearing& hearing) const {
+  void report_violation(std::uint32_t seat, std::string message, Hearing& hearing) const {
     hearing.fail(std::move(message),
                  {attempts_.at(seat).suspect_event, attempts_.at(seat).last_event});
   }

@@ -28,7 +28,7 @@ class SaleStands final : public Monitor {
     if (event.kind == Kind::answered) check_answer(event, hearing);
     if (event.kind == Kind::ticket_issued || event.standing == Standing::sold) tell(event, hearing);
     if (told(*order) && order->tickets_given_up() > order->recalled_tickets())
-      blame_void(*order, hearing);
+      report_void(*order, hearing);
   }
 
   void reset() override {
@@ -59,9 +59,9 @@ class SaleStands final : public Monitor {
   void tell(const Event& event, Hearing& hearing) {
     const Order& order = *hearing.facts.order();
     hearing.exercised();
-    const bool first_word = !told(order);
-    if (first_word) told_event_[order.index] = hearing.facts.event_index();
-    for (const std::uint32_t seat : order.granted&& first_word ? order.seats : event.seats) {
+    const bool first_report = !told(order);
+    if (first_report) told_event_[order.index] = hearing.facts.event_index();
+    for (const std::uint32_t seat : order.granted&& first_report ? order.seats : event.seats) {
       if (!recalled(order, seat))
         take(seat, &order, owners_.replace(seat, order, hearing.facts), hearing);
     }
@@ -92,7 +92,7 @@ class SaleStands final : public Monitor {
                  {order.granted_event, told_event_[order.index]});
   }
 
-  void blame_void(const Order& order, Hearing& hearing) const {
+  void report_void(const Order& order, Hearing& hearing) const {
     for (const Ticket& ticket : order.tickets) {
       if (!ticket.voided || ticket.recall != Progress::unasked) continue;
       return hearing.fail(

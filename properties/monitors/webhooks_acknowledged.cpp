@@ -27,23 +27,23 @@ class WebhooksAcknowledged final : public Monitor {
 
   void observe(const Event& event, Hearing& hearing) override {
     if (event.kind == Kind::faults_stopped) {
-      calm_ = true;
+      faults_stopped_ = true;
     } else if (event.kind == Kind::webhook_answered) {
       on_answer(event, hearing);
     } else if (!refused_.empty()) {
       const auto earliest = std::ranges::min_element(
           refused_, {}, [](const auto& each) { return each.second.first_event; });
-      accuse(earliest->second, hearing);
+      report_violation(earliest->second, hearing);
     }
   }
 
   void reset() override {
     refused_.clear();
-    calm_ = false;
+    faults_stopped_ = false;
   }
 
   std::uint64_t state_hash(const Facts& /*facts*/) const override {
-    std::uint64_t sum = calm_ ? 1 : 0;
+    std::uint64_t sum = faults_stopped_ ? 1 : 0;
     for (const auto& [id, each] : refused_) sum += hash_of(id, std::min(each.count, enough));
     return sum;
   }
@@ -73,10 +73,10 @@ class WebhooksAcknowledged final : public Monitor {
         refused_.try_emplace(id, Refusals{answer.booking, facts.event_index()}).first->second;
     refusals.last_event = facts.event_index();
     refusals.status = answer.status;
-    if (++refusals.count >= enough && calm_) accuse(refusals, hearing);
+    if (++refusals.count >= enough && faults_stopped_) report_violation(refusals, hearing);
   }
 
-  static void accuse(const Refusals& refusals, Hearing& hearing) {
+  static void report_violation(const Refusals& refusals, Hearing& hearing) {
     hearing.fail(
         fmt::format("a webhook about {} was never acknowledged: it got {}, with no fault to "
                     "explain that",
@@ -86,7 +86,7 @@ class WebhooksAcknowledged final : public Monitor {
   }
 
   boost::unordered_flat_map<std::uint64_t, Refusals> refused_;  // By the event's id.
-  bool calm_ = false;
+  bool faults_stopped_ = false;
 };
 
 }  // namespace

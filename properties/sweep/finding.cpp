@@ -82,17 +82,17 @@ Finding capture_run(const sim::Scenario& scenario, const SeededRun& run, Finding
   return finding;
 }
 
-SeededRun scripted_run(const RunInputs& inputs) {
+SeededRun replayed_run(const RunInputs& inputs) {
   return {std::make_unique<sim::ReplayChooser>(inputs.choices),
           {.mode = inputs.mode, .cast = inputs.cast}};
 }
 
 // A shrunk run may break a graver property than the original did: a seat held twice is sold twice
 // once no buyer abandons it. If so, the graver violation is the one reported.
-Finding at_its_gravest(const sim::Scenario& scenario, const SweepOptions& sweep, Finding finding,
-                       const CaptureOptions& options) {
+Finding with_gravest_failure(const sim::Scenario& scenario, const SweepOptions& sweep,
+                             Finding finding, const CaptureOptions& options) {
   const RunInputs inputs = inputs_of(*finding.trace);
-  const SeededRun run = scripted_run(inputs);
+  const SeededRun run = replayed_run(inputs);
   Runner runner(scenario, sweep.properties, Judge::Stop::at_the_end);
   runner.run(*run.chooser, run.options);
   const std::vector<traces::Failure> failures = gravest_first(runner.judge().failures());
@@ -102,7 +102,7 @@ Finding at_its_gravest(const sim::Scenario& scenario, const SweepOptions& sweep,
   Finding graver = finding;
   graver.also.insert(graver.also.begin(), finding.failure);
   graver.failure = failures.front();
-  graver = capture_run(scenario, scripted_run(inputs), std::move(graver), sweep.around, options);
+  graver = capture_run(scenario, replayed_run(inputs), std::move(graver), sweep.around, options);
   if (graver.path == finding.path && !finding.path.empty()) return finding;
   std::error_code ignored;
   std::filesystem::remove(finding.path, ignored);
@@ -113,7 +113,7 @@ Finding at_its_gravest(const sim::Scenario& scenario, const SweepOptions& sweep,
 
 Finding capture(const sim::Scenario& scenario, const RunInputs& inputs,
                 const traces::Failure& failure, const CaptureOptions& options) {
-  return capture_run(scenario, scripted_run(inputs),
+  return capture_run(scenario, replayed_run(inputs),
                      {.failure = failure, .reproduce = options.reproduce}, {}, options);
 }
 
@@ -124,7 +124,7 @@ Finding capture(const sim::Scenario& scenario, const SweepOptions& sweep,
   finding = capture_run(scenario, seeded_run(scenario, failing.seed, sweep.around),
                         std::move(finding), sweep.around, options);
   if (sweep.keep_going || !finding.trace) return finding;
-  return at_its_gravest(scenario, sweep, std::move(finding), options);
+  return with_gravest_failure(scenario, sweep, std::move(finding), options);
 }
 
 std::filesystem::path save_passing(const sim::Scenario& scenario, const SweepOptions& sweep,

@@ -22,8 +22,8 @@ struct Outcome {
   std::vector<std::string> judged;  // In the order of reports.
   Coverage coverage;
   std::vector<Finding> findings;
-  std::string doubt;  // Why a pass would be inconclusive. Empty if it would not be.
-  bool unfinished = false;  // Some of the work asked for was not done. `doubt` says why.
+  std::string doubt;               // Why a pass would be inconclusive. Empty if it would not be.
+  bool unfinished = false;         // Some of the work asked for was not done. `doubt` says why.
   std::vector<std::string> named;  // Those that the user asked about.
 
   // Notes the properties that the user named. A pass needs a case of every one of them.

@@ -1,7 +1,6 @@
 #include "properties/sweep/runner.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "properties/sweep/run_inputs.hpp"
 #include "properties/sweep/version.hpp"

@@ -84,7 +84,7 @@ class Shrinker {
 
   // Delta debugging (Zeller and Hildebrandt, 2002). Unlike ddmin, it only removes chunks, and never
   // tries one alone. `remove` takes a chunk's start and length, and says whether it was removed.
-  void remove_stretches(const auto& count, const auto& remove) {
+  void remove_chunks(const auto& count, const auto& remove) {
     for (std::size_t length = std::bit_ceil(count()); length > 0; length /= 2) {
       for (std::size_t start = 0; start < count() && !spent_;) {
         if (!remove(start, std::min(length, count() - start))) start += length;
@@ -93,17 +93,17 @@ class Shrinker {
   }
 
   void delete_buyers() {
-    remove_stretches([&] { return best_.cast.size(); },
-                     [&](std::size_t start, std::size_t length) {
-                       return length < best_.cast.size() && accept(without_buyers(start, length));
-                     });
+    remove_chunks([&] { return best_.cast.size(); },
+                  [&](std::size_t start, std::size_t length) {
+                    return length < best_.cast.size() && accept(without_buyers(start, length));
+                  });
   }
 
   void zero_choices(Nature nature) {
-    remove_stretches([&] { return std::size_t{count_choices(best_.choices, nature)}; },
-                     [&](std::size_t start, std::size_t length) {
-                       return accept(without_choices(nature, start, length));
-                     });
+    remove_chunks([&] { return std::size_t{count_choices(best_.choices, nature)}; },
+                  [&](std::size_t start, std::size_t length) {
+                    return accept(without_choices(nature, start, length));
+                  });
   }
 
   void lower_choices() {

@@ -99,7 +99,7 @@ class Sweep : public std::enable_shared_from_this<Sweep> {
         done = Done{.error = std::current_exception()};
       }
       lock.lock();
-      if (done && !worker.lost) hand_in(index, std::move(*done));
+      if (done && !worker.lost) submit_result(index, std::move(*done));
     }
     worker.gone = true;
     departure_.notify_one();
@@ -135,7 +135,7 @@ class Sweep : public std::enable_shared_from_this<Sweep> {
       done.result.totals.runs = 1;
       done.result.totals.last_seed = options_.seeds[worker.index];
       done.result.failures.push_back({"no-service-error", std::move(*cause)});
-      hand_in(worker.index, std::move(done));
+      submit_result(worker.index, std::move(done));
     }
   }
 
@@ -143,7 +143,7 @@ class Sweep : public std::enable_shared_from_this<Sweep> {
     return done.error || done.lost || (!options_.keep_going && !done.result.failures.empty());
   }
 
-  void hand_in(std::uint64_t index, Done done) {
+  void submit_result(std::uint64_t index, Done done) {
     if (concluded_) return;
     if (ends_the_sweep(done)) end_at(index + 1);
     waiting_.emplace(index, std::move(done));

@@ -23,9 +23,9 @@ constexpr std::uint32_t highest_raised_odds = 800;
 
 // Webhooks are a hundred times rarer than calls, so some seeds enable all webhook faults in
 // addition to the kinds that they drew.
-constexpr std::uint64_t unruly_webhooks_one_in = 2;
+constexpr std::uint64_t all_webhook_faults_one_in = 2;
 
-bool strikes_webhooks(const Topic& topic) { return topic.name.ends_with("-webhook"); }
+bool is_webhook_fault(const Topic& topic) { return topic.name.ends_with("-webhook"); }
 
 // Some bugs need the same answer twice, which uniform draws seldom give.
 constexpr std::uint64_t favourite_one_in = 4;
@@ -41,40 +41,40 @@ RandomChooser::RandomChooser(std::uint64_t seed, Faults enabled)
     : answers_(traces::hash_of(1, seed)),
       swarm_(traces::hash_of(2, seed)),
       by_priority_(traces::hash_of(6, seed) % by_priority_one_in == 0) {
-  std::vector<std::uint64_t> lots = {std::numeric_limits<std::uint64_t>::max()};
+  std::vector<std::uint64_t> hashes = {std::numeric_limits<std::uint64_t>::max()};
   for (std::size_t fault = 0; fault < enabled.size(); ++fault) {
-    if (enabled[fault]) lots.push_back(lot_of(impl::text_hash(traces::fault_names[fault])));
+    if (enabled[fault]) hashes.push_back(swarm_hash(impl::text_hash(traces::fault_names[fault])));
   }
-  std::ranges::sort(lots);
+  std::ranges::sort(hashes);
   const std::size_t kinds = kinds_of_fault[traces::hash_of(3, seed) % kinds_of_fault.size()];
-  unruly_webhooks_ = kinds > 0 && traces::hash_of(8, seed) % unruly_webhooks_one_in == 0;
-  first_lot_off_ = lots[std::min(kinds, lots.size() - 1)];
+  all_webhook_faults_ = kinds > 0 && traces::hash_of(8, seed) % all_webhook_faults_one_in == 0;
+  fault_threshold_ = hashes[std::min(kinds, hashes.size() - 1)];
 }
 
 std::uint32_t RandomChooser::choose(const Question& question) {
-  if (by_priority_ && question.task != 0) return pace_of(question);
+  if (by_priority_ && question.task != 0) return latency_by_priority(question);
   return draw(question, odds_of(question));
 }
 
-std::uint32_t RandomChooser::pace_of(const Question& question) {
+std::uint32_t RandomChooser::latency_by_priority(const Question& question) {
   if (traces::mix(answers_, question.name.hash) % demoting_one_in == 0)
     demoted_.insert(question.task);
   const std::uint32_t slowest = question.options - 1;
-  return demoted_.contains(question.task) ? slowest : lot_of(question.task) % slowest;
+  return demoted_.contains(question.task) ? slowest : swarm_hash(question.task) % slowest;
 }
 
 std::uint32_t RandomChooser::draw(const Question& question, std::uint32_t odds) const {
   if (question.options < 2 || odds == 0) return 0;
   const std::uint64_t bits = traces::mix(answers_, question.name.hash);
   if (static_cast<std::uint32_t>(bits) % 1000 >= odds) return 0;
-  const std::uint64_t taste = traces::mix(lot_of(question.topic.hash), 0);
+  const std::uint64_t favourite = traces::mix(swarm_hash(question.topic.hash), 0);
   const bool has_favourite =
-      question.topic.nature != Nature::order && taste % favourite_one_in == 0;
-  return 1 +
-         static_cast<std::uint32_t>((has_favourite ? taste : bits) >> 32) % (question.options - 1);
+      question.topic.nature != Nature::order && favourite % favourite_one_in == 0;
+  return 1 + static_cast<std::uint32_t>((has_favourite ? favourite : bits) >> 32) %
+                 (question.options - 1);
 }
 
-std::uint64_t RandomChooser::lot_of(std::uint64_t topic) const {
+std::uint64_t RandomChooser::swarm_hash(std::uint64_t topic) const {
   return traces::mix(swarm_, topic);
 }
 
@@ -82,12 +82,13 @@ std::uint32_t RandomChooser::odds_of(const Question& question) const {
   const Nature nature = question.topic.nature;
   if (nature == Nature::order) return 1000 - 1000 / std::max(question.options, 1U);
 
-  const std::uint64_t lot = lot_of(question.topic.hash);
+  const std::uint64_t topic_hash = swarm_hash(question.topic.hash);
   const bool is_fault = nature == Nature::fault;
-  if (is_fault && lot >= first_lot_off_ && !(unruly_webhooks_ && strikes_webhooks(question.topic)))
+  if (is_fault && topic_hash >= fault_threshold_ &&
+      !(all_webhook_faults_ && is_webhook_fault(question.topic)))
     return 0;
   const Strengths& strengths = is_fault ? fault_strengths : ordinary_strengths;
-  const std::uint32_t scaled = (question.odds * strengths[lot % strengths.size()] + 3) / 4;
+  const std::uint32_t scaled = (question.odds * strengths[topic_hash % strengths.size()] + 3) / 4;
   const std::uint32_t highest = is_fault ? highest_raised_fault_odds : highest_raised_odds;
   return std::min(scaled, std::max(question.odds, highest));
 }

@@ -29,16 +29,16 @@ class RandomChooser final : public Chooser {
   std::uint32_t draw(const Question& question, std::uint32_t odds) const;
 
  private:
-  std::uint32_t pace_of(const Question& question);
-  std::uint64_t lot_of(std::uint64_t topic) const;
+  std::uint32_t latency_by_priority(const Question& question);
+  std::uint64_t swarm_hash(std::uint64_t topic) const;
   std::uint32_t odds_of(const Question& question) const;
 
   std::uint64_t answers_;
   std::uint64_t swarm_;
   bool by_priority_;
-  bool unruly_webhooks_ = false;
+  bool all_webhook_faults_ = false;
   boost::unordered_flat_set<std::uint64_t> demoted_;
-  std::uint64_t first_lot_off_ = 0;  // A kind of fault is on if its `lot_of` is below this.
+  std::uint64_t fault_threshold_ = 0;  // A kind of fault is on if its `swarm_hash` is below this.
 };
 
 }  // namespace lastseat::sim

@@ -9,6 +9,7 @@
 
 namespace lastseat::sim {
 
+// Records each nonzero answer that another chooser gives.
 class RecordingChooser final : public Chooser {
  public:
   explicit RecordingChooser(Chooser& source) : source_(source) {}

@@ -24,7 +24,7 @@ struct Kernel::Fiber {
   Process* process = nullptr;  // Null while the slot is vacant.
   std::uint32_t generation = 1;
   Name name;
-  std::uint64_t knowledge = 0;
+  std::uint64_t input_hash = 0;
   std::vector<Calls> calls;
   std::optional<Task<void>> unstarted;
   std::optional<Resumer> resumer;
@@ -133,7 +133,7 @@ void Kernel::spawn(Process& process, Name name, std::uint64_t given, Task<void> 
   LASTSEAT_ASSERT(fiber.process == nullptr && !fiber.resumer);
   fiber.process = &process;
   fiber.name = name;
-  fiber.knowledge = given;
+  fiber.input_hash = given;
   fiber.unstarted.emplace(std::move(task));
   soon([this, id = FiberId{slot, fiber.generation}] { wake(id); });
 }
@@ -170,7 +170,7 @@ void Kernel::wake(FiberId id) {
 
 Task<void> Kernel::sleep(Duration duration) {
   constexpr Name::Word kind = "sleep";
-  teach(current_, kind.hash);
+  note_input(current_, kind.hash);
   event_queue_.add(next_name(kind.hash), 0, duration, [this, fiber = current_] { wake(fiber); });
   co_await suspend();
 }
@@ -199,20 +199,20 @@ Name Kernel::peek_name(std::uint64_t kind) const {
   return fiber.name[kind + (calls == fiber.calls.end() ? 0 : calls->count)];
 }
 
-void Kernel::teach(FiberId id, std::uint64_t fact) {
+void Kernel::note_input(FiberId id, std::uint64_t fact) {
   if (!is_alive(id)) return;
   Fiber& fiber = *fibers_[id.slot];
-  fiber.knowledge = traces::mix(fiber.knowledge, fact);
+  fiber.input_hash = traces::mix(fiber.input_hash, fact);
 }
 
-std::uint64_t Kernel::knowledge() const { return is_alive(current_) ? running().knowledge : 0; }
+std::uint64_t Kernel::input_hash() const { return is_alive(current_) ? running().input_hash : 0; }
 
 void Kernel::thaw(Process& process) {
   process.frozen_ = false;
   for (const FiberId id : std::exchange(process.overdue_, {})) {
     if (!is_alive(id)) continue;
     const Fiber& fiber = *fibers_[id.slot];
-    send(fiber.name / "thaw", fiber.knowledge, Duration::zero(), [this, id] { wake(id); });
+    send(fiber.name / "thaw", fiber.input_hash, Duration::zero(), [this, id] { wake(id); });
   }
 }
 
@@ -240,7 +240,7 @@ void Kernel::shut_down() {
 std::uint64_t Kernel::state_hash() const {
   std::uint64_t hash = event_queue_.state_hash();
   for (const std::unique_ptr<Fiber>& fiber : fibers_) {
-    if (fiber->process != nullptr) hash += traces::hash_of(fiber->name.hash, fiber->knowledge);
+    if (fiber->process != nullptr) hash += traces::hash_of(fiber->name.hash, fiber->input_hash);
   }
   return hash;
 }

@@ -74,9 +74,9 @@ class Kernel {
   Name peek_name(std::uint64_t kind) const;
 
   // A coroutine's stack cannot be hashed, so the state hash uses the fiber's name, arguments and
-  // inputs so far. Every input to a fiber must therefore also be passed to `teach`.
-  void teach(FiberId fiber, std::uint64_t fact);
-  std::uint64_t knowledge() const;
+  // inputs so far. Every input to a fiber must therefore also be passed to `note_input`.
+  void note_input(FiberId fiber, std::uint64_t fact);
+  std::uint64_t input_hash() const;
 
   void freeze(Process& process) { process.frozen_ = true; }
   void thaw(Process& process);

@@ -1,6 +1,5 @@
 #include "sim/linked/broker_port.hpp"
 
-#include <algorithm>
 #include <exception>
 #include <utility>
 
@@ -100,7 +99,7 @@ void BrokerPort::open_channel(const std::shared_ptr<Subscription>& subscription)
   context_.broker.consume(channel.hash, subscription->queue, subscription->prefetch, send);
 }
 
-// Handlers that are running go on, but what they acknowledge reaches a closed channel.
+// Running handlers continue, but their acknowledgements go to the closed channel.
 void BrokerPort::reconnect(const Delivered& delivered) {
   context_.touch(whole_broker, true);
   Subscription& subscription = *delivered.subscription;

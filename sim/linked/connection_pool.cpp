@@ -7,7 +7,7 @@
 namespace lastseat::sim {
 namespace {
 
-// A lease is its slot, from 1, under the incarnation that gave it out.
+// A lease holds the instance's incarnation in its high 32 bits, and the slot plus 1 in the rest.
 impl::Lease lease_of(std::uint32_t slot, std::uint32_t incarnation) {
   return impl::Lease{std::uint64_t{incarnation} << 32 | (slot + 1)};
 }
@@ -21,7 +21,7 @@ ConnectionPool::ConnectionPool(Context& context, Network& network, DatabaseServe
 
 std::size_t ConnectionPool::queue_length() {
   touch_pool();
-  context_.kernel.teach(context_.kernel.current(), waiters_.size());
+  context_.kernel.note_input(context_.kernel.current(), waiters_.size());
   return waiters_.size();
 }
 
@@ -111,7 +111,7 @@ void ConnectionPool::release(impl::Lease lease, bool abandoned) noexcept {
   }
 }
 
-// The connection goes back to the pool only once it is clean, so that its statements keep order.
+// The connection returns to the pool only after the ROLLBACK, so no new statement overtakes it.
 Task<void> ConnectionPool::roll_back(std::uint32_t slot) {
   const auto call = make_one<PooledCall>(
       server_, impl::Statement(impl::Statement::OnFailure::report, impl::Sql("ROLLBACK").at({})));
@@ -139,7 +139,7 @@ void ConnectionPool::cut_off(bool noticed) {
   waiters_.clear();
 }
 
-// Borrowers commute while there are connections to spare.
+// For partial-order reduction: borrowing counts as a read while there are connections to spare.
 void ConnectionPool::touch_pool() const {
   constexpr std::size_t plenty = 3;
   const std::size_t spare = context_.scenario.cluster.pool - slots_.size() + idle_.size();

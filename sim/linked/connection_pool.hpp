@@ -1,7 +1,6 @@
 #pragma once
 
 #include <list>
-#include <memory>
 #include <vector>
 
 #include "sim/linked/database_server.hpp"

@@ -26,8 +26,7 @@ using traces::Role;
 // What every piece of one run shares: the kernel, the chooser, the history and the state of faults.
 class Context : public SaleState {
  public:
-  // Steps that use one Redis key read this, and so commute. A step that looks at all keys writes
-  // it.
+  // Single-key commands read this resource, so they commute. A step that uses all keys writes it.
   static constexpr std::uint64_t all_keys = (Name() / "Redis keys").hash;
 
   Context(const Scenario& sale, const RunOptions& run_options, Chooser& chooser,
@@ -47,9 +46,8 @@ class Context : public SaleState {
     if (!allows(fault) || (exposure_ > 1 && place.hash % exposure_ != 0)) return 0;
     return chooser_.choose(fault_question(fault, place, forms, odds));
   }
-  // How long a fault holds something up: until just after a deadline, or for one of a range of
-  // times. `usual` is the dull answer, and the only one that an exhaustive search takes from that
-  // range.
+  // The length of an injected delay: until just after a deadline, or one of several fixed times.
+  // `usual` is choice 0, and the only fixed time that an exhaustive search tries.
   Duration delay(Name name, Duration usual, Duration longest);
   std::optional<Duration> until_a_key_expires() const;
   Duration latency(Name name, std::uint64_t task);
@@ -91,7 +89,7 @@ class Context : public SaleState {
   Chooser& chooser_;
   traces::EventSink& sink_;
   Instant opening_;
-  // In a crowd only one call in this many can meet a fault, or nothing would ever be sold.
+  // In a large crowd only one call in this many can get a fault, so that sales still complete.
   std::uint64_t exposure_;
   std::map<impl::BookingId, Instant> deadlines_;
 };

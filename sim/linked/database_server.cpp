@@ -11,7 +11,7 @@ constexpr Duration wake_up_time = 30us;
 
 std::size_t index_of(sql::SessionId session) { return static_cast<std::size_t>(session); }
 
-// What the steps that use one connection have in common.
+// The resource that makes all steps on one connection dependent.
 std::uint64_t resource_of(const Connection& connection) {
   return (connection.lease / "connection").hash;
 }
@@ -169,7 +169,7 @@ void DatabaseServer::set_alarm(const Shared<Connection>& connection) {
   if (connection->closed) return;
   const std::optional<Instant> due = engine_.deadline(*connection->session);
   if (due == connection->alarm_time) return;
-  // An alarm that rings early is harmless and saves work, but it would keep equal states apart.
+  // Keeping an earlier alarm is harmless and faster, but equal states would then hash differently.
   const bool rings_in_time = connection->alarm_time && (!due || connection->alarm_time < due);
   if (rings_in_time && !context_.kernel.untimed()) return;
   context_.kernel.event_queue().cancel(connection->alarm);
@@ -204,7 +204,7 @@ std::uint64_t DatabaseServer::state_hash() const {
   for (std::size_t session = 0; session < names.size(); ++session) {
     const Connection* const connection = by_session_[session].get();
     if (connection == nullptr || connection->lease == Name()) continue;
-    // A connection outside any transaction or statement is as good as a new one.
+    // An idle connection is equivalent to a new one, so the hash leaves it out.
     if (!connection->waiting && !in_transaction(*connection)) continue;
     names[session] =
         traces::hash_of(connection->lease.hash, connection->dropped, connection->drop_noticed);

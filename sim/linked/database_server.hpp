@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <vector>
 
@@ -15,14 +14,13 @@ namespace lastseat::sim {
 class DatabaseServer;
 struct SqlCall;
 
-// One connection, as the server sees it.
 struct Connection : Shareable<Connection> {
   std::optional<sql::SessionId> session;  // Opened by the first statement.
   Name lease;                             // The call that took it from the pool; zero when idle.
   bool busy = false;                      // A statement is on its way, or running.
   Shared<SqlCall> waiting;                // The statement that has stopped at a lock.
-  bool dropped = false;                   // The client is gone,
-  bool drop_noticed = false;              // and the server has been told.
+  bool dropped = false;                   // The client is gone.
+  bool drop_noticed = false;              // The server knows that the client is gone.
   bool closed = false;
   std::optional<Instant> alarm_time;
   EventQueue::Handle alarm;

@@ -6,17 +6,16 @@
 
 namespace lastseat::sim {
 
-// The world between two steps.
 class WorldState {
  public:
   virtual ~WorldState() = default;
   virtual const EventQueue& event_queue() const = 0;
-  // Covers the services, each instance's memory, what each task has learnt, the messages in flight,
-  // the timers and the clocks.
+  // Covers the stores, each instance's memory, each task's inputs, the messages in flight, the
+  // timers and the clocks.
   virtual std::uint64_t state_hash() const = 0;
 };
 
-// What an exhaustive search needs to know beyond the questions that it is asked.
+// The model checker's hooks into a run, for state hashing and partial-order reduction.
 class Explorer {
  public:
   // A step that writes this conflicts with every other.

@@ -11,17 +11,17 @@ constexpr Topic silent_death_topic(Nature::timing, "silent-death");
 
 }  // namespace
 
-Instance::Instance(const Surroundings& around, std::uint32_t number, Interposer* interposer)
+Instance::Instance(const SharedServices& shared, std::uint32_t number, Interposer* interposer)
     : Caller({Role::instance, number}),
-      context_(around.context),
-      network_(around.network),
-      service_(around.service),
-      start_outage_(around.start_outage),
+      context_(shared.context),
+      network_(shared.network),
+      service_(shared.service),
+      start_outage_(shared.start_outage),
       runtime_(context_, *this),
-      pool_(context_, network_, around.database, *this),
+      pool_(context_, network_, shared.database, *this),
       redis_(context_, network_, *this),
       broker_(context_, network_, *this),
-      provider_(context_, network_, *this, around.provider, around.outside),
+      provider_(context_, network_, *this, shared.provider, shared.outside),
       mail_(context_, network_, *this),
       own_ports_{runtime_, pool_, redis_, broker_, provider_, mail_, mail_},
       interposer_(interposer),
@@ -36,8 +36,7 @@ Instance::Instance(const Surroundings& around, std::uint32_t number, Interposer*
 void Instance::start() {
   up_ = true;
   runtime_.revive();
-  // With every choice tried, a clock that is wrong from the start is one that jumps when first
-  // read.
+  // An exhaustive search injects skew at each clock read, which covers skew from the start.
   if (!context_.kernel.untimed())
     runtime_.maybe_skew((Name() / "boot")[actor.number][incarnation], 300);
   service_.start(ports_);
@@ -71,7 +70,7 @@ Task<void> Instance::handle(Shared<HttpCall> call) {
     const Duration ends = response.queue->lease_ends - context_.opening();
     context_.last_lease = std::max(context_.last_lease, ends);
   }
-  // The service's own word is no evidence of load.
+  // "overloaded" is believed only if the connection pool really has a queue.
   if (response.status == 503 && response.error == impl::overloaded && pool_.queue_length() > 0) {
     Event event{.kind = Kind::shed, .actor = actor, .task = call->task};
     context_.record(event);
@@ -107,11 +106,11 @@ void Instance::report(const std::exception_ptr& exception) {
   context_.record(event);
 }
 
-// Dying before a call is mostly the same as dying after the one before it. But a spawned task goes
-// on after its request has been answered, and that answer is an effect too.
+// A crash before a call is usually equivalent to a crash after the previous one. A spawned task is
+// the exception, because its request may have been answered in between.
 bool Instance::dies_before(const Call& call) {
   if (process.frozen() || !runtime_.has_spawned(call.task)) return false;
-  // Nobody retries such a task, so it is where a crash is likeliest to lose work.
+  // Nothing retries a spawned task, so a crash here is the most likely to lose work.
   if (context_.fault_at(call.name / "unsent", Fault::crash, 1, 60) == 0) return false;
   crash(call);
   return true;
@@ -134,7 +133,7 @@ void Instance::note_commit(std::uint64_t task) {
 }
 
 void Instance::crash(const Call& after) {
-  // A long outage matters most when the provider has just acted, since it forgets in a day.
+  // A long outage matters most just after a provider call, whose idempotency key lasts a day.
   const std::uint32_t outage_odds = after.peer == Peer::provider ? 150 : 3;
   if (!context_.kernel.untimed() &&
       context_.choose({after.name / "outage", outage_topic, 2, outage_odds}) != 0) {

@@ -16,15 +16,14 @@
 
 namespace lastseat::sim {
 
-// A request to the shop, from a browser or from the provider.
 struct HttpCall : Call {
   impl::Request request;
   impl::Response response;
   bool has_committed = false;
 };
 
-// What the instances stand on and share.
-struct Surroundings {
+// What all instances share.
+struct SharedServices {
   Context& context;
   Network& network;
   const impl::Service& service;
@@ -37,7 +36,7 @@ struct Surroundings {
 // One process of the service, which can crash and pause.
 class Instance : public Caller {
  public:
-  Instance(const Surroundings& around, std::uint32_t number, Interposer* interposer);
+  Instance(const SharedServices& shared, std::uint32_t number, Interposer* interposer);
 
   void start();
   // If `silent`, the database does not notice.

@@ -16,7 +16,7 @@ Instant InstanceRuntime::now() {
     maybe_skew(kernel.next_name(impl::text_hash("clock")), 30);
   }
   const Instant shown = context_.now() + skew_;
-  kernel.teach(kernel.current(), shown.time_since_epoch().count());
+  kernel.note_input(kernel.current(), shown.time_since_epoch().count());
   return shown;
 }
 
@@ -50,14 +50,14 @@ void InstanceRuntime::spawn(impl::Label name, Task<void> task) {
           ? kernel.next_name(name.hash)
           : (Name() / "start-up")[owner_.actor.number][owner_.incarnation][name.hash];
   spawned_.insert(child.hash);
-  kernel.spawn(owner_.process, child, kernel.knowledge(), std::move(task));
+  kernel.spawn(owner_.process, child, kernel.input_hash(), std::move(task));
 }
 
-// Rounds fall on a fixed grid and are named by their time on it, whatever crashes came before.
+// Rounds run at fixed times and are named by them, so earlier crashes do not rename their choices.
 void InstanceRuntime::every(impl::Label name, Duration period, std::function<Task<void>()> round) {
   if (period <= 0s) throw std::invalid_argument("a job's period must be positive");
   const Name job = (Name() / "job")[owner_.actor.number][name.hash];
-  // Jobs are staggered, unless they are aimed at the moments when buyers meet their deadlines.
+  // Choice 0 staggers the jobs. The other phases make them race with hold deadlines.
   const std::array<Duration, 4> phases = {
       period / 10 + period * static_cast<int>(job.hash % 797) / 1000, 4ms, 1s + 4ms, 1min + 20ms};
   const std::uint32_t phase =
@@ -98,7 +98,7 @@ Task<void> InstanceRuntime::run_round(std::shared_ptr<Job> job) {
   note_round(*job, started, failure);
 }
 
-// One round may lose a lock to a buyer. A job that fails twice running, in the calm, is broken.
+// One failed round may be a lost race. Two in a row, with no recent fault, are a service error.
 void InstanceRuntime::note_round(Job& job, Duration started, const std::exception_ptr& failure) {
   const bool calm = context_.troubled_until == 0s || started > context_.troubled_until + 1min;
   const bool failed_before = std::exchange(job.failing, failure && calm);
@@ -148,8 +148,8 @@ void InstanceRuntime::unlock(impl::LocalKey key) noexcept {
 std::optional<std::int64_t> InstanceRuntime::recall(impl::LocalKey key) {
   const auto cell = memory_.find(touch(key, false));
   const bool found = cell != memory_.end();
-  context_.kernel.teach(context_.kernel.current(),
-                        traces::hash_of(found, found ? cell->second : 0));
+  context_.kernel.note_input(context_.kernel.current(),
+                             traces::hash_of(found, found ? cell->second : 0));
   return found ? std::optional(cell->second) : std::nullopt;
 }
 

@@ -28,7 +28,6 @@ class InstanceRuntime : public impl::Runtime {
   void count(impl::Label name) override;
 
   bool has_spawned(std::uint64_t task) const { return spawned_.contains(task); }
-  // Lets `clock-skew` set the clock ahead or back.
   void maybe_skew(Name place, std::uint32_t odds);
   // Loses the memory, mutexes and jobs. Until `revive`, dying tasks unlock nothing.
   void die();
@@ -44,7 +43,7 @@ class InstanceRuntime : public impl::Runtime {
     std::function<Task<void>()> round;
     EventQueue::Handle next;
     bool running = false;
-    bool failing = false;  // Its last round threw, with no fault to explain that.
+    bool failing = false;  // Its last round threw, with no fault to explain it.
   };
   struct Waiter {
     FiberId fiber;

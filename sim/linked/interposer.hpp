@@ -6,8 +6,7 @@
 
 namespace lastseat::sim {
 
-// Stands between the service and the world, so that mutation testing can change what the service
-// says without compiling it again.
+// Wraps the service's ports, so that mutation testing can alter its calls without recompiling.
 class Interposer {
  public:
   virtual ~Interposer() = default;

@@ -11,9 +11,8 @@
 
 namespace lastseat::sim {
 
-// Some troubles take days to play out, and days of job rounds would cost more than the whole sale.
-// So once all else is settled the world leaps from one such moment to the next, and no job runs in
-// between.
+// Some faults take days to play out, and simulating days of periodic jobs would cost more than the
+// whole sale. So once all else has settled, the clock skips to each such moment with no jobs run.
 class LongWaits {
  public:
   using Duration = impl::Duration;
@@ -47,7 +46,7 @@ class LongWaits {
   static constexpr Duration over_a_day = std::chrono::hours(25);
 
  private:
-  // One for an idempotency key to lapse, and one for a daily look at the refund that follows.
+  // One day for an idempotency key to expire, and one for the daily check of the next refund.
   static constexpr int days_of_grace = 2;
 
   std::set<Duration> moments_;

@@ -117,7 +117,7 @@ bool Network::disturb(const Shared<Call>& call, std::uint32_t form) {
   const Duration longest = form == partition ? 1min : context_.scenario.sale.hold_for + 1min;
   const Duration delay =
       resets ? 0s : context_.delay(call->name, patience_for(call->peer) + 1s, longest);
-  // A transaction that was cut off keeps its locks until the database loses patience.
+  // A transaction that was cut off keeps its locks until the idle-in-transaction timeout.
   context_.record_fault(Fault::network, call->caller->actor,
                         disturbance_texts.at(form - 1)[index_of(call->peer)], call->task,
                         delay + impl::Database::idle_in_transaction_timeout, delay);
@@ -130,7 +130,7 @@ bool Network::disturb(const Shared<Call>& call, std::uint32_t form) {
   }
   if (form == reply_delayed) {
     call->reply_delay = delay;
-    context_.kernel.teach(call->waiter, delay.count());
+    context_.kernel.note_input(call->waiter, delay.count());
     set_timeout(*call, patience_for(call->peer));
     return true;
   }
@@ -179,7 +179,7 @@ void Network::settle(Call& call, Call::State state, std::uint64_t reply) {
   if (call.state != Call::State::open) return;
   call.state = state;
   context_.kernel.event_queue().cancel(call.timeout);
-  context_.kernel.teach(call.waiter, traces::hash_of(call.name.hash, state, reply));
+  context_.kernel.note_input(call.waiter, traces::hash_of(call.name.hash, state, reply));
   context_.kernel.wake(call.waiter);
 }
 

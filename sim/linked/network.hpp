@@ -25,12 +25,12 @@ class Caller {
   virtual void after_effect(const Call& /*call*/) {}
   virtual void note_commit(std::uint64_t /*task*/) {}
 
-  // Every step that depends on this machine reads this, and a fault that strikes it writes it.
+  // For partial-order reduction: each step on this machine reads this, and a fault writes it.
   std::uint64_t health() const { return (Name() / "machine")[actor.number].hash; }
 
   Actor actor;
   Process process;
-  // Rises at each crash, so that calls from before it are known to be orphans.
+  // Rises at each crash, so that calls from before the crash can be recognised.
   std::uint32_t incarnation = 0;
   std::array<Duration, peer_count> partitioned_until{};
 };
@@ -64,12 +64,10 @@ struct Call : Shareable<Call> {
   EventQueue::Handle timeout;
 };
 
-// Carries calls, and is where the `network` fault strikes.
 class Network {
  public:
   explicit Network(Context& context) : context_(context) {}
 
-  // Names `call` as the running fiber's next one of this kind.
   void open(Call& call, Caller& caller, Peer peer, std::uint64_t kind, impl::Site site);
   void open(Call& call, Caller& caller, Peer peer, Name name);
   void send(Shared<Call> call);
@@ -80,7 +78,7 @@ class Network {
   // `reply` is a hash of what the caller is told, and `work` how long the peer took.
   void answer(Call& call, std::uint64_t reply, Duration work = {});
 
-  // Makes the caller give up after `patience`. Without this, only a troubled call can time out.
+  // Makes the caller give up after `patience`. Otherwise only a call with a fault can time out.
   void set_timeout(Call& call, Duration patience);
   static Duration patience_for(Peer peer);
 

@@ -60,7 +60,7 @@ bool takes_memory(Verb verb) {
 std::string_view refusal_of(Context& context, const Call& call, Verb verb, std::uint32_t loss) {
   const Duration now = context.kernel.now();
   if (loss == out_of_memory || loss == read_only) {
-    // The first is for this command alone, and is all that a search tries.
+    // Choice 0 refuses only this command, and is all that an exhaustive search tries.
     constexpr std::array<Duration, 3> spells = {0s, 2s, 30s};
     const Duration spell =
         spells.at(context.kernel.untimed()
@@ -104,7 +104,7 @@ Task<impl::RedisReply> RedisPort::run(Shared<RedisCall> call, impl::Site site) {
   co_await network_.exchange(call, owner_, Peer::redis,
                              impl::text_hash(name_of(call->command.verb)), site);
   if (!call->answered()) throw impl::Unavailable("redis: no answer");
-  // As in the live adapter, since such an error says nothing about the command.
+  // As in the live adapter, OOM and READONLY mean that Redis is unavailable.
   if (call->refused) throw impl::Unavailable("redis: " + call->reply.error);
   co_return std::move(call->reply);
 }

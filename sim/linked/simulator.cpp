@@ -67,7 +67,7 @@ struct Simulator::Parts {
   bool event_in_checkpoint = false;
 };
 
-// Each run starts from a copy of the stores. They hold the event too, unless runs draw its terms.
+// Each run restores a checkpoint of the stores. It includes the event unless runs draw its terms.
 Simulator::Simulator(const Scenario& scenario, Interposer* interposer)
     : parts_(std::make_unique<Parts>(scenario, interposer)) {
   Scenario& own = parts_->scenario;

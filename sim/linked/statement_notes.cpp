@@ -61,7 +61,7 @@ std::shared_ptr<const traces::Detail> StatementNotes::describe(
   return std::make_shared<traces::Detail>(std::move(detail));
 }
 
-// A story has room for only the first few values, so a status leads.
+// A story has room for only the first few values, so status columns come first.
 std::string StatementNotes::row_text(std::span<const std::string> labels,
                                      std::span<const impl::Value> cells) const {
   std::vector<std::string> values;

@@ -42,15 +42,15 @@ World::World(Context& context, const impl::Service& service, sql::Engine& engine
                  .calls_per_second = context.scenario.cluster.provider_rate,
                  .slow_troubles = true},
                 {}) {
-  const Surroundings around{context,
-                            network_,
-                            service,
-                            database_,
-                            director_.provider(),
-                            outside_.process,
-                            [this](std::uint64_t task) { start_outage(task); }};
+  const SharedServices shared{context,
+                              network_,
+                              service,
+                              database_,
+                              director_.provider(),
+                              outside_.process,
+                              [this](std::uint64_t task) { start_outage(task); }};
   for (std::uint32_t number = 1; number <= context.scenario.cluster.instances; ++number) {
-    instances_.push_back(std::make_unique<Instance>(around, number, interposer));
+    instances_.push_back(std::make_unique<Instance>(shared, number, interposer));
   }
 }
 
@@ -91,7 +91,7 @@ void World::run() {
   }
 }
 
-// Far more than any sale that comes to an end has needed.
+// The livelock limit: far more steps than any terminating sale has needed.
 std::uint64_t World::step_budget() const {
   const Scenario& scenario = context_.scenario;
   const std::uint64_t per_buyer = scenario.sale.room_size != 0 ? 200'000 : 2'000;
@@ -132,7 +132,7 @@ void World::expect_slow_trouble(Duration delay) {
   context_.long_waits.expect(delay > 0s ? context_.kernel.now() + delay : 0s);
 }
 
-// Longer than the provider keeps an idempotency key, and shorter than it retries a webhook.
+// The outage outlasts the provider's idempotency keys, but not its webhook retries.
 void World::start_outage(std::uint64_t task) {
   constexpr Duration length = LongWaits::over_a_day;
   const Duration now = context_.kernel.now();
@@ -194,8 +194,8 @@ Task<impl::Response> World::request(Name name, std::uint32_t sender, impl::Reque
   co_return std::move(call->response);
 }
 
-// Neighbours go to different instances unless the chooser says otherwise. The balancer skips an
-// instance that is down, but cannot tell that one is frozen.
+// By default consecutive buyers go to different instances. The balancer skips an instance that is
+// down, but cannot tell that one is frozen.
 void World::balance(BalancedCall& call) {
   const auto count = static_cast<std::uint32_t>(instances_.size());
   std::uint64_t first = call.sender;
@@ -220,7 +220,7 @@ std::uint64_t World::state_hash() const {
                       director_.provider().state_hash(), context_.phase,
                       context_.long_waits.state_hash(context_.kernel.now()),
                       std::max(partitioned - context_.kernel.now(), Duration::zero()).count());
-  // Times that only say when a phase may end matter only to the nearest tick.
+  // Phases change only at ticks, so these times are rounded to ticks, which merges more states.
   if (context_.phase == Phase::selling) {
     hash = traces::hash_of(hash, tick_after(director_.faults_stop_at()), context_.deadlines_hash());
   }

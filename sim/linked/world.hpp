@@ -34,7 +34,7 @@ class World : public Stage, private WorldState, private ServiceStatus {
   void expect_slow_trouble(Duration delay) override;
   void touch(std::uint64_t resource, bool written) override { context_.touch(resource, written); }
   void learn(std::uint64_t fact) override {
-    context_.kernel.teach(context_.kernel.current(), fact);
+    context_.kernel.note_input(context_.kernel.current(), fact);
   }
   void record(Event event) override { context_.record(event); }
 
@@ -45,7 +45,7 @@ class World : public Stage, private WorldState, private ServiceStatus {
   std::uint64_t state_hash() const override;
 
   Rest rest() const override;
-  // Leaps to the next trouble that takes days to play out.
+  // Skips the clock to the next fault that takes days to play out.
   bool catch_up() override;
 
   void balance(BalancedCall& call);

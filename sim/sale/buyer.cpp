@@ -38,7 +38,7 @@ constexpr Topic hesitation_topic(Nature::timing, "hesitation");
 
 // In an exhaustive search, how long a buyer takes to act on the answer to a hold. Without it every
 // step of a rival's request would be tried against every step of the payment.
-constexpr Duration second_thoughts = 1500ms;
+constexpr Duration think_time = 1500ms;
 
 constexpr Duration just_after = 1s;
 
@@ -51,7 +51,7 @@ traces::Role role_of(const Scenario& scenario, std::uint64_t identity) {
   return is_bot ? traces::Role::bot : traces::Role::buyer;
 }
 
-std::uint64_t knowledge_of(const BookingView& booking) {
+std::uint64_t input_hash_of(const BookingView& booking) {
   return traces::hash_of(booking.id, booking.expires_at.time_since_epoch().count());
 }
 
@@ -109,7 +109,7 @@ Duration Buyer::arrival() {
   }
   // Arrivals are aimed at the opening, at the first payments and at the first holds' expiry.
   const Duration hold_for = shop_.scenario.sale.hold_for;
-  const Duration paying = stage_.exhaustive() ? second_thoughts : 10ms;
+  const Duration paying = stage_.exhaustive() ? think_time : 10ms;
   const std::array<Duration, 9> moments = {
       0s,           hold_for + just_after, paying, 3ms, 30ms, hold_for, hold_for + just_after + 3ms,
       hold_for / 2, 2 * hold_for + 2s};
@@ -178,7 +178,7 @@ Task<void> Buyer::order(std::uint32_t index) {
     const std::uint32_t units = moves ? std::min(wanted, gap.length) : wanted;
     Response response = co_await hold(attempt, index * most_tries + tries, units, gap.first);
     if (response.status == 201 && response.booking) {
-      if (stage_.exhaustive()) co_await stage_.sleep(second_thoughts);
+      if (stage_.exhaustive()) co_await stage_.sleep(think_time);
       const bool gave_up = co_await decide(attempt, std::move(*response.booking), units);
       moves = false;
       // One buyer's two holds on a seat show whether the service can tell them apart.
@@ -199,7 +199,7 @@ Task<void> Buyer::order(std::uint32_t index) {
     if (moves) continue;
     // Whoever was turned away by a lock in Redis may come back just as it lapses.
     const std::optional<Duration> lapse = stage_.until_a_key_expires();
-    const std::array<Duration, 4> waits = {stage_.exhaustive() ? second_thoughts : 200ms,
+    const std::array<Duration, 4> waits = {stage_.exhaustive() ? think_time : 200ms,
                                            lapse.value_or(10s), shop_.scenario.sale.hold_for, 10s};
     co_await stage_.sleep(
         stage_.pick(attempt / "wait", hesitation_topic, waits, lapse ? 2 : 1, 600));
@@ -254,13 +254,13 @@ Task<Response> Buyer::hold(Name name, std::uint32_t serial, std::uint32_t count,
 }
 
 Task<bool> Buyer::decide(Name name, BookingView booking, std::int64_t units) {
-  co_await meddle_with_hold(shop_, client_, name, booking.id, units);
+  co_await intrude_on_hold(shop_, client_, name, booking.id, units);
   if (stage_.choose({name / "abandon", abandon_topic, 2, 120}) != 0) co_return true;
   bool releases = false;
   enum Cancel : std::uint32_t { never, instead_of_paying, while_paying, forms };
   if (const std::uint32_t cancel = stage_.choose({name / "cancel", cancel_topic, forms, 120})) {
     Request request{.body = impl::ReleaseRequest{booking.id}};
-    open_tab(name / "release", knowledge_of(booking),
+    open_tab(name / "release", input_hash_of(booking),
              client_.insist(name / "release", std::move(request)));
     if (cancel == instead_of_paying) co_return true;
     releases = true;
@@ -282,7 +282,7 @@ Task<void> Buyer::check_out(Name name, BookingView booking) {
     co_await stage_.sleep(human(stage_.pick(name / "fumble", hesitation_topic, fumbles, 1, 400)));
   }
   if (detours(name / "pay", double_click_topic, 150)) {
-    open_tab(name / "pay again", knowledge_of(booking),
+    open_tab(name / "pay again", input_hash_of(booking),
              shop_.pay(client_, name / "pay again", booking.id, impl::good_card));
   }
   if (shop_.scenario.sale.room_size != 0 && sometimes(name, queue_again_topic, 100)) {
@@ -302,7 +302,7 @@ Task<void> Buyer::check_out(Name name, BookingView booking) {
     Request request{.body = impl::ReturnRequest{booking.id}};
     co_await client_.insist(name / "return", std::move(request));
   }
-  co_await meddle_with_sale(shop_, client_, name, booking.id);
+  co_await intrude_on_sale(shop_, client_, name, booking.id);
   if (shop_.scenario.sale.ticket_refunds &&
       stage_.choose({name / "refund", refund_topic, 2, 600}) != 0) {
     co_await ask_for_refund(name / "refund", booking.id);

@@ -35,7 +35,7 @@ class Director {
   struct Pace {
     // Faults outlast the last hold by this much, so that they also meet the work of cleaning up.
     Duration faulty_aftermath = 3min;
-    Duration overtime = 1h;  // Faults stop at most this long after 8 * `hold_for`.
+    Duration overtime = 1h;        // Faults stop at most this long after 8 * `hold_for`.
     Duration longest_unrest = 2h;  // A service that is still busy after this never drains.
     Duration longest_ticket_wait = Duration::max();  // For the last buyers, within `settle_for`.
   };

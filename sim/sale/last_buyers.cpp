@@ -12,11 +12,11 @@ class LastBuyers {
       : shop_(shop),
         patience_(call.patience),
         number_(call.first_number),
-        errand_(call.thorough && shop.buyers_pay() ? Errand::release : Errand::none) {}
+        extra_step_(call.thorough && shop.buyers_pay() ? ExtraStep::release : ExtraStep::none) {}
 
   // Returns false if the waiting room never lets a buyer in.
   Task<bool> buy() {
-    if (errand_ != Errand::none && !shop_.counted()) co_await look_at_map();
+    if (extra_step_ != ExtraStep::none && !shop_.counted()) co_await look_at_map();
     // Counted stock is asked for once more than there is, in case the service has one too many.
     const std::uint32_t last_seat = shop_.scenario.sale.seats + (shop_.counted() ? 1 : 0);
     for (; next_seat_ <= last_seat; ++number_) {
@@ -60,11 +60,11 @@ class LastBuyers {
   };
 
   // What the next buyer who gets a hold does besides paying.
-  enum class Errand { none, release, decline };
+  enum class ExtraStep { none, release, decline };
 
   Name name_of(Name what, std::uint32_t seat) const {
     const Name name = what[seat][turned_away_at_];
-    return errand_ == Errand::none ? name : name[static_cast<std::uint64_t>(errand_)];
+    return extra_step_ == ExtraStep::none ? name : name[static_cast<std::uint64_t>(extra_step_)];
   }
 
   // Waits for `map_lag` first, so that no cached map dates from before the last call.
@@ -76,20 +76,20 @@ class LastBuyers {
   }
 
   Task<void> check_out(const Client& client, Name name, impl::BookingId booking) {
-    const Errand errand = std::exchange(errand_, Errand::none);
-    if (errand == Errand::release) {
+    const ExtraStep extra_step = std::exchange(extra_step_, ExtraStep::none);
+    if (extra_step == ExtraStep::release) {
       impl::Request request{.body = impl::ReleaseRequest{booking}};
       co_await client.insist(name / "release", std::move(request));
-      errand_ = Errand::decline;
+      extra_step_ = ExtraStep::decline;
       --next_seat_;
       co_return;
     }
-    if (errand == Errand::decline &&
+    if (extra_step == ExtraStep::decline &&
         shop_.scenario.sale.on_decline == Scenario::Sale::OnDecline::keep) {
       co_await shop_.pay(client, name / "bad card", booking, impl::declined_card);
     }
     co_await shop_.pay(client, name / "pay", booking, impl::good_card);
-    paid_.push_back({number_, booking, errand == Errand::decline});
+    paid_.push_back({number_, booking, extra_step == ExtraStep::decline});
   }
 
   Client client_of(std::uint32_t number) const {
@@ -119,7 +119,7 @@ class LastBuyers {
   const Shop& shop_;
   Duration patience_;
   std::uint32_t number_;
-  Errand errand_;
+  ExtraStep extra_step_;
   std::uint32_t next_seat_ = 1;
   std::uint32_t turned_away_at_ = 0;
   std::vector<Paid> paid_;

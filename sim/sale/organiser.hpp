@@ -4,6 +4,7 @@
 
 namespace lastseat::sim {
 
+// The organiser uses the admin routes, and retries after a timeout or a 5xx.
 Client organiser(const Shop& shop);
 
 Task<void> cancel_event(const Shop& shop);

@@ -58,15 +58,15 @@ Task<void> send_stray_webhook(const Shop& shop, const Client& owner, Name name,
 
 }  // namespace
 
-Task<void> meddle_with_hold(const Shop& shop, const Client& owner, Name name,
-                            impl::BookingId booking, std::int64_t units) {
+Task<void> intrude_on_hold(const Shop& shop, const Client& owner, Name name,
+                           impl::BookingId booking, std::int64_t units) {
   if (shop.stage.exhaustive()) co_return;
   co_await send_stranger(shop, owner, name / "stranger", booking, 0s);
   co_await send_stray_webhook(shop, owner, name / "stray", booking, units);
 }
 
-Task<void> meddle_with_sale(const Shop& shop, const Client& owner, Name name,
-                            impl::BookingId booking) {
+Task<void> intrude_on_sale(const Shop& shop, const Client& owner, Name name,
+                           impl::BookingId booking) {
   if (shop.stage.exhaustive()) co_return;
   co_await send_stranger(shop, owner, name / "late stranger", booking, 1s);
 }

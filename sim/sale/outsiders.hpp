@@ -9,11 +9,11 @@
 namespace lastseat::sim {
 
 // Now and then: a stranger's request, another shop's event or a forged one, before the owner pays.
-Task<void> meddle_with_hold(const Shop& shop, const Client& owner, Name name,
-                            impl::BookingId booking, std::int64_t units);
+Task<void> intrude_on_hold(const Shop& shop, const Client& owner, Name name,
+                           impl::BookingId booking, std::int64_t units);
 
 // Now and then: a stranger's request, once the booking may have tickets.
-Task<void> meddle_with_sale(const Shop& shop, const Client& owner, Name name,
-                            impl::BookingId booking);
+Task<void> intrude_on_sale(const Shop& shop, const Client& owner, Name name,
+                           impl::BookingId booking);
 
 }  // namespace lastseat::sim

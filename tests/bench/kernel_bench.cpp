@@ -110,7 +110,7 @@ Task<void> kernel_client(Kernel& kernel, std::uint32_t client, std::uint64_t& do
     const Name call = kernel.next_name(1);
     kernel.send(call, 0, latency_of(client), [&kernel, call, client, fiber = kernel.current()] {
       kernel.reply(call / "back", latency_of(client), [&kernel, call, fiber] {
-        kernel.teach(fiber, call.hash);
+        kernel.note_input(fiber, call.hash);
         kernel.wake(fiber);
       });
     });

@@ -14,7 +14,7 @@ class CounterReadThenWrite : public LockedCounter {
   Task<bool> take(Context context, Transaction& tx, const Hold& hold) const override {
     const Result seen =
         co_await tx.run("SELECT available FROM counters WHERE event_id = $1", hold.event);
-    // Reclaiming expired reservations is rare, and was written with more care.
+    // The reclaiming path is kept correct, so that this part has only the one flaw.
     if (seen.row().integer(0) < hold.quantity) {
       co_return co_await LockedCounter::take(context, tx, hold);
     }

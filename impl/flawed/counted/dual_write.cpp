@@ -35,8 +35,8 @@ void DualWrite::declare(Needs& needs) const {
   needs.redis = true;
 }
 
-// Reserving comes before looking, so of two rivals at least one sees the other. When a port is
-// silent the hold may have been made, so its reservation is left to lapse.
+// It reserves before it reads, so of two rivals at least one sees the other. After a timeout the
+// hold may have been made, so its reservation is left to expire.
 Task<Booked> DualWrite::place(Context context, const Hold& hold) const {
   const std::int64_t reserved = co_await reserve(context.redis, hold);
   Booked booking;

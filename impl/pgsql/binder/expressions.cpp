@@ -25,7 +25,7 @@ const Expr* Binder::expression(Node node) {
     offset_ = outer;
     return bound;
   } catch (const UnsupportedSql& refusal) {
-    // What reads a value does not know where the value stands.
+    // Value parsers throw with no offset, so the expression's is added here.
     if (refusal.offset() != 0) throw;
     throw located(refusal, node.offset());
   }
@@ -152,7 +152,7 @@ const Expr* Binder::cast(Node node) {
   const Column target = type_named(node["typeName"]);
   const Node inner = node["arg"];
   const std::vector<Node> arguments = inner["args"].items();
-  // extract() gives a fraction, which can only be had rounded to an integer.
+  // extract() returns a fraction, so it is supported only under a cast to an integer.
   if (is_number(target.type) && inner["funcname"] &&
       inner["funcname"].texts().back() == "extract" && arguments.size() == 2 &&
       arguments[0].text() == "epoch") {

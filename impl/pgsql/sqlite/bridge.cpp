@@ -1,7 +1,6 @@
 #include "impl/pgsql/sqlite/bridge.hpp"
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <utility>
 #include <vector>

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <optional>
 #include <vector>
 
 #include <fmt/core.h>
@@ -77,7 +76,7 @@ class SqliteFile::Connection {
     try {
       Text& text = prepare(sql);
       Result result;
-      for (std::size_t index = 0; index < text.script.size(); ++index) {
+      for (std::size_t index = 0; index < text.parsed.size(); ++index) {
         result = run_statement(text, index, parameters);
       }
       if (!in_block_) end("COMMIT");
@@ -94,7 +93,7 @@ class SqliteFile::Connection {
   bool only_reads(const Sql& sql, std::span<const Value> parameters) {
     try {
       Text& text = prepare(sql);
-      return text.script.size() == 1 && text.script.command(0) == Command::query &&
+      return text.parsed.size() == 1 && text.parsed.command(0) == Command::query &&
              plan(text, 0, parameters).only_reads;
     } catch (const SqlError&) {
       return false;
@@ -110,10 +109,10 @@ class SqliteFile::Connection {
   };
 
   struct Text {
-    ParsedSql script;
+    ParsedSql parsed;
     std::map<std::pair<std::size_t, std::vector<Type>>, Plan> plans;
 
-    explicit Text(std::string_view text) : script(text) {}
+    explicit Text(std::string_view text) : parsed(text) {}
   };
 
   // The switch upgrades a read lock, so SQLite fails it at once if another process is writing.
@@ -221,7 +220,7 @@ class SqliteFile::Connection {
     std::ranges::transform(parameters, key.second.begin(), type_of);
     if (const auto found = text.plans.find(key); found != text.plans.end()) return found->second;
     learn_schema();
-    const Statement statement = text.script.bind(index, catalog_, key.second);
+    const Statement statement = text.parsed.bind(index, catalog_, key.second);
     if (!statement.writing_with.empty()) {
       throw UnsupportedSql("on SQLite, a write inside WITH", statement.writing_with[0]->offset);
     }
@@ -235,14 +234,14 @@ class SqliteFile::Connection {
   }
 
   Result run_statement(Text& text, std::size_t index, std::span<const Value> parameters) {
-    const Command command = text.script.command(index);
+    const Command command = text.parsed.command(index);
     if (command == Command::commit || command == Command::rollback) {
       in_block_ = false;
       end(std::exchange(failed_, false) || command == Command::rollback ? "ROLLBACK" : "COMMIT");
       return {};
     }
     if (failed_ && command != Command::rollback_to) throw transaction_aborted();
-    if (command == Command::begin || command == Command::define || text.script.size() > 1) begin();
+    if (command == Command::begin || command == Command::define || text.parsed.size() > 1) begin();
     statement_began_ = clock_();
     if (command == Command::query) {
       const Plan* planned = &plan(text, index, parameters);
@@ -251,8 +250,8 @@ class SqliteFile::Connection {
       if (planned->writes) result.affected = sqlite3_changes64(handle());
       return result;
     }
-    const Statement statement = text.script.bind(index, catalog_, {});
-    if (statement.catalog) define(*statement.catalog, text.script, index);
+    const Statement statement = text.parsed.bind(index, catalog_, {});
+    if (statement.catalog) define(*statement.catalog, text.parsed, index);
     if (command == Command::savepoint) script("SAVEPOINT " + identifier(statement.name));
     if (command == Command::release) script("RELEASE " + identifier(statement.name));
     if (command == Command::rollback_to) {

@@ -4,7 +4,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "impl/ports/redis_command.hpp"
 
@@ -25,7 +24,6 @@ class Store {
   void put_back(const std::string& key, std::optional<Entry> entry);
   void clear() { entries_.clear(); }
 
-  // When the next key expires.
   std::optional<impl::Instant> next_expiry(impl::Instant now) const;
   std::uint64_t state_hash(impl::Instant now) const;
 

@@ -1,6 +1,5 @@
 #include "sim/linked/sql/backend.hpp"
 
-#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -58,7 +57,7 @@ std::optional<impl::Result> Backend::execute(const impl::Sql& sql,
   index_ = 0;
   try {
     prepared_ = server_.plans.prepare(sql);
-    if (prepared_->script().size() > 0) start_statement();
+    if (prepared_->parsed_sql().size() > 0) start_statement();
   } catch (...) {
     return fail(std::current_exception());
   }
@@ -71,7 +70,7 @@ std::optional<impl::Result> Backend::resume() {
   }
   std::erase(database_.woken, &session_);
   database_.accesses.used_waits();
-  // It goes on with what it held or was waiting for.
+  // The resumed statement may use any resource that it held or waited for, so report them all.
   database_.accesses.released(session_);
   std::exchange(session_.suspended, nullptr).resume();
   return proceed();
@@ -80,9 +79,9 @@ std::optional<impl::Result> Backend::resume() {
 // Sees how the running statement stands, and runs those after it.
 std::optional<impl::Result> Backend::proceed() {
   try {
-    while (task_.ready() && index_ < prepared_->script().size()) {
+    while (task_.ready() && index_ < prepared_->parsed_sql().size()) {
       finish_statement();
-      if (++index_ < prepared_->script().size()) start_statement();
+      if (++index_ < prepared_->parsed_sql().size()) start_statement();
     }
   } catch (...) {
     halting_error = std::current_exception();
@@ -99,7 +98,7 @@ std::optional<impl::Result> Backend::proceed() {
 
 void Backend::start_statement() {
   using pgsql::Command;
-  const Command command = prepared_->script().command(index_);
+  const Command command = prepared_->parsed_sql().command(index_);
   if (session_.block == Session::Block::none) begin_transaction(database_, session_);
   if (session_.block == Session::Block::failed && command != Command::commit &&
       command != Command::rollback && command != Command::rollback_to) {
@@ -115,26 +114,27 @@ void Backend::start_statement() {
     session_.statement_deadline = database_.now + session_.settings.statement_timeout;
   }
   session_.trail.add(index_);
-  plan_ = prepared_->plan(server_.workshop, server_.edition, index_, session_.parameters);
+  plan_ = prepared_->plan(server_.context, server_.edition, index_, session_.parameters);
   const pgsql::Statement& statement = plan_->statement;
   if (statement.mentions_days) server_.days_mentioned = true;
   for (const std::string& notice : statement.notices) database_.notify(session_, "NOTICE", notice);
   if (index_ > 0) result_ = {};
-  if (!reads) return run_control(database_, session_, statement, prepared_->script().size() == 1);
+  if (!reads)
+    return run_control(database_, session_, statement, prepared_->parsed_sql().size() == 1);
   task_ = run_plan();
   task_.advance();
 }
 
 Task<Done> Backend::run_plan() {
   checks_.clear();
-  Execution execution(server_.workshop, session_, *plan_, session_.parameters, checks_);
+  Execution execution(server_.context, session_, *plan_, session_.parameters, checks_);
   if (plan_->statement.query) {
     co_await execution.run(result_);
   } else if (plan_->statement.catalog) {
     ++server_.edition;
     execution.change_schema();
   }
-  if (!checks_.empty()) co_await ForeignKeys::enforce(server_.workshop, session_, checks_);
+  if (!checks_.empty()) co_await ForeignKeys::enforce(server_.context, session_, checks_);
   co_return Done{};
 }
 
@@ -174,9 +174,9 @@ impl::Result Backend::fail(const std::exception_ptr& error) {
   } catch (const pgsql::SqlError& known) {
     return fail(known);
   } catch (const impl::UnsupportedSql& refusal) {
-    const bool parsed = prepared_ && index_ < prepared_->script().size();
+    const bool parsed = prepared_ && index_ < prepared_->parsed_sql().size();
     const std::size_t offset =
-        refusal.offset() == 0 && parsed ? prepared_->script().offset(index_) : refusal.offset();
+        refusal.offset() == 0 && parsed ? prepared_->parsed_sql().offset(index_) : refusal.offset();
     fail(pgsql::SqlError("0A000", refusal.what()));
     throw pgsql::located(refusal, offset);
   } catch (...) {

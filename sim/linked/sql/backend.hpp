@@ -13,13 +13,12 @@
 
 namespace lastseat::sim::sql {
 
-// What an engine's backends share.
 struct Server {
   Database database;
   SqliteHost sqlite;
   ForeignKeys foreign_keys;
   PlanCache plans;
-  Workshop workshop{database, sqlite, foreign_keys};
+  ExecutorContext context{database, sqlite, foreign_keys};
   std::uint64_t edition = 0;  // Of the schema. It never repeats.
   bool days_mentioned = false;
 };

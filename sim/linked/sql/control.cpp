@@ -41,7 +41,7 @@ void run_control(Database& database, Session& session, const pgsql::Statement& s
   switch (statement.command) {
     case Command::begin:
       if (in_block) warn("there is already a transaction in progress");
-      // An error here still ends the transaction that BEGIN was about to make lasting.
+      // This comes first so that an error in it ends the transaction instead of failing the block.
       set_isolation(session, statement.repeatable_read);
       session.block = Session::Block::open;
       return;

@@ -128,6 +128,6 @@ void Engine::listen(ClientListener* listener) {
   state_->server.database.client_listener = listener;
 }
 
-void Engine::limit_work(std::uint64_t rows) { state_->server.workshop.budget = rows; }
+void Engine::limit_work(std::uint64_t rows) { state_->server.context.budget = rows; }
 
 }  // namespace lastseat::sim::sql

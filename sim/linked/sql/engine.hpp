@@ -31,8 +31,8 @@ class Engine {
   impl::Instant time() const;
 
   SessionId connect(const SessionSettings& settings = {});
-  // In key order, a writer waits for those who share its row by their ranks, and not by when they
-  // came. Sessions with distinct ranks then commute as they take or free a shared lock.
+  // With RowOrder::key, a writer waits for a row's sharers in order of rank, not of arrival.
+  // Sessions with distinct ranks then commute as they take or free a shared lock.
   void set_rank(SessionId session, std::uint64_t rank);
   // Abandons the session's waiting statement, if any, and rolls back its transaction.
   void disconnect(SessionId session);
@@ -63,9 +63,8 @@ class Engine {
   // Whether the open transaction has locked or written any row.
   bool holds_row_locks(SessionId session) const;
 
-  // The same for any two states that no later call can tell apart by their histories alone:
-  // it ignores transaction ids, dead row versions and session ids. `session_names` gives, by id,
-  // what to call each open session instead.
+  // Equal for states that differ only in transaction ids, dead row versions and session ids, which
+  // no later call can observe. `session_names` gives each open session a stable name, by id.
   std::uint64_t state_hash(std::span<const std::uint64_t> session_names) const;
 
   void listen(RowListener* listener);

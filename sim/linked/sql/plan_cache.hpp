@@ -14,15 +14,15 @@ namespace lastseat::sim::sql {
 // A text, parsed once, with each statement's plans for the parameter types seen so far.
 class Prepared {
  public:
-  explicit Prepared(std::string_view text) : script_(text), plans_(script_.size()) {}
+  explicit Prepared(std::string_view text) : parsed_sql_(text), plans_(parsed_sql_.size()) {}
 
-  const pgsql::ParsedSql& script() const { return script_; }
+  const pgsql::ParsedSql& parsed_sql() const { return parsed_sql_; }
   // Plans made for another `edition` of the schema are dropped.
-  const std::shared_ptr<const Plan>& plan(Workshop& workshop, std::uint64_t edition,
+  const std::shared_ptr<const Plan>& plan(ExecutorContext& context, std::uint64_t edition,
                                           std::size_t index, std::span<const Value> parameters);
 
  private:
-  pgsql::ParsedSql script_;
+  pgsql::ParsedSql parsed_sql_;
   std::vector<std::vector<std::shared_ptr<const Plan>>> plans_;
   std::uint64_t edition_ = 0;
 };

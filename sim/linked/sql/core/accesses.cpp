@@ -15,8 +15,8 @@ enum class Resource : std::uint8_t {
   schema
 };
 
-// A range of rows is several resources. A scan reads them all and a commit writes its row's one,
-// so that two commits of different rows seldom conflict.
+// A range of rows is split into stripes. A scan reads them all and a commit writes only its row's,
+// so that commits of different rows seldom conflict.
 constexpr std::uint64_t stripes = 8;
 
 std::uint64_t stripe_of(const Version& version) {

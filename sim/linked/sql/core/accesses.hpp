@@ -9,8 +9,8 @@
 
 namespace lastseat::sim::sql {
 
-// Names what each call reads and writes, for the AccessListener. What a snapshot sees changes only
-// at a commit, so scans commute with uncommitted writes. Locks and unique keys change at once,
+// Reports each call's reads and writes, for partial-order reduction. What a snapshot sees changes
+// only at a commit, so scans commute with uncommitted writes. Locks and unique keys change at once,
 // and again when their transaction ends.
 class Accesses {
  public:

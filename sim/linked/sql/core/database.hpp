@@ -6,7 +6,6 @@
 #include <memory>
 #include <set>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "impl/pgsql/catalog.hpp"
@@ -16,7 +15,6 @@
 
 namespace lastseat::sim::sql {
 
-// All that sessions share.
 struct Database {
   bool heap_order = false;
   impl::Instant now;
@@ -37,13 +35,13 @@ struct Database {
   std::uint64_t commits = 0;
   std::uint64_t ranks = 0;
   std::multiset<std::uint64_t> pinned_snapshots;
-  std::deque<Version*> graveyard;  // In order of death.
+  std::deque<Version*> dead_versions;  // In order of death.
 
   Accesses accesses;
   RowListener* row_listener = nullptr;
   ClientListener* client_listener = nullptr;
 
-  // A real clock has always moved on since the statement began.
+  // In heap order each read advances the clock, as a real clock would have moved on.
   impl::Instant read_clock() { return heap_order ? now += impl::Duration(1) : now; }
   void notify(const Session& session, std::string_view severity, std::string_view message) const {
     if (client_listener) client_listener->notice(session.id, severity, message);

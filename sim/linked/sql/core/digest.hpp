@@ -8,7 +8,6 @@
 
 namespace lastseat::sim::sql {
 
-// Folds numbers and values, in order, into 64 bits.
 class Digest {
  public:
   template <typename... Parts>

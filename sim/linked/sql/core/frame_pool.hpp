@@ -22,7 +22,7 @@ class FramePool {
     first = new (frame) Spare{first};
   }
 
-  // Each engine does this as it ends: a destructor of the pool's own might run too soon.
+  // Each engine calls this when destroyed, since a thread_local destructor might run too early.
   static void empty() {
     for (Spare*& first : spares) {
       while (first) ::operator delete(std::exchange(first, first->next));

@@ -7,7 +7,6 @@
 
 #include "impl/ports/sql.hpp"
 
-// What the engine and its clients both know of.
 namespace lastseat::sim::sql {
 
 // Small and dense, from 0. A closed session's id may be given out again.

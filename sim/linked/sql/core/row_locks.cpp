@@ -12,7 +12,7 @@
 namespace lastseat::sim::sql {
 namespace {
 
-// Where a statement stopped, for its trail.
+// Where a statement stopped, for Session::trail.
 enum class Stop : std::uint8_t { lockers = 1, successor, latest, duplicate };
 
 LockResult fate_of(const Version& version) {
@@ -102,7 +102,7 @@ Task<LockResult> RowLocks::lock(Version& version, pgsql::RowLock wanted, bool fo
 
 Task<LockResult> RowLocks::lock_contested(Version& version, pgsql::RowLock wanted, bool follow) {
   const auto own = [&](const Locker& locker) { return is_own(locker); };
-  // One who already holds a lock must not queue behind those who wait for it.
+  // A session that holds a lock on the row skips the queue, whose waiters are waiting for it.
   const bool takes_turn = std::ranges::none_of(version.lockers, own);
   for (;;) {
     const LockResult found = inspect(version, wanted.mode);
@@ -113,7 +113,7 @@ Task<LockResult> RowLocks::lock_contested(Version& version, pgsql::RowLock wante
       if (is_own(locker) && locker.mode >= wanted.mode) co_return conclude(LockResult::taken);
     }
     const bool sleeps = must_sleep(version, wanted.mode);
-    // One who updates the row during the wait is met on the next round, not followed now.
+    // An update made during the wait is handled by the next pass of the loop.
     Version* const successor = version.successor;
     const std::uint64_t changes = version.locker_changes;
     if (sleeps && found != LockResult::maybe_in_use) co_return conclude(found);
@@ -132,7 +132,7 @@ Task<LockResult> RowLocks::lock_contested(Version& version, pgsql::RowLock wante
   co_return conclude(record(version, wanted.mode, false));
 }
 
-// Takes the row's turn, then waits for the lockers that were there before it did.
+// Takes the row's tuple lock, then waits for the lockers that were already there.
 Task<bool> RowLocks::wait_for_lockers(Version& version, pgsql::RowLock wanted, bool takes_turn) {
   const LockQueue::Claim claim{session_.xid(), wanted.mode};
   database_.accesses.locked(session_, version);
@@ -189,7 +189,7 @@ Task<LockResult> RowLocks::lock_latest(Version*& version, pgsql::RowLock wanted,
   while (outcome == LockResult::updated) {
     if (version->died == never) throw impl::UnsupportedSql("this race between three row locks", 0);
     version = version->successor;
-    // Later versions are awaited without taking a turn, so a queue does not survive an update.
+    // Later versions are awaited without the tuple lock, so the queue's order ends at an update.
     for (;;) {
       database_.accesses.locked(session_, *version);
       session_.trail.add(Stop::latest, version->values);

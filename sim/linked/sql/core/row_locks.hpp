@@ -15,7 +15,7 @@ enum class LockResult : std::uint8_t {
   own_change,    // This very command has already updated or deleted it.
   updated,       // By a transaction that has committed.
   deleted,       // Likewise.
-  maybe_in_use,  // Only a first verdict: some locker is still running.
+  maybe_in_use,  // Provisional: some locker is still running.
 };
 
 // One command's dealings with row locks, by the rules of PostgreSQL's heap (README.tuplock).

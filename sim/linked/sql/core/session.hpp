@@ -93,7 +93,7 @@ struct Session {
   Version* contested = nullptr;
   std::vector<Locker> seen_lockers;
   std::uint64_t seen_changes = 0;
-  // All that the statement has learned from outside its snapshot, and so where it has got to.
+  // A hash of all that the statement has read outside its snapshot. It stands for the coroutine.
   Digest trail;
 
   Xid xid() { return {this, levels.back().serial}; }

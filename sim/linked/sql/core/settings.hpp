@@ -7,7 +7,6 @@
 
 namespace lastseat::sim::sql {
 
-// What SET can change. A time-out of zero is off.
 struct Settings {
   impl::Duration lock_timeout{};
   impl::Duration statement_timeout{};

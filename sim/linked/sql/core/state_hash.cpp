@@ -37,7 +37,7 @@ class StateHasher {
     return id < names_.size() ? names_[id] : Digest(id).value();
   }
 
-  // All that matters of a subtransaction is which savepoints would undo it, and whether it is open.
+  // A subtransaction is hashed by its state and its savepoint depth, since ids differ between runs.
   std::uint64_t of_xid(Xid xid) const {
     if (xid.session && xid.serial == 0) return Digest(name(*xid.session)).value();
     if (!xid.session || !is_running(xid)) return 0;
@@ -57,7 +57,7 @@ class StateHasher {
   std::uint64_t of_lockers(const std::vector<Locker>& lockers) const {
     Digest digest;
     for (const Locker& locker : lockers) {
-      // One who only shared the row, and has ended, can no longer make a difference to anyone.
+      // A shared lock whose transaction has ended affects nothing, so the hash leaves it out.
       if (is_shared(locker.mode) && !is_running(locker.xid)) continue;
       digest.add(of_xid(locker.xid), locker.mode, locker.writes);
     }
@@ -72,7 +72,7 @@ class StateHasher {
            });
   }
 
-  // How the snapshots that are still in use stand to a version.
+  // Hashes which open snapshots see the version. Sets `needed` if any of them might.
   std::uint64_t of_views(const Version& version, bool& needed) const {
     std::uint64_t views = 0;
     for (const Session* session : observers_) {

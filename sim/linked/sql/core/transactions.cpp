@@ -23,11 +23,11 @@ void undo_last_write(Database& database, Session& session) {
   const auto [version, created] = session.writes.back();
   session.writes.pop_back();
   if (created) {
-    // A waiting statement may still point at it, so it is buried like any dead version.
+    // A waiting statement may still point at it, so it is pruned later like any dead version.
     version->table->remove(*version);
     version->creator = {};
     version->died = ++database.commits;
-    database.graveyard.push_back(version);
+    database.dead_versions.push_back(version);
   } else {
     version->deleter = {};
     version->successor = nullptr;
@@ -67,7 +67,7 @@ std::optional<std::uint64_t> oldest_snapshot(const Session& session) {
   return session.readers.front().snapshot.commits;
 }
 
-// A snapshot that outlives its call may later be asked about any row, so it has read them all.
+// A snapshot kept across calls may later read any row, so it counts as a read of them all.
 void report_kept_snapshot(const Database& database, const Session& session, bool newly_taken) {
   if (!database.accesses.listener) return;
   for (const Reader& reader : session.readers) {
@@ -96,7 +96,7 @@ void commit_transaction(Database& database, Session& session) {
     LASTSEAT_ASSERT((created ? version->born : version->died) == never);
     (created ? version->born : version->died) = database.commits;
     (created ? version->creator : version->deleter) = {};
-    if (!created) database.graveyard.push_back(version);
+    if (!created) database.dead_versions.push_back(version);
     database.accesses.committed(*version);
   }
   session.settings = session.lasting;
@@ -130,7 +130,7 @@ void roll_back_to(Database& database, Session& session, std::size_t level) {
 }
 
 std::uint64_t take_rank(Database& database, Session& session) {
-  // Only PostgreSQL's own order depends on it. Without it, first writes commute.
+  // Only heap order needs real ranks. A shared counter would make all first writes conflict.
   if (!database.heap_order) return session.rank;
   for (const Level& level : session.levels) {
     std::uint64_t& rank = subtransaction({&session, level.serial})->rank;
@@ -171,9 +171,9 @@ void update_horizon(Database& database, Session& session) {
     session.pinned = wanted;
   }
   const std::uint64_t horizon = pinned.empty() ? database.commits : *pinned.begin();
-  while (!database.graveyard.empty() && database.graveyard.front()->died <= horizon) {
-    Version& dead = *database.graveyard.front();
-    database.graveyard.pop_front();
+  while (!database.dead_versions.empty() && database.dead_versions.front()->died <= horizon) {
+    Version& dead = *database.dead_versions.front();
+    database.dead_versions.pop_front();
     LASTSEAT_ASSERT(dead.rolled_back() || dead.born <= dead.died);
     if (!dead.rolled_back()) dead.table->remove(dead);
     dead.table->recycle(dead);

@@ -31,7 +31,7 @@ std::int64_t assumed_rows(const pgsql::Table& table) {
   return 10 * (8168 / width);
 }
 
-// PostgreSQL expects to get halfway through a list.
+// The cost of the conditions in half-operations: PostgreSQL expects to scan half of an IN list.
 std::int64_t half_operations(const pgsql::Exprs& conditions) {
   std::int64_t count = 0;
   for (const Expr* part : conditions) {

@@ -15,8 +15,8 @@ namespace lastseat::sim::sql {
 class ForeignKeys;
 struct Reference;
 
-// What every statement of one engine works with.
-struct Workshop {
+// The state that all statements of one engine share.
+struct ExecutorContext {
   Database& database;
   SqliteHost& sqlite;
   ForeignKeys& foreign_keys;
@@ -38,7 +38,7 @@ class Execution {
   // A foreign key's own queries may have to see what the transaction's snapshot cannot.
   enum class View : std::uint8_t { usual, latest };
 
-  Execution(Workshop& workshop, Session& session, const Plan& plan,
+  Execution(ExecutorContext& context, Session& session, const Plan& plan,
             std::span<const Value> parameters, std::vector<PendingCheck>& checks,
             View view = View::usual);
   ~Execution();
@@ -143,7 +143,7 @@ class Execution {
   // schema.cpp
   void rebuild(TableStore& table, std::shared_ptr<const pgsql::Table> definition);
 
-  Workshop& workshop_;
+  ExecutorContext& context_;
   Database& database_;
   Session& session_;
   const Plan& plan_;

@@ -37,7 +37,7 @@ std::string sql_for(const Reference& reference, Step step) {
   return "UPDATE " + child + " SET " + equations(*reference.child, columns, ", ", first) + where;
 }
 
-const Plan& plan_for(Workshop& workshop, Reference& reference, Step step) {
+const Plan& plan_for(ExecutorContext& context, Reference& reference, Step step) {
   std::shared_ptr<const Plan>& plan = reference.plans.at(static_cast<std::size_t>(step));
   if (plan) return *plan;
   std::vector<pgsql::Type> types;
@@ -46,8 +46,8 @@ const Plan& plan_for(Workshop& workshop, Reference& reference, Step step) {
       types.push_back(reference.parent->columns[column].type);
     }
   }
-  plan = make_plan(workshop.database, workshop.sqlite, pgsql::ParsedSql(sql_for(reference, step)),
-                   0, types);
+  plan = make_plan(context.database, context.sqlite, pgsql::ParsedSql(sql_for(reference, step)), 0,
+                   types);
   return *plan;
 }
 
@@ -60,7 +60,7 @@ bool differ_in(const Version& one, const Version& other, const pgsql::Positions&
 }
 
 // Says whether the step's query found any row.
-Task<bool> take_step(Workshop& workshop, Session& session, std::vector<PendingCheck>& checks,
+Task<bool> take_step(ExecutorContext& context, Session& session, std::vector<PendingCheck>& checks,
                      const PendingCheck& check, Step step) {
   const pgsql::ForeignKey& key = *check.reference->key;
   Cells values;
@@ -70,7 +70,7 @@ Task<bool> take_step(Workshop& workshop, Session& session, std::vector<PendingCh
       values.push_back(version->values[column]);
     }
   }
-  Execution execution(workshop, session, plan_for(workshop, *check.reference, step), values, checks,
+  Execution execution(context, session, plan_for(context, *check.reference, step), values, checks,
                       check.of_parent ? Execution::View::latest : Execution::View::usual);
   impl::Result result;
   co_await execution.run(result);
@@ -78,22 +78,22 @@ Task<bool> take_step(Workshop& workshop, Session& session, std::vector<PendingCh
   co_return result.affected > 0;
 }
 
-Task<Done> protect_children(Workshop& workshop, Session& session, std::vector<PendingCheck>& checks,
-                            const PendingCheck& check) {
+Task<Done> protect_children(ExecutorContext& context, Session& session,
+                            std::vector<PendingCheck>& checks, const PendingCheck& check) {
   using pgsql::in_quotes;
   const Reference& reference = *check.reference;
   const Action action = check.after ? reference.key->on_update : reference.key->on_delete;
   if (action == Action::cascade || action == Action::set_null) {
     const Step cascade = check.after ? Step::move_children : Step::delete_children;
     const Step step = action == Action::cascade ? cascade : Step::clear_children;
-    co_await take_step(workshop, session, checks, check, step);
+    co_await take_step(context, session, checks, check, step);
     co_return Done{};
   }
   if (action == Action::no_action) {
-    const bool replaced = co_await take_step(workshop, session, checks, check, Step::find_parent);
+    const bool replaced = co_await take_step(context, session, checks, check, Step::find_parent);
     if (replaced) co_return Done{};
   }
-  const bool orphaned = co_await take_step(workshop, session, checks, check, Step::find_child);
+  const bool orphaned = co_await take_step(context, session, checks, check, Step::find_child);
   if (!orphaned) co_return Done{};
   throw pgsql::SqlError("23503", "update or delete on table " + in_quotes(reference.parent->name) +
                                      " violates foreign key constraint " +
@@ -135,15 +135,15 @@ void ForeignKeys::note_write(const Session& session, Version* before, Version* a
   }
 }
 
-Task<Done> ForeignKeys::enforce(Workshop& workshop, Session& session,
+Task<Done> ForeignKeys::enforce(ExecutorContext& context, Session& session,
                                 std::vector<PendingCheck>& checks) {
   std::size_t next = 0;
   while (next < checks.size()) {
     const PendingCheck check = checks[next++];
     if (check.of_parent) {
-      co_await protect_children(workshop, session, checks, check);
+      co_await protect_children(context, session, checks, check);
     } else if (!check.after->superseded()) {
-      const bool found = co_await take_step(workshop, session, checks, check, Step::find_parent);
+      const bool found = co_await take_step(context, session, checks, check, Step::find_parent);
       if (found) continue;
       throw pgsql::SqlError("23503", "insert or update on table " +
                                          pgsql::in_quotes(check.reference->child->name) +

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <memory>
 #include <vector>
 
@@ -37,7 +36,7 @@ class ForeignKeys {
                   std::vector<PendingCheck>& checks);
 
   // Runs the checks, and those that their cascades add.
-  static Task<Done> enforce(Workshop& workshop, Session& session,
+  static Task<Done> enforce(ExecutorContext& context, Session& session,
                             std::vector<PendingCheck>& checks);
 
  private:

@@ -114,7 +114,7 @@ void Execution::run_loops(const Query& query, std::span<const JoinLoop> loops, V
 Stream Execution::joined_matches(const Query& query) {
   const std::vector<pgsql::Type> types(query.from.size(), pgsql::Type::bigint);
   co_await fill_inputs(query);
-  const Cells rowids = workshop_.sqlite.run(*this, plan_.blocks[query.id], types);
+  const Cells rowids = context_.sqlite.run(*this, plan_.blocks[query.id], types);
   for (auto rowid = rowids.begin(); rowid != rowids.end();) {
     for (const pgsql::Source& source : query.from) {
       const auto* number = std::get_if<std::int64_t>(&*rowid++);

@@ -157,7 +157,7 @@ void Execution::check_crossing(const Version& version) const {
 void Execution::announce(Version* before, Version* after) {
   const TableStore& table = *(after ? after : before)->table;
   if (after) database_.accesses.wrote(session_, *after);
-  workshop_.foreign_keys.note_write(session_, before, after, checks_);
+  context_.foreign_keys.note_write(session_, before, after, checks_);
   if (!database_.row_listener) return;
   const auto columns = [&](const Version* version) {
     return version ? std::span(version->values).first(table.column_names.size())

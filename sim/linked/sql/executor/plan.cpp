@@ -15,7 +15,7 @@ namespace {
 using pgsql::Query;
 using pgsql::Source;
 
-// Joins are nested loops. Each next source is the one with the best way in, given those before.
+// Orders a join's nested loops greedily: next is the source with the best access path so far.
 std::vector<JoinLoop> order_loops(const Database& database, const Query& query) {
   std::vector<const Source*> remaining;
   std::vector<std::size_t> unread;
@@ -189,10 +189,10 @@ class Planner {
 }  // namespace
 
 std::shared_ptr<const Plan> make_plan(const Database& database, SqliteHost& host,
-                                      const pgsql::ParsedSql& script, std::size_t index,
+                                      const pgsql::ParsedSql& parsed_sql, std::size_t index,
                                       std::vector<pgsql::Type> parameters) {
   const auto plan = std::make_shared<Plan>();
-  plan->statement = script.bind(index, database.catalog, parameters);
+  plan->statement = parsed_sql.bind(index, database.catalog, parameters);
   plan->parameters = std::move(parameters);
   const pgsql::Statement& statement = plan->statement;
   if (!statement.query) return plan;

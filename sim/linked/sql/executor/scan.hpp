@@ -10,8 +10,8 @@ namespace lastseat::sim::sql {
 
 using Keys = boost::container::small_vector<Value, 2>;
 
-// Walks the versions that a snapshot sees along a path. It rests only on such a version, which
-// cannot be pruned, so it survives a wait.
+// Iterates over the versions on a path that a snapshot sees. It stops only on visible versions,
+// which cannot be pruned, so it stays valid across a wait.
 class Scan {
  public:
   // `keys` are the values of the path's keys, and `choices` those of its IN. The scan works in

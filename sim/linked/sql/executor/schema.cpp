@@ -18,7 +18,7 @@ void Execution::change_schema() {
   database_.accesses.used_schema(true);
   const pgsql::Catalog before = std::exchange(database_.catalog, *plan_.statement.catalog);
   const pgsql::Catalog& after = database_.catalog;
-  workshop_.foreign_keys.load(after);
+  context_.foreign_keys.load(after);
   database_.sequence_draws.resize(after.sequences.size());
   for (std::size_t id = 0; id < after.sequences.size(); ++id) {
     if (!after.sequences[id]) database_.sequence_draws[id] = 0;
@@ -28,7 +28,7 @@ void Execution::change_schema() {
     std::unique_ptr<TableStore>& table = database_.tables[id];
     if (!after.tables[id]) {
       const auto within = [&](const Version* version) { return version->table == table.get(); };
-      std::erase_if(database_.graveyard, within);
+      std::erase_if(database_.dead_versions, within);
       std::erase_if(session_.writes, [&](const Write& write) { return within(write.version); });
       for (Level& level : session_.levels) level.writes_before = 0;
       table.reset();
@@ -64,7 +64,7 @@ void Execution::rebuild(TableStore& table, std::shared_ptr<const pgsql::Table> d
         if (belongs_in(table, index, version.values)) table.link(version, index);
       }
     } else if (new_reference) {
-      workshop_.foreign_keys.note_write(session_, nullptr, &version, checks_);
+      context_.foreign_keys.note_write(session_, nullptr, &version, checks_);
     }
   }
 }

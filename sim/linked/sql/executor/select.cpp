@@ -13,11 +13,11 @@ pgsql::SqlError serialization_failure(LockResult outcome) {
                        : "could not serialize access due to concurrent update"};
 }
 
-Execution::Execution(Workshop& workshop, Session& session, const Plan& plan,
+Execution::Execution(ExecutorContext& context, Session& session, const Plan& plan,
                      std::span<const Value> parameters, std::vector<PendingCheck>& checks,
                      View view)
-    : workshop_(workshop),
-      database_(workshop.database),
+    : context_(context),
+      database_(context.database),
       session_(session),
       plan_(plan),
       parameters_(parameters),
@@ -36,8 +36,8 @@ Execution::Execution(Workshop& workshop, Session& session, const Plan& plan,
 Execution::~Execution() { session_.readers.pop_back(); }
 
 void Execution::spend() {
-  if (workshop_.budget == 0) throw impl::UnsupportedSql("SQL that handles this many rows", 0);
-  --workshop_.budget;
+  if (context_.budget == 0) throw impl::UnsupportedSql("SQL that handles this many rows", 0);
+  --context_.budget;
 }
 
 Task<Done> Execution::run(impl::Result& result) {
@@ -90,7 +90,7 @@ Stream Execution::select(const Query& query, Cells& row) {
 Stream Execution::combined(const Query& query, Cells& row) {
   const auto width = static_cast<std::ptrdiff_t>(query.types.size());
   co_await fill_inputs(query);
-  Cells cells = workshop_.sqlite.run(*this, plan_.blocks[query.id], query.types);
+  Cells cells = context_.sqlite.run(*this, plan_.blocks[query.id], query.types);
   for (auto cell = cells.begin(); cell != cells.end(); cell += width) {
     row.assign(std::move_iterator(cell), std::move_iterator(cell + width));
     co_yield true;
@@ -196,7 +196,7 @@ Task<bool> Execution::still_matches(const Query& query, std::span<const Current>
     }
     return values;
   };
-  // An IN is a join there, tied to the one row of its subquery that matched before.
+  // PostgreSQL runs IN as a join, so the row must still match the same row of the subquery.
   const Cells tested_now = tested_by_in();
   const auto current = current_;
   for (std::size_t at = 0; at < before.size(); ++at) current_[query.from[at].id] = before[at];

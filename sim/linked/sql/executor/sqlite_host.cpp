@@ -2,7 +2,6 @@
 
 #include <mutex>
 #include <optional>
-#include <stdexcept>
 
 #include <sqlite3.h>
 
@@ -67,7 +66,7 @@ int connect_rows(sqlite3* connection, void* host, int, const char* const*, sqlit
   return sqlite3_declare_vtab(connection, (schema + ")").c_str());
 }
 
-// The path was chosen before SQLite saw the query, so there is only the arguments' to accept.
+// xBestIndex. The access path is already chosen, so this only accepts the call's arguments.
 int accept_arguments(sqlite3_vtab*, sqlite3_index_info* info) {
   for (int at = 0; at < info->nConstraint; ++at) {
     const auto& constraint = info->aConstraint[at];

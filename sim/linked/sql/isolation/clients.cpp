@@ -11,7 +11,6 @@ namespace {
 
 constexpr impl::Duration round_trip{100};
 
-// Whether the last statement of `sql` is one.
 bool is_rollback(std::string_view sql) {
   constexpr std::string_view gaps = "; \t\r\n";
   sql = sql.substr(0, sql.find_last_not_of(gaps) + 1);

@@ -7,7 +7,7 @@
 namespace lastseat::sim::sql::isolation {
 namespace {
 
-// Work that was never done, or never committed, cannot break anything.
+// A pass is vacuous if the steps failed, or committed nothing that the query reads.
 std::string doubt_about_work(const NeverResult& result, const Spec& spec,
                              const std::string& query) {
   for (const auto& [message, sqlstate] : result.errors) {

@@ -40,7 +40,7 @@ struct NeverResult {
   std::vector<std::string> steps;
   std::string transcript;
   std::string rows;
-  // What might make a pass hollow. sim/linked/sql/isolation/doubt.hpp weighs it.
+  // The rest is for doubt.hpp, which decides whether a pass is vacuous.
   std::map<std::string, std::string> errors;  // Each that a step met, with its SQLSTATE.
   std::set<std::string> unfinished_sessions;  // Their work was never committed.
   std::set<std::string> changed_tables;       // By work that was committed.

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "sim/linked/sql/isolation/spec.hpp"
@@ -17,7 +16,6 @@ class Schedules {
   Schedules(const Spec& spec, std::uint64_t most);
 
   bool are_generated() const { return spec_.permutations.empty(); }
-  // Null after the last.
   const Schedule* next();
   // Leaves out the interleavings that agree with the current one up to and including `position`.
   void skip_same_start(std::size_t position);

@@ -24,7 +24,6 @@ class SpecError : public std::runtime_error {
   std::size_t line_;
 };
 
-// What stands between braces.
 struct SqlBlock {
   std::string text;
   std::size_t line = 0;
@@ -64,7 +63,6 @@ struct Spec {
   std::vector<Schedule> permutations;
 };
 
-// Throws SpecError.
 Spec read_spec(std::string_view text);
 
 // A name as a spec must write it: in quotes, unless it needs none.
