@@ -47,7 +47,7 @@ std::optional<Trial> Graph::arrive(Node& from, const Move& move, std::uint64_t s
     is_new = known == nullptr || !options_.merge;
     if (is_new) known = &add_node(from, move, state, *event_queue);
     to = known;
-    if (to->now != from.now && !std::exchange(to->follows_a_rest, true)) ++rests_;
+    if (to->now != from.now && !std::exchange(to->follows_clock_advance, true)) ++rests_;
   }
   follow(from, from.edges.emplace_back(Node::Edge{&move, to, false}));
   std::optional<Trial> next = is_new ? advance(*to, std::nullopt) : std::nullopt;
@@ -91,7 +91,7 @@ void Graph::infer_edges(Node& node) const {
   }
 }
 
-// Any would do. One that raced with nothing before will probably not race now.
+// Any event is correct. One that had few races before probably gives a small persistent set.
 void Graph::choose_first_event(Node& node) {
   const auto cost = [&](const Node::Transition& event) {
     const auto known = costs_.find(event.name);

@@ -18,7 +18,7 @@ class NoOversell final : public Monitor {
   void observe(const Event& event, Hearing& hearing) override {
     const Facts& facts = hearing.facts;
     if (event.kind == Kind::drained) {
-      // A ticket that the organiser asked to refund had the benefit of the doubt until now.
+      // Tickets with a refund request were excused so far. At the end, every valid one counts.
       sold_ = 0;
       for (const Order& order : facts.orders()) sold_ += order.valid_tickets();
     } else if (facts.ticket() != nullptr) {
@@ -28,7 +28,7 @@ class NoOversell final : public Monitor {
       const std::int64_t firm = order.firm_tickets();
       sold_ += firm - std::exchange(sold_by_order_[order.index], firm);
     }
-    if (sold_ > facts.terms().seats) accuse(hearing);
+    if (sold_ > facts.terms().seats) report_violation(hearing);
   }
 
   void reset() override {
@@ -38,7 +38,7 @@ class NoOversell final : public Monitor {
   std::uint64_t state_hash(const Facts& /*facts*/) const override { return 0; }
 
  private:
-  void accuse(Hearing& hearing) const {
+  void report_violation(Hearing& hearing) const {
     std::vector<std::size_t> evidence;
     for (const Order& order : hearing.facts.orders()) {
       // Units are shared, so a hold that ended unsold may be what upset the count.
@@ -53,7 +53,7 @@ class NoOversell final : public Monitor {
                  std::move(evidence));
   }
 
-  // Both follow from the facts.
+  // Both follow from the facts, so the state hash omits them.
   std::vector<std::int64_t> sold_by_order_;
   std::int64_t sold_ = 0;
 };

@@ -10,14 +10,14 @@
 namespace lastseat::properties::monitors {
 namespace {
 
-// A refusal asks the provider to try again, so only one that lasts is wrong.
+// A refused webhook is retried by the provider, so only a lasting refusal is a violation.
 class WebhooksAcknowledged final : public Monitor {
  public:
   Kinds watches(const Terms& /*terms*/) const override {
     return {Kind::webhook_answered, Kind::faults_stopped, Kind::drained, Kind::stuck};
   }
   Kinds ordered(const Terms& /*terms*/) const override { return {Kind::drained}; }
-  // Only a refusal's place matters: before or after a fault, a twin's answer or the end of a phase.
+  // Only a refusal is order-dependent: on faults, on a duplicate's answer and on phase changes.
   std::optional<model::Use> use_of(const Event& event) const override {
     constexpr Kinds bearing = {Kind::webhook_answered, Kind::fault,   Kind::faults_stopped,
                                Kind::last_call,        Kind::drained, Kind::stuck};
@@ -27,23 +27,23 @@ class WebhooksAcknowledged final : public Monitor {
 
   void observe(const Event& event, Hearing& hearing) override {
     if (event.kind == Kind::faults_stopped) {
-      calm_ = true;
+      faults_stopped_ = true;
     } else if (event.kind == Kind::webhook_answered) {
       on_answer(event, hearing);
     } else if (!refused_.empty()) {
       const auto earliest = std::ranges::min_element(
           refused_, {}, [](const auto& each) { return each.second.first_event; });
-      accuse(earliest->second, hearing);
+      report_violation(earliest->second, hearing);
     }
   }
 
   void reset() override {
     refused_.clear();
-    calm_ = false;
+    faults_stopped_ = false;
   }
 
   std::uint64_t state_hash(const Facts& /*facts*/) const override {
-    std::uint64_t sum = calm_ ? 1 : 0;
+    std::uint64_t sum = faults_stopped_ ? 1 : 0;
     for (const auto& [id, each] : refused_) sum += hash_of(id, std::min(each.count, enough));
     return sum;
   }
@@ -52,7 +52,7 @@ class WebhooksAcknowledged final : public Monitor {
   // With gaps that double from two seconds, this many span over four minutes.
   static constexpr std::int64_t enough = 8;
 
-  // Those in a row that no fault explains.
+  // Consecutive refusals of one webhook that no fault explains.
   struct Refusals {
     std::int64_t booking = 0;
     std::size_t first_event = no_event;
@@ -73,10 +73,10 @@ class WebhooksAcknowledged final : public Monitor {
         refused_.try_emplace(id, Refusals{answer.booking, facts.event_index()}).first->second;
     refusals.last_event = facts.event_index();
     refusals.status = answer.status;
-    if (++refusals.count >= enough && calm_) accuse(refusals, hearing);
+    if (++refusals.count >= enough && faults_stopped_) report_violation(refusals, hearing);
   }
 
-  static void accuse(const Refusals& refusals, Hearing& hearing) {
+  static void report_violation(const Refusals& refusals, Hearing& hearing) {
     hearing.fail(
         fmt::format("a webhook about {} was never acknowledged: it got {}, with no fault to "
                     "explain that",
@@ -86,7 +86,7 @@ class WebhooksAcknowledged final : public Monitor {
   }
 
   boost::unordered_flat_map<std::uint64_t, Refusals> refused_;  // By the event's id.
-  bool calm_ = false;
+  bool faults_stopped_ = false;
 };
 
 }  // namespace

@@ -9,11 +9,13 @@
 
 namespace lastseat::sim {
 
-// Answers from a hash of the seed and the question's name, so no answer depends on what other tasks
-// were asked. Each seed also turns whole topics off, down or up, and may give a topic a favourite
-// answer: swarm testing, after Groce and others (ISSTA 2012), who only turn features off.
-// Some seeds run each task at a pace of its own, and drop it to the slowest at a random point: PCT,
-// after Burckhardt and others (ASPLOS 2010), with latencies for priorities.
+// Answers from a hash of the seed and the question's name, so no answer depends on other tasks.
+//
+// Swarm testing (Groce et al., ISSTA 2012) omits a random set of features from each test. Here a
+// seed turns topics off, but also scales their odds, and may give a topic a favourite answer.
+//
+// Some seeds use priority scheduling, after PCT (Burckhardt et al., ASPLOS 2010). Here a priority
+// is a latency, and any message may demote its task, so PCT's probability bound does not apply.
 class RandomChooser final : public Chooser {
  public:
   using Faults = std::bitset<traces::fault_names.size()>;
@@ -27,16 +29,16 @@ class RandomChooser final : public Chooser {
   std::uint32_t draw(const Question& question, std::uint32_t odds) const;
 
  private:
-  std::uint32_t pace_of(const Question& question);
-  std::uint64_t lot_of(std::uint64_t topic) const;
+  std::uint32_t latency_by_priority(const Question& question);
+  std::uint64_t swarm_hash(std::uint64_t topic) const;
   std::uint32_t odds_of(const Question& question) const;
 
   std::uint64_t answers_;
   std::uint64_t swarm_;
   bool by_priority_;
-  bool unruly_webhooks_ = false;
+  bool all_webhook_faults_ = false;
   boost::unordered_flat_set<std::uint64_t> demoted_;
-  std::uint64_t first_lot_off_ = 0;  // A kind of fault is on if its lot is lower.
+  std::uint64_t fault_threshold_ = 0;  // A kind of fault is on if its `swarm_hash` is below this.
 };
 
 }  // namespace lastseat::sim

@@ -38,7 +38,7 @@ constexpr Topic hesitation_topic(Nature::timing, "hesitation");
 
 // In an exhaustive search, how long a buyer takes to act on the answer to a hold. Without it every
 // step of a rival's request would be tried against every step of the payment.
-constexpr Duration second_thoughts = 1500ms;
+constexpr Duration think_time = 1500ms;
 
 constexpr Duration just_after = 1s;
 
@@ -51,7 +51,7 @@ traces::Role role_of(const Scenario& scenario, std::uint64_t identity) {
   return is_bot ? traces::Role::bot : traces::Role::buyer;
 }
 
-std::uint64_t knowledge_of(const BookingView& booking) {
+std::uint64_t input_hash_of(const BookingView& booking) {
   return traces::hash_of(booking.id, booking.expires_at.time_since_epoch().count());
 }
 
@@ -100,16 +100,16 @@ bool Buyer::sometimes(Name name, const Topic& topic, std::uint32_t odds) {
 
 Duration Buyer::arrival() {
   if (shop_.scenario.buyers.rate != 0) return {};
-  // Somebody is first, and buyers are alike, so a search need not try every one in that part.
+  // Symmetry reduction: buyers are interchangeable, so buyer 1 always arrives first.
   if (stage_.exhaustive() && identity_ == 1) return {};
-  // A waiting room owes nothing to those who ask at once, so a search first sends them one by one.
+  // Concurrent arrivals may be admitted in any order, so fairness is tested with spaced ones.
   if (stage_.exhaustive() && shop_.scenario.sale.room_size != 0 &&
       stage_.choose({name_ / "out of line", arrival_topic, 2, 500}) == 0) {
     return 1ms * identity_;
   }
-  // With the first rush, just after its holds lapse, as it pays, or as its holds lapse.
+  // Arrivals are aimed at the opening, at the first payments and at the first holds' expiry.
   const Duration hold_for = shop_.scenario.sale.hold_for;
-  const Duration paying = stage_.exhaustive() ? second_thoughts : 10ms;
+  const Duration paying = stage_.exhaustive() ? think_time : 10ms;
   const std::array<Duration, 9> moments = {
       0s,           hold_for + just_after, paying, 3ms, 30ms, hold_for, hold_for + just_after + 3ms,
       hold_for / 2, 2 * hold_for + 2s};
@@ -125,7 +125,7 @@ Task<void> Buyer::visit() {
   }
   const Duration wait = arrival();
   if (wait == shop_.scenario.sale.hold_for + just_after) {
-    // Deciding at the last moment lets a search share all that comes before.
+    // Choosing as late as possible lets a search share the states before the choice.
     co_await stage_.sleep(wait - 2 * just_after);
     const bool early = stage_.choose({name_ / "early", arrival_topic, 2, 150}) != 0;
     if (!early) co_await stage_.sleep(2 * just_after);
@@ -163,7 +163,7 @@ Task<void> Buyer::go_shopping() {
 
 Task<void> Buyer::order(std::uint32_t index) {
   const Name name = (name_ / "order")[index];
-  // Those who have queued with a crowd do not waste their turn on a guess.
+  // After a crowded waiting room, buyers read the map instead of guessing a seat.
   const Scenario& scenario = shop_.scenario;
   const bool uses_map =
       scenario.buyers.rate != 0 && scenario.sale.room_size != 0 && !shop_.counted();
@@ -182,7 +182,7 @@ Task<void> Buyer::order(std::uint32_t index) {
     const std::uint32_t units = moves ? std::min(wanted, gap.length) : wanted;
     Response response = co_await hold(attempt, index * most_tries + tries, units, gap.first);
     if (response.status == 201 && response.booking) {
-      if (stage_.exhaustive()) co_await stage_.sleep(second_thoughts);
+      if (stage_.exhaustive()) co_await stage_.sleep(think_time);
       const bool gave_up = co_await decide(attempt, std::move(*response.booking), units);
       moves = false;
       // One buyer's two holds on a seat show whether the service can tell them apart.
@@ -198,12 +198,12 @@ Task<void> Buyer::order(std::uint32_t index) {
     }
     if (response.status != 409) co_return;
     moves = !detours(attempt, try_again_topic, 300);
-    // A loser who goes home pays nothing, so most of them look for another seat on the map.
+    // Most refused buyers look for another seat, so that the run exercises more payments.
     if (moves && !(may_move && sometimes(attempt, other_seat_topic, 800))) co_return;
     if (moves) continue;
     // Whoever was turned away by a lock in Redis may come back just as it lapses.
     const std::optional<Duration> lapse = stage_.until_a_key_expires();
-    const std::array<Duration, 4> waits = {stage_.exhaustive() ? second_thoughts : 200ms,
+    const std::array<Duration, 4> waits = {stage_.exhaustive() ? think_time : 200ms,
                                            lapse.value_or(10s), shop_.scenario.sale.hold_for, 10s};
     co_await stage_.sleep(
         stage_.pick(attempt / "wait", hesitation_topic, waits, lapse ? 2 : 1, 600));
@@ -236,9 +236,9 @@ Task<Response> Buyer::hold(Name name, std::uint32_t serial, std::uint32_t count,
   const Scenario& scenario = shop_.scenario;
   const std::uint32_t places = shop_.counted() ? 1 : scenario.sale.seats - count + 1;
   std::uint64_t place = places > 1 ? stage_.choose({name / "seat", seat_topic, places, 550}) : 0;
-  // A crowd spreads over the house; a handful of buyers fight over the front row.
+  // A large crowd spreads over all seats. A few buyers compete for the first ones.
   if (scenario.buyers.rate != 0) place += name.hash % places;
-  // Buyers who all want one seat make one payment, so many look elsewhere.
+  // If all buyers want one seat only one pays, so some are spread over other seats.
   if (scenario.buyers.rate == 0 && places > 1 && sometimes(name, spread_topic, 700))
     place += std::uint64_t{identity_ - 1 + serial} * count;
   if (seen_free != 0) place = std::min(seen_free, places) - 1;
@@ -258,13 +258,13 @@ Task<Response> Buyer::hold(Name name, std::uint32_t serial, std::uint32_t count,
 }
 
 Task<bool> Buyer::decide(Name name, BookingView booking, std::int64_t units) {
-  co_await meddle_with_hold(shop_, client_, name, booking.id, units);
+  co_await intrude_on_hold(shop_, client_, name, booking.id, units);
   if (stage_.choose({name / "abandon", abandon_topic, 2, 120}) != 0) co_return true;
   bool releases = false;
   enum Cancel : std::uint32_t { never, instead_of_paying, while_paying, forms };
   if (const std::uint32_t cancel = stage_.choose({name / "cancel", cancel_topic, forms, 120})) {
     Request request{.body = impl::ReleaseRequest{booking.id}};
-    open_tab(name / "release", knowledge_of(booking),
+    open_tab(name / "release", input_hash_of(booking),
              client_.insist(name / "release", std::move(request)));
     if (cancel == instead_of_paying) co_return true;
     releases = true;
@@ -286,7 +286,7 @@ Task<void> Buyer::check_out(Name name, BookingView booking) {
     co_await stage_.sleep(human(stage_.pick(name / "fumble", hesitation_topic, fumbles, 1, 400)));
   }
   if (detours(name / "pay", double_click_topic, 150)) {
-    open_tab(name / "pay again", knowledge_of(booking),
+    open_tab(name / "pay again", input_hash_of(booking),
              shop_.pay(client_, name / "pay again", booking.id, impl::good_card));
   }
   if (shop_.scenario.sale.room_size != 0 && sometimes(name, queue_again_topic, 100)) {
@@ -306,7 +306,7 @@ Task<void> Buyer::check_out(Name name, BookingView booking) {
     Request request{.body = impl::ReturnRequest{booking.id}};
     co_await client_.insist(name / "return", std::move(request));
   }
-  co_await meddle_with_sale(shop_, client_, name, booking.id);
+  co_await intrude_on_sale(shop_, client_, name, booking.id);
   if (shop_.scenario.sale.ticket_refunds &&
       stage_.choose({name / "refund", refund_topic, 2, 600}) != 0) {
     co_await ask_for_refund(name / "refund", booking.id);
