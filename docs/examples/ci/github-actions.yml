@@ -22,8 +22,8 @@ jobs:
       first-seed: ${{ steps.seeds.outputs.first }}
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates
-      - uses: actions/checkout@v4
-      - uses: actions/cache@v4
+      - uses: actions/checkout@v7
+      - uses: actions/cache@v6
         with:
           path: /tmp/ccache
           key: ccache-${{ github.sha }}
@@ -34,7 +34,7 @@ jobs:
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           ./dev package
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: package
           path: build/lastseat_*.deb
@@ -49,13 +49,13 @@ jobs:
     runs-on: ubuntu-latest
     container: debian:12
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: package
       - run: apt-get update && apt-get install -y --no-install-recommends ./lastseat_*.deb
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: lastseat run "$SCENARIO" --time 2m --junit lastseat-out/junit.xml
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: failure()
         with:
           name: traces
@@ -71,11 +71,11 @@ jobs:
       matrix:
         shard: [0, 1, 2, 3]
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: package
       - run: apt-get update && apt-get install -y --no-install-recommends ./lastseat_*.deb
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - name: Sweep
         env:
           FIRST_SEED: ${{ needs.build.outputs.first-seed }}
@@ -83,7 +83,7 @@ jobs:
         # A shard alone has no verdict to give: the merge does.
         run: |
           lastseat run "$SCENARIO" --time 1h --first-seed "$FIRST_SEED" --shard "$SHARD" --keep-going || true
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: shard-${{ matrix.shard }}
@@ -95,7 +95,7 @@ jobs:
     runs-on: ubuntu-latest
     container: debian:12
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: results
       - run: apt-get update && apt-get install -y --no-install-recommends ./results/package/lastseat_*.deb
