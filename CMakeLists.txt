@@ -24,12 +24,16 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 find_package(Threads REQUIRED)
-find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json url)
+find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_library(LASTSEAT_PG_QUERY pg_query REQUIRED)
 find_path(LASTSEAT_XXHASH xxhash.h REQUIRED)
+find_path(LASTSEAT_PROTOBUF_C protobuf-c/protobuf-c.h REQUIRED)
+find_path(LASTSEAT_UTFCPP utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
 # A quarter of a sweep's instructions go to glibc's allocator, so optimised programs use mimalloc
 # where it is installed. Sanitizers bring their own, and a library's user chooses theirs.

@@ -1,6 +1,6 @@
 add_library(lastseat_ports STATIC)
 lastseat_sources(lastseat_ports ports)
-target_link_libraries(lastseat_ports PUBLIC Boost::headers Threads::Threads)
+target_link_libraries(lastseat_ports PUBLIC Boost::headers Threads::Threads PRIVATE absl::strings absl::time)
 # Asio recycles coroutine frames only inside an io_context. Elsewhere it pays for an aligned
 # allocation each time.
 target_compile_definitions(lastseat_ports PUBLIC BOOST_ASIO_DISABLE_AWAITABLE_FRAME_RECYCLING)
@@ -14,13 +14,16 @@ add_library(lastseat_pgsql STATIC)
 lastseat_sources(lastseat_pgsql COLD pgsql pgsql/binder pgsql/sqlite)
 target_link_libraries(lastseat_pgsql PUBLIC lastseat_ports
   PRIVATE fmt::fmt Boost::json SQLite::SQLite3 ${LASTSEAT_PG_QUERY})
+target_include_directories(lastseat_pgsql SYSTEM PRIVATE ${LASTSEAT_UTFCPP})
 
 find_package(OpenSSL REQUIRED)
 
 # HTTP and the wire formats, which `lastseat provider` and `lastseat drive` use too.
 add_library(lastseat_wire STATIC)
 lastseat_sources(lastseat_wire COLD http wire)
-target_link_libraries(lastseat_wire PUBLIC lastseat_ports PRIVATE Boost::json fmt::fmt OpenSSL::SSL)
+target_link_libraries(lastseat_wire PUBLIC lastseat_ports
+  PRIVATE Boost::json Boost::url fmt::fmt OpenSSL::SSL)
+target_include_directories(lastseat_wire SYSTEM PRIVATE ${LASTSEAT_UTFCPP})
 # Beast 1.81 asserts, wrongly, that a last chunk never arrives with only four of its five bytes.
 target_compile_definitions(lastseat_wire PRIVATE BOOST_DISABLE_ASSERTS)
 

@@ -59,6 +59,8 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 each failure to a short story that replays exactly.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libboost1.81-dev, libboost-json1.81-dev, libfmt-dev, \
-libpg-query-dev, libsqlite3-dev, libssl-dev, libtomlplusplus-dev")
+set(boost ${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR})
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libabsl-dev, libboost${boost}-dev, libboost-json${boost}-dev, \
+libboost-url${boost}-dev, libfmt-dev, libpg-query-dev, libpugixml-dev, libsqlite3-dev, libssl-dev, \
+libtomlplusplus-dev")
 include(CPack)

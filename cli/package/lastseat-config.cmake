@@ -1,8 +1,10 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
-find_dependency(Boost 1.81 CONFIG COMPONENTS json)
+find_dependency(Boost 1.81 CONFIG COMPONENTS json url)
+find_dependency(absl)
 find_dependency(fmt)
 find_dependency(OpenSSL)
+find_dependency(pugixml)
 find_dependency(SQLite3)
 find_dependency(tomlplusplus)
 

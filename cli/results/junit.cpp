@@ -1,6 +1,9 @@
 #include <algorithm>
+#include <chrono>
+#include <sstream>
 
-#include <fmt/format.h>
+#include <fmt/chrono.h>
+#include <pugixml.hpp>
 
 #include "cli/results/formats.hpp"
 #include "properties/sweep/version.hpp"
@@ -9,33 +12,20 @@
 namespace lastseat::cli {
 namespace {
 
-// XML has no way to write most control characters, so those are spelt out first.
-std::string xml_line(std::string_view text) {
-  std::string escaped;
-  for (const char c : traces::printable(text)) {
-    switch (c) {
-      case '&': escaped += "&amp;"; break;
-      case '<': escaped += "&lt;"; break;
-      case '>': escaped += "&gt;"; break;
-      case '"': escaped += "&quot;"; break;
-      default: escaped += c;
-    }
-  }
-  return escaped;
-}
+const auto started_at = std::chrono::system_clock::now();
 
-std::string xml_lines(std::string_view text) {
-  std::string escaped;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find('\n'), text.size());
-    escaped += xml_line(text.substr(0, end)) + "\n";
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-  return escaped;
+// XML cannot hold most control characters even when escaped, so `printable` spells them out.
+pugi::xml_node add_element(
+    pugi::xml_node parent, const char* name,
+    std::initializer_list<std::pair<const char*, std::string_view>> attributes) {
+  pugi::xml_node element = parent.append_child(name);
+  for (const auto& [key, value] : attributes)
+    element.append_attribute(key) = traces::printable(value).c_str();
+  return element;
 }
 
 struct CaseResult {
-  std::string_view element;  // Empty for a pass.
+  std::string element;  // Empty for a pass.
   std::string message;
   std::string body;
 };
@@ -56,39 +46,54 @@ CaseResult result_of(const properties::Outcome& outcome, const std::string& prop
   }
 }
 
-std::string suite_of(const Report& report) {
-  const std::string scenario = xml_line(report.scenario);
-  std::string cases;
-  std::vector<std::string_view> elements;
-  for (const std::string& property : report.outcome.judged) {
-    const CaseResult result = result_of(report.outcome, property);
-    elements.push_back(result.element);
-    cases += fmt::format(R"(    <testcase classname="{}" name="{}")", scenario, xml_line(property));
-    cases += result.element.empty()
-                 ? "/>\n"
-                 : fmt::format(">\n      <{0} message=\"{1}\">{2}</{0}>\n    </testcase>\n",
-                               result.element, xml_line(result.message), xml_lines(result.body));
+void add_suite(pugi::xml_node root, const Report& report, double seconds) {
+  const std::vector<std::string>& judged = report.outcome.judged;
+  pugi::xml_node suite = add_element(
+      root, "testsuite", {{"name", report.scenario}, {"tests", std::to_string(judged.size())}});
+  const pugi::xml_node list = suite.append_child("properties");
+  add_element(list, "property", {{"name", "version"}, {"value", properties::version()}});
+  add_element(list, "property", {{"name", "revision"}, {"value", properties::revision()}});
+  add_element(list, "property", {{"name", "covered"}, {"value", report.covered}});
+  std::vector<std::string> elements;
+  for (const std::string& property : judged) {
+    const auto [element, message, body] = result_of(report.outcome, property);
+    const std::string time = fmt::format("{:.3f}", seconds / static_cast<double>(judged.size()));
+    const pugi::xml_node test = add_element(
+        suite, "testcase", {{"classname", report.scenario}, {"name", property}, {"time", time}});
+    if (element.empty()) continue;
+    elements.push_back(element);
+    pugi::xml_node result = add_element(test, element.c_str(), {{"message", message}});
+    if (element != "skipped")
+      result.append_attribute("type") = element == "error" ? "inconclusive" : "violated";
+    if (!body.empty()) result.text() = traces::printable_lines(body).c_str();
   }
-  return fmt::format(
-      R"(  <testsuite name="{}" tests="{}" failures="{}" errors="{}" skipped="{}">
-    <properties>
-      <property name="version" value="{}"/>
-      <property name="revision" value="{}"/>
-      <property name="covered" value="{}"/>
-    </properties>
-{}  </testsuite>
-)",
-      scenario, elements.size(), std::ranges::count(elements, "failure"),
-      std::ranges::count(elements, "error"), std::ranges::count(elements, "skipped"),
-      properties::version(), properties::revision(), xml_line(report.covered), cases);
+  suite.append_attribute("failures") = std::ranges::count(elements, "failure");
+  suite.append_attribute("errors") = std::ranges::count(elements, "error");
+  suite.append_attribute("skipped") = std::ranges::count(elements, "skipped");
+  suite.append_attribute("time") = fmt::format("{:.3f}", seconds).c_str();
+  suite.append_attribute("timestamp") =
+      fmt::format("{:%Y-%m-%dT%H:%M:%S}",
+                  fmt::gmtime(std::chrono::system_clock::to_time_t(started_at)))
+          .c_str();
 }
 
 }  // namespace
 
+// All properties are judged in the same runs, so each gets an equal share of the process's time.
 std::string junit_of(std::span<const Report> reports) {
-  std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"lastseat\">\n";
-  for (const Report& report : reports) xml += suite_of(report);
-  return xml + "</testsuites>\n";
+  const std::chrono::duration<double> elapsed = std::chrono::system_clock::now() - started_at;
+  const double seconds = std::max(elapsed.count(), 0.0);
+  pugi::xml_document document;
+  pugi::xml_node declaration = document.append_child(pugi::node_declaration);
+  declaration.append_attribute("version") = "1.0";
+  declaration.append_attribute("encoding") = "UTF-8";
+  const pugi::xml_node root = add_element(
+      document, "testsuites", {{"name", "lastseat"}, {"time", fmt::format("{:.3f}", seconds)}});
+  for (const Report& report : reports)
+    add_suite(root, report, seconds / static_cast<double>(reports.size()));
+  std::ostringstream xml;
+  document.save(xml, "  ");
+  return xml.str();
 }
 
 }  // namespace lastseat::cli

@@ -8,7 +8,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "impl/wire/text.hpp"
+#include "impl/ports/time_text.hpp"
 
 namespace lastseat::impl::live {
 
@@ -58,7 +58,7 @@ NoticeFile::NoticeFile(EventLoop& loop, const std::filesystem::path& path)
 }
 
 Task<void> NoticeFile::send(Ticket ticket, Site /*site*/) {
-  boost::json::object notice{{"time", format_instant(wall_clock())},
+  boost::json::object notice{{"time", format_rfc3339(wall_clock())},
                              {"type", ticket.voided ? "ticket_voided" : "ticket_issued"},
                              {"bookingId", number(ticket.booking)},
                              {"ticketId", number(ticket.id)},
@@ -70,7 +70,7 @@ Task<void> NoticeFile::send(Ticket ticket, Site /*site*/) {
 Task<void> NoticeFile::alert(Alert alert, Site /*site*/) {
   log_line("ALERT: booking " + std::to_string(number(alert.booking)) + ": " +
            std::string(alert.problem.text));
-  return append(boost::json::serialize(boost::json::object{{"time", format_instant(wall_clock())},
+  return append(boost::json::serialize(boost::json::object{{"time", format_rfc3339(wall_clock())},
                                                            {"type", "alert"},
                                                            {"bookingId", number(alert.booking)},
                                                            {"problem", alert.problem.text}}));

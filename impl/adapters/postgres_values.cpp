@@ -7,6 +7,7 @@
 #include <boost/endian/conversion.hpp>
 #include <fmt/core.h>
 
+#include "impl/ports/time_text.hpp"
 #include "impl/wire/text.hpp"
 
 namespace lastseat::impl::live {
@@ -28,7 +29,7 @@ struct ParameterEncoder {
   Encoded operator()(std::monostate) const { return {oid::unknown, ""}; }
   Encoded operator()(bool value) const { return {oid::boolean, value ? "t" : "f"}; }
   Encoded operator()(std::int64_t value) const { return {oid::int8, std::to_string(value)}; }
-  Encoded operator()(Instant value) const { return {oid::timestamptz, format_instant(value)}; }
+  Encoded operator()(Instant value) const { return {oid::timestamptz, format_rfc3339(value)}; }
   Encoded operator()(Duration value) const {
     return {oid::interval, std::to_string(value.count()) + " microseconds"};
   }

@@ -10,11 +10,7 @@
 #include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/use_awaitable.hpp>
-#include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/http/parser.hpp>
-#include <boost/beast/http/read.hpp>
-#include <boost/beast/http/string_body.hpp>
-#include <boost/beast/http/write.hpp>
+#include <boost/asio/write.hpp>
 #include <poll.h>
 
 #include "impl/http/http_fields.hpp"
@@ -30,14 +26,12 @@ using std::chrono::steady_clock;
 
 namespace {
 
-using OutgoingRequest = http::request<http::string_body>;
-
 constexpr std::uint32_t response_header_bytes = 64 * 1024;
 constexpr std::size_t response_body_bytes = std::size_t{16} * 1024 * 1024;
 // Under the five seconds after which Node and Apache hang up, so that we never race with them.
 constexpr Duration longest_idle = std::chrono::seconds(2);
 
-// Its functions throw system_error.
+// One connection, plain or TLS. Its functions throw system_error.
 class Link {
  public:
   explicit Link(EventLoop& loop) : socket_(loop), resolver_(loop) {}
@@ -79,8 +73,33 @@ class Link {
     co_await tls_->async_handshake(asio::ssl::stream_base::client, asio::use_awaitable);
   }
 
-  Task<HttpResponse> exchange(const OutgoingRequest& request) {
-    return tls_ ? exchange_over(*tls_, request) : exchange_over(socket_, request);
+  Task<HttpResponse> exchange(const std::string& request) {
+    if (tls_) {
+      co_await asio::async_write(*tls_, asio::buffer(request), asio::use_awaitable);
+    } else {
+      co_await asio::async_write(socket_, asio::buffer(request), asio::use_awaitable);
+    }
+    boost::beast::flat_buffer input(response_header_bytes);
+    while (true) {
+      http::response_parser<http::string_body> parser;
+      parser.header_limit(response_header_bytes);
+      parser.body_limit(response_body_bytes);
+      error_code error = co_await read_message(*this, input, parser, Until::header);
+      HttpResponse response{static_cast<int>(parser.get().result_int()),
+                            headers_from(parser.get())};
+      if (!error) error = co_await read_message(*this, input, parser, Until::end);
+      if (error) throw system_error(error);
+      if (response.status < 200) continue;
+      if (!parser.keep_alive() || input.size() > 0) close();
+      last_used_ = steady_clock::now();
+      response.body = std::move(parser.get().body());
+      co_return response;
+    }
+  }
+
+  Task<std::size_t> receive(asio::mutable_buffer buffer, error_code& error) {
+    auto token = asio::redirect_error(asio::use_awaitable, error);
+    return tls_ ? tls_->async_read_some(buffer, token) : socket_.async_read_some(buffer, token);
   }
 
  private:
@@ -106,26 +125,6 @@ class Link {
     co_return addresses;
   }
 
-  template <class Stream>
-  Task<HttpResponse> exchange_over(Stream& stream, const OutgoingRequest& request) {
-    co_await http::async_write(stream, request, asio::use_awaitable);
-    boost::beast::flat_buffer input(response_header_bytes);
-    while (true) {
-      http::response_parser<http::string_body> parser;
-      parser.header_limit(response_header_bytes);
-      parser.body_limit(response_body_bytes);
-      co_await http::async_read_header(stream, input, parser, asio::use_awaitable);
-      HttpResponse response{static_cast<int>(parser.get().result_int()),
-                            headers_from(parser.get())};
-      if (!parser.is_done()) co_await http::async_read(stream, input, parser, asio::use_awaitable);
-      if (response.status < 200) continue;
-      if (!parser.keep_alive() || input.size() > 0) close();
-      last_used_ = steady_clock::now();
-      response.body = std::move(parser.get().body());
-      co_return response;
-    }
-  }
-
   tcp::socket socket_;
   tcp::resolver resolver_;
   std::optional<asio::ssl::stream<tcp::socket&>> tls_;
@@ -148,9 +147,9 @@ class HttpClient::Pool {
   const Url& base() const { return base_; }
 
   Task<HttpResponse> send(HttpRequest request, Duration patience) {
-    const OutgoingRequest outgoing = encode(std::move(request));
+    const std::string outgoing = encode(std::move(request));
     const std::shared_ptr<Link> link = borrow();
-    // The timer may have fired already when the answer comes, so its hold on the link must lapse.
+    // The handler may already be queued when the answer comes, and must not abort a reused link.
     const auto under_way = std::make_shared<Link*>(link.get());
     asio::steady_timer timer(loop_, patience);
     timer.async_wait([weak = std::weak_ptr(under_way)](error_code cancelled) {
@@ -171,7 +170,7 @@ class HttpClient::Pool {
   }
 
  private:
-  OutgoingRequest encode(HttpRequest request) const {
+  std::string encode(HttpRequest request) const {
     std::string_view prefix = base_.path;
     if (prefix.ends_with('/') && request.target.starts_with('/')) prefix.remove_suffix(1);
     request.target.insert(0, prefix);
@@ -179,14 +178,14 @@ class HttpClient::Pool {
     std::string host = base_.authority();
     if (base_.port == (tls_ ? 443 : 80)) host.erase(host.rfind(':'));
     refuse_line_breaks(request.target);
-    OutgoingRequest outgoing;
+    http::request<http::string_body> outgoing;
     outgoing.method_string(request.method);
     outgoing.target(request.target);
     outgoing.set(http::field::host, host);
     add_headers(outgoing, request.headers);
     outgoing.body() = std::move(request.body);
     outgoing.prepare_payload();
-    return outgoing;
+    return serialized(outgoing.base(), outgoing.body());
   }
 
   std::shared_ptr<Link> borrow() {

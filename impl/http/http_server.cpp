@@ -10,12 +10,8 @@
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/use_awaitable.hpp>
-#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/asio/write.hpp>
 #include <boost/beast/core/string.hpp>
-#include <boost/beast/http/parser.hpp>
-#include <boost/beast/http/read.hpp>
-#include <boost/beast/http/string_body.hpp>
-#include <boost/beast/http/write.hpp>
 #include <fmt/chrono.h>
 
 #include "impl/http/http_fields.hpp"
@@ -116,15 +112,19 @@ class Session {
     if (idle_) deadline_ = {};
   }
 
+  Task<std::size_t> receive(asio::mutable_buffer buffer, error_code& error) {
+    return socket_.async_read_some(buffer, asio::redirect_error(asio::use_awaitable, error));
+  }
+
  private:
   Task<error_code> read(HttpRequest& request) {
     error_code error;
-    auto token = asio::redirect_error(asio::use_awaitable, error);
     head_only_ = false;
     idle_ = input_.size() == 0;
     if (idle_) {
       deadline_ = steady_clock::now() + limits_.idle;
-      input_.commit(co_await receive(error));
+      const std::size_t size = co_await receive(input_space(), error);
+      input_.commit(size);
       if (error) co_return error;
       idle_ = false;
     }
@@ -133,7 +133,7 @@ class Session {
     http::request_parser<http::string_body> parser;
     parser.header_limit(limits_.header_bytes);
     parser.body_limit(limits_.body_bytes);
-    co_await http::async_read_header(socket_, input_, parser, token);
+    error = co_await read_message(*this, input_, parser, Until::header);
     auto& message = parser.get();
     head_only_ = message.method() == http::verb::head;
     if (error) co_return error;
@@ -147,10 +147,9 @@ class Session {
     if (!parser.is_done()) {
       if (message.version() >= 11 &&
           boost::beast::iequals(message[http::field::expect], "100-continue")) {
-        http::response<http::string_body> go_on(http::status::continue_, 11);
-        co_await http::async_write(socket_, go_on, token);
+        error = co_await send("HTTP/1.1 100 Continue\r\n\r\n");
       }
-      if (!error) co_await http::async_read(socket_, input_, parser, token);
+      if (!error) error = co_await read_message(*this, input_, parser, Until::end);
     }
     request.body = std::move(message.body());
     keep_alive_ = keep_alive_ && stays;
@@ -158,9 +157,15 @@ class Session {
   }
 
   // The input must be empty.
-  Task<std::size_t> receive(error_code& error) {
-    return socket_.async_read_some(input_.prepare(std::min<std::size_t>(4096, input_.max_size())),
-                                   asio::redirect_error(asio::use_awaitable, error));
+  asio::mutable_buffer input_space() {
+    return input_.prepare(std::min<std::size_t>(4096, input_.max_size()));
+  }
+
+  Task<error_code> send(std::string_view bytes) {
+    error_code error;
+    co_await asio::async_write(socket_, asio::buffer(bytes.data(), bytes.size()),
+                               asio::redirect_error(asio::use_awaitable, error));
+    co_return error;
   }
 
   Task<void> write(HttpResponse response) {
@@ -171,11 +176,11 @@ class Session {
     message.set(http::field::connection, keep_alive_ ? "keep-alive" : "close");
     add_headers(message, response.headers);
     message.content_length(response.body.size());
-    if (!head_only_) message.body() = std::move(response.body);
+    const std::string bytes =
+        serialized(message.base(), head_only_ ? std::string_view() : response.body);
 
     deadline_ = steady_clock::now() + limits_.transfer;
-    error_code error;
-    co_await http::async_write(socket_, message, asio::redirect_error(asio::use_awaitable, error));
+    const error_code error = co_await send(bytes);
     if (error) keep_alive_ = false;
   }
 
@@ -187,7 +192,7 @@ class Session {
     socket_.shutdown(tcp::socket::shutdown_send, error);  // NOLINT(bugprone-unused-return-value)
     input_.clear();
     deadline_ = steady_clock::now() + 2s;
-    while (!error && steady_clock::now() < deadline_) co_await receive(error);
+    while (!error && steady_clock::now() < deadline_) co_await receive(input_space(), error);
   }
 
   tcp::socket socket_;

@@ -1,48 +1,30 @@
 #include "impl/http/url.hpp"
 
 #include <algorithm>
-#include <cctype>
-#include <charconv>
 #include <stdexcept>
 
 #include <boost/asio/ip/address.hpp>
+#include <boost/url/encode.hpp>
+#include <boost/url/parse.hpp>
+#include <boost/url/rfc/pchars.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
 
 namespace lastseat::impl::live {
 
+namespace urls = boost::urls;
+
 namespace {
 
-const Url::Scheme& take_scheme(std::string_view& text, std::initializer_list<Url::Scheme> schemes) {
-  std::string expected;
-  for (const Url::Scheme& scheme : schemes) {
-    const std::string prefix = std::string(scheme.name) + "://";
-    if (text.starts_with(prefix)) {
-      text.remove_prefix(prefix.size());
-      return scheme;
-    }
-    expected += (expected.empty() ? "" : " or ") + prefix;
+// People type passwords and form values without escaping them, which Boost.URL would refuse. This
+// escapes what is not `allowed`, and keeps the escapes that are there.
+std::string escape_strays(std::string_view text, const urls::grammar::lut_chars& allowed) {
+  std::string escaped;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool is_escape = text[at] == '%' && at + 2 < text.size() &&
+                           urls::make_pct_string_view(text.substr(at, 3)).has_value();
+    escaped += is_escape ? "%" : urls::encode(text.substr(at, 1), allowed);
   }
-  throw std::invalid_argument("the URL must start with " + expected);
-}
-
-void read_host_and_port(std::string_view text, Url& url) {
-  const std::size_t colon = text.rfind(':');
-  if (colon != std::string_view::npos && !text.ends_with(']')) {
-    const char* const end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data() + colon + 1, end, url.port);
-    if (error != std::errc() || stop != end || url.port == 0) {
-      throw std::invalid_argument("the URL's port must be a number from 1 to 65535");
-    }
-    text = text.substr(0, colon);
-  }
-  const bool bracketed = text.starts_with('[') && text.ends_with(']');
-  url.host = bracketed ? text.substr(1, text.size() - 2) : text;
-  const auto fits = [&](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '.' || letter == '-' || letter == '_' ||
-           (bracketed && letter == ':');
-  };
-  if (url.host.empty() || !std::ranges::all_of(url.host, fits)) {
-    throw std::invalid_argument("the URL has no valid host");
-  }
+  return escaped;
 }
 
 }  // namespace
@@ -51,17 +33,34 @@ Url Url::parse(std::string_view text, std::initializer_list<Scheme> schemes) {
   if (std::ranges::any_of(text, [](unsigned char letter) { return letter <= ' '; })) {
     throw std::invalid_argument("the URL has a space or a control character in it");
   }
-  const Scheme& scheme = take_scheme(text, schemes);
-  Url url{.scheme = std::string(scheme.name), .port = scheme.default_port};
-  std::string_view authority = text.substr(0, text.find('/'));
-  url.path = text.substr(authority.size());
-  if (const std::size_t at = authority.rfind('@'); at != std::string_view::npos) {
-    const std::size_t colon = std::min(authority.find(':'), at);
-    url.user = percent_decode(authority.substr(0, colon));
-    if (colon < at) url.password = percent_decode(authority.substr(colon + 1, at - colon - 1));
-    authority.remove_prefix(at + 1);
+  Url url;
+  std::string expected;
+  for (const auto& [name, port] : schemes) {
+    const std::string prefix = std::string(name) + "://";
+    if (text.starts_with(prefix)) url = {.scheme = std::string(name), .port = port};
+    expected += (expected.empty() ? "" : " or ") + prefix;
   }
-  read_host_and_port(authority, url);
+  if (url.scheme.empty()) throw std::invalid_argument("the URL must start with " + expected);
+  text.remove_prefix(url.scheme.size() + 3);
+  const std::string_view authority = text.substr(0, text.find('/'));
+  url.path = text.substr(authority.size());
+  const std::size_t host_at = authority.rfind('@') + 1;
+  const std::string strict =
+      "x://" +
+      escape_strays(authority.substr(0, std::max<std::size_t>(host_at, 1) - 1),
+                    urls::pchars - '@') +
+      '@' + std::string(authority.substr(host_at));
+  const auto parts = urls::parse_uri(strict);
+  if (!parts || parts->has_query() || parts->has_fragment() || parts->encoded_host().empty())
+    throw std::invalid_argument("the URL has no valid host, or its port is not a number");
+  if (parts->has_port()) {
+    url.port = parts->port_number();
+    if (url.port == 0 || !parts->port().ends_with(std::to_string(url.port)))
+      throw std::invalid_argument("the URL's port must be a number from 1 to 65535");
+  }
+  url.user = parts->user();
+  url.password = parts->password();
+  url.host = std::string_view(parts->encoded_host_address());
   return url;
 }
 
@@ -89,29 +88,23 @@ std::string Url::authority() const {
 std::string Url::text() const { return scheme + "://" + authority() + path; }
 
 std::string percent_encode(std::string_view text) {
-  constexpr std::string_view digits = "0123456789ABCDEF";
-  std::string encoded;
-  for (const unsigned char letter : text) {
-    if (std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.') {
-      encoded += static_cast<char>(letter);
-    } else {
-      encoded += {'%', digits[letter / 16], digits[letter % 16]};
-    }
-  }
-  return encoded;
+  return urls::encode(text, urls::unreserved_chars);
 }
 
 std::string percent_decode(std::string_view text) {
-  std::string decoded;
-  while (!text.empty()) {
-    unsigned char letter = 0;
-    const bool escaped =
-        text.size() >= 3 && text[0] == '%' &&
-        std::from_chars(text.data() + 1, text.data() + 3, letter, 16).ptr == text.data() + 3;
-    decoded += escaped ? static_cast<char>(letter) : text[0];
-    text.remove_prefix(escaped ? 3 : 1);
+  return urls::pct_string_view(escape_strays(text, urls::pchars)).decode();
+}
+
+std::vector<std::pair<std::string, std::string>> parse_form(std::string_view text) {
+  std::string strict(text);
+  std::ranges::replace(strict, '+', ' ');
+  strict = "x:?" + escape_strays(strict, urls::pchars);
+  const urls::url_view url = urls::parse_uri(strict).value();
+  std::vector<std::pair<std::string, std::string>> fields;
+  for (const auto& field : url.encoded_params()) {
+    if (!field.key.empty()) fields.emplace_back(field.key.decode(), field.value.decode());
   }
-  return decoded;
+  return fields;
 }
 
 }  // namespace lastseat::impl::live

@@ -4,6 +4,8 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace lastseat::impl::live {
 
@@ -38,5 +40,7 @@ bool is_loopback_host(const std::string& host);
 std::string percent_encode(std::string_view text);
 // Leaves a stray percent sign as it is.
 std::string percent_decode(std::string_view text);
+// The names and values of a query or a form-encoded body.
+std::vector<std::pair<std::string, std::string>> parse_form(std::string_view text);
 
 }  // namespace lastseat::impl::live

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/core.h>
+#include <utf8.h>
 
 #include "impl/ports/sql.hpp"
 
@@ -58,22 +59,7 @@ std::string version_4_uuid(std::uint64_t high, std::uint64_t low) {
 }
 
 bool is_utf8(std::string_view text) {
-  for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
-    end = next_character(text, at);
-    const unsigned lead = static_cast<unsigned char>(text[at]);
-    const std::size_t length = lead < 0x80   ? 1
-                               : lead < 0xc2 ? 0
-                               : lead < 0xe0 ? 2
-                               : lead < 0xf0 ? 3
-                                             : 4;
-    if (lead == 0 || end - at != length) return false;
-    if (length < 3) continue;
-    const unsigned start = lead << 8 | static_cast<unsigned char>(text[at + 1]);
-    const bool overlong = start < 0xe0a0 || (start >= 0xf080 && start < 0xf090);
-    const bool surrogate = start >= 0xeda0 && start < 0xee00;
-    if (overlong || surrogate || start >= 0xf490) return false;
-  }
-  return true;
+  return text.find('\0') == std::string_view::npos && utf8::is_valid(text);
 }
 
 bool matches_like(std::string_view text, std::string_view pattern) {

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "impl/ports/time_text.hpp"
 #include "impl/wire/secrets.hpp"
 #include "impl/wire/text.hpp"
 
@@ -28,10 +29,11 @@ std::int64_t number_from(std::string_view flag, std::string_view text, std::int6
 }
 
 Duration span_from(std::string_view flag, std::string_view text) {
-  const std::optional<Duration> span = parse_span(text);
-  if (!span || *span == Duration{})
-    refuse("{}: \"{}\" is not a duration such as 500ms, 5s or 2m", flag, text);
-  return *span;
+  try {
+    return parse_span(text);
+  } catch (const std::invalid_argument& malformed) {
+    refuse("{}: \"{}\" {}", flag, text, malformed.what());
+  }
 }
 
 template <class Parse>

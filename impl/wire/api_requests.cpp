@@ -6,6 +6,7 @@
 
 #include <boost/json/serialize.hpp>
 
+#include "impl/ports/time_text.hpp"
 #include "impl/wire/api.hpp"
 #include "impl/wire/charge_limits.hpp"
 #include "impl/wire/json_fields.hpp"
@@ -74,14 +75,17 @@ RequestBody decode_pay(std::int64_t id, std::string_view body) {
   return pay;
 }
 
-Duration term_of(const JsonFields& fields, std::string_view name) {
-  const json::string* text = fields.at(name).if_string();
-  const std::optional<Duration> span = text != nullptr ? parse_span(*text) : std::nullopt;
-  if (!span || *span <= 0s || *span > longest_term) {
-    throw BadMessage("\"" + std::string(name) + R"(" must be a duration such as "90s" or "10m", )" +
-                     "from 1ms to " + format_span(longest_term));
+Duration term_of(const JsonFields& fields, std::string_view name, Duration least = 1ms) {
+  std::string cause;
+  try {
+    const json::string* text = fields.at(name).if_string();
+    const Duration span = text != nullptr ? parse_span(*text) : Duration::max();
+    if (span >= least && span <= longest_term) return span;
+  } catch (const std::invalid_argument& malformed) {
+    cause = std::string(": this one ") + malformed.what();
   }
-  return *span;
+  throw BadMessage("\"" + std::string(name) + R"(" must be a duration such as "90s" or "10m", )" +
+                   "from " + format_span(least) + " to " + format_span(longest_term) + cause);
 }
 
 bool releases_on_decline(const std::string& word) {
@@ -114,7 +118,7 @@ RequestBody decode_event(std::int64_t /*id*/, std::string_view body) {
     } else if (name == "onDecline") {
       event.release_on_decline = releases_on_decline(fields.text(name));
     } else if (name == "mapLag") {
-      event.map_lag = term_of(fields, name);
+      event.map_lag = term_of(fields, name, 0s);
     } else if (name == "roomSize") {
       event.room_size = fields.integer(name, 0, most_units);
     } else if (name == "roomLease") {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <string>
 
+#include "impl/ports/time_text.hpp"
 #include "impl/wire/api.hpp"
 #include "impl/wire/json_fields.hpp"
 #include "impl/wire/names.hpp"
@@ -23,7 +24,7 @@ constexpr WireNames<BookingStatus, 4> booking_statuses{{{
 void add_booking(json::object& body, const BookingView& booking) {
   body["bookingId"] = number(booking.id);
   body["status"] = booking_statuses.name(booking.status);
-  body["expiresAt"] = format_instant(booking.expires_at);
+  body["expiresAt"] = format_rfc3339(booking.expires_at);
   json::array& tickets = body["tickets"].emplace_array();
   for (const Ticket& ticket : booking.tickets) {
     json::object entry{{"ticketId", number(ticket.id)}, {"voided", ticket.voided}};
@@ -40,7 +41,7 @@ void add_payment(json::object& body, const Payment& payment) {
 }
 
 Instant instant_at(const JsonFields& fields, std::string_view name) {
-  const std::optional<Instant> instant = parse_instant(fields.text(name));
+  const std::optional<Instant> instant = parse_rfc3339(fields.text(name));
   if (!instant) {
     throw BadMessage("\"" + std::string(name) + "\" must be a time such as 2030-01-31T20:00:00Z");
   }
@@ -117,7 +118,7 @@ HttpResponse encode_response(const Response& response) {
   if (response.queue) {
     body["place"] = response.queue->place;
     body["admitted"] = response.queue->admitted;
-    body["leaseEndsAt"] = format_instant(response.queue->lease_ends);
+    body["leaseEndsAt"] = format_rfc3339(response.queue->lease_ends);
   }
   if (!response.seats.empty()) {
     json::array& seats = body["seats"].emplace_array();

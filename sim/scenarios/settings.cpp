@@ -33,6 +33,10 @@ std::string advice_on(std::string_view line) {
   if (equals == std::string_view::npos) return "";
   const std::string_view value =
       trimmed(line.substr(0, line.find('#')).substr(std::min(equals + 1, line.find('#'))));
+  if (value == "True" || value == "TRUE")
+    return "; write true, in small letters and without quotes";
+  if (value == "False" || value == "FALSE")
+    return "; write false, in small letters and without quotes";
   const auto letter = [](unsigned char symbol) { return std::isalpha(symbol) != 0; };
   const bool bare = value.find_first_of("\"'[{") == std::string_view::npos &&
                     std::ranges::any_of(value, letter) && value != "true" && value != "false";
@@ -43,6 +47,8 @@ std::string as_written(const toml::node& value) {
   if (value.is_table()) return "a table";
   if (value.is_array()) return "a list";
   if (value.is_string()) return quoted_word(value.as_string()->get());
+  // toml++ would show 49.99 as 49.990000000000002.
+  if (value.is_floating_point()) return fmt::format("{:#}", value.as_floating_point()->get());
   std::ostringstream text;
   text << toml::node_view(value);
   return text.str();
@@ -161,7 +167,9 @@ const ScenarioKey& find_key(std::span<const ScenarioKey> keys, std::string_view 
 
 impl::Setting read_setting(const ScenarioKey& key, const toml::node& value, const Origin& origin) {
   if (const auto setting = allowed_setting(key, value, origin)) return *setting;
-  origin.refuse(fmt::format("{} must be {}, not {}", key.path(), key.allowed(), as_written(value)));
+  const bool is_price = key.path() == "sale.price" && !value.is_integer();
+  origin.refuse(fmt::format("{} must be {}, not {}{}", key.path(), key.allowed(), as_written(value),
+                            is_price ? "; a price is in cents, so 49.99 is written 4999" : ""));
 }
 
 void assign_key(std::span<const ScenarioKey> keys, Scenario& scenario, std::string_view assignment,

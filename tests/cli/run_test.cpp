@@ -16,8 +16,10 @@ TEST_F(RunCommand, ASoundDesignHoldsAndSaysWhatWasCovered) {
   EXPECT_THAT(ran.out, HasSubstr("faults fired"));
   EXPECT_THAT(ran.out, Not(HasSubstr("\033")));
   EXPECT_THAT(read("junit.xml"),
-              HasSubstr(R"(<testcase classname="default" name="no-double-sale"/>)"));
-  EXPECT_THAT(read("junit.xml"), HasSubstr("name=\"fair-queue\">\n      <skipped"));
+              HasSubstr(R"(<testcase classname="default" name="no-double-sale" time=")"));
+  EXPECT_THAT(read("junit.xml"),
+              testing::ContainsRegex("name=\"fair-queue\" time=\"[0-9.]+\">\n +<skipped"));
+  EXPECT_THAT(read("junit.xml"), testing::ContainsRegex("timestamp=\"[0-9-]{10}T[0-9:]{8}\""));
 }
 
 TEST_F(RunCommand, AnotherProcessWithOtherJobsGivesTheSameBytes) {
@@ -33,6 +35,7 @@ TEST_F(RunCommand, AFailureComesWithCommandsThatRepeatIt) {
   EXPECT_EQ(ran.exit_code, 1);
   const auto failure = ran.json().at("failures").at(0);
   EXPECT_EQ(ran.json().at("last_seed"), failure.at("seed"));
+  EXPECT_THAT(read("j.xml"), HasSubstr(R"(type="violated")"));
   EXPECT_THAT(read("j.xml"), HasSubstr("lastseat replay " + text_at(failure, "/trace")));
 
   const Ran again = shell(text_at(failure, "/reproduce") + " --json");
@@ -110,9 +113,9 @@ TEST_F(RunCommand, AFileWithAByteOrderMarkAndCrlfReadsLikeACleanOne) {
 }
 
 TEST_F(RunCommand, AScenariosNameStaysTextInJUnit) {
-  write("a<b>&\".toml", "");
-  lastseat("run 'a<b>&\".toml' --seeds 2 --junit j.xml");
-  EXPECT_THAT(read("j.xml"), HasSubstr("classname=\"a&lt;b&gt;&amp;&quot;\""));
+  write("a<b&\"\xef\xbf\xbf.toml", "");
+  lastseat("run 'a<b&\"\xef\xbf\xbf.toml' --seeds 2 --junit j.xml");
+  EXPECT_THAT(read("j.xml"), HasSubstr("classname=\"a&lt;b&amp;&quot;\\uffff\""));
 }
 
 TEST_F(RunCommand, BadInputIsNamedAndExitsTwo) {

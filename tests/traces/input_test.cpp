@@ -22,8 +22,9 @@ TEST(Input, TextReadsTheSameHoweverItWasSaved) {
   const std::string big = "\0a\0=\0\xe9\xd8\x3c\xdf\x9f\0\n"s;
   EXPECT_EQ(decode_text("\xff\xfe" + little, "f"), text);
   EXPECT_EQ(decode_text("\xfe\xff" + big, "f"), text);
-  EXPECT_EQ(decode_text(little, "f"), text);
-  EXPECT_EQ(decode_text(big, "f"), text);
+  for (const std::string& unmarked : {little, big})
+    EXPECT_THAT(refusal_of([&] { decode_text(unmarked, "f"); }),
+                HasSubstr("without a byte-order mark"));
   EXPECT_EQ(decode_text("a\rb\r", "f"), "a\nb\n");
 }
 

@@ -14,8 +14,9 @@ using namespace std::chrono_literals;
 TEST(Text, NothingThatATerminalWouldObeyIsPrintable) {
   EXPECT_EQ(printable("a\x1b[2J\r\n\x7f"), R"(a\x1b[2J\x0d\n\x7f)");
   EXPECT_EQ(printable("\xc2\x9b"), "\\u009b");
-  std::string reversed;
-  append_character(reversed, 0x202e);
+  const std::string reversed = {'\xe2', '\x80', '\xae'};
+  EXPECT_EQ(printable("\xef\xbf\xbf"), "\\uffff");
+  EXPECT_EQ(valid_utf8("a\xe2\x80"), "a\uFFFD");
   EXPECT_EQ(printable(reversed), "\\u202e");
   EXPECT_EQ(printable("\xff\xc0\x80\xed\xa0\x80"), R"(\xff\xc0\x80\xed\xa0\x80)");
   EXPECT_EQ(printable("caf\u00e9 \U0001F39F"), "caf\u00e9 \U0001F39F");

@@ -5,26 +5,20 @@
 #include <utility>
 #include <vector>
 
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+
 #include "traces/file/layout.hpp"
 #include "traces/names.hpp"
-#include "traces/support/json_text.hpp"
 #include "traces/support/text.hpp"
+#include "traces/support/utf8.hpp"
 #include "traces/trace_file.hpp"
 
 namespace lastseat::traces {
 namespace {
 
-// Appends the members of one object. Those of the outermost get a line each, and so do the records
-// in its lists, which suits diff and grep.
-class ObjectWriter {
- public:
-  ObjectWriter(std::string& json, bool outermost) : json_(json), outermost_(outermost) {}
-
-  void required(std::string_view key, const auto& value) {
-    if (!std::exchange(first_, false)) json_ += ',';
-    json_.append(outermost_ ? "\n\"" : "\"").append(key).append("\":");
-    write(value);
-  }
+struct ObjectWriter {
+  void required(std::string_view key, const auto& value) { object[key] = to_value(value); }
 
   template <class Value>
   void optional(std::string_view key, const Value& value) {
@@ -45,54 +39,55 @@ class ObjectWriter {
     optional(key, project_path(file));
   }
 
- private:
   template <class Value>
-  void write(const Value& value) {
+  static boost::json::value to_value(const Value& value) {
     if constexpr (std::same_as<Value, bool>) {
-      json_ += value ? "true" : "false";
+      return value;
     } else if constexpr (std::integral<Value>) {
       const bool exact = std::cmp_less_equal(value, layout::largest_exact_number) &&
                          std::cmp_greater_equal(value, -layout::largest_exact_number);
-      json_ += exact ? std::to_string(value) : json_string(std::to_string(value));
+      return exact ? boost::json::value(value) : to_value(std::to_string(value));
     } else if constexpr (std::same_as<Value, Time>) {
-      write(value.count());
+      return to_value(value.count());
     } else if constexpr (std::convertible_to<Value, std::string_view>) {
-      json_ += json_string(value);
+      return boost::json::string(valid_utf8(value));
     } else if constexpr (Named<Value>) {
-      write(stored_name(value));
+      return to_value(stored_name(value));
+    } else if constexpr (requires { value.begin(); }) {
+      boost::json::array list;
+      for (const auto& element : value) list.push_back(to_value(element));
+      return list;
     } else {
-      json_ += '{';
-      ObjectWriter inner(json_, false);
+      ObjectWriter inner;
       layout::members(inner, value);
-      json_ += '}';
+      return std::move(inner.object);
     }
   }
 
-  template <class Element>
-  void write(const std::vector<Element>& list) {
-    const char* gap = outermost_ && std::is_class_v<Element> ? "\n" : "";
-    json_ += '[';
-    for (const Element& element : list) {
-      json_.append(&element == list.data() ? "" : ",").append(gap);
-      write(element);
-    }
-    json_.append(gap).append("]");
-  }
-
-  std::string& json_;
-  bool outermost_;
-  bool first_ = true;
+  boost::json::object object;
 };
 
 }  // namespace
 
+// Each member, choice and event gets a line of its own, which suits diff and grep.
 std::string to_json(const Trace& trace) {
-  std::string json = "{";
-  ObjectWriter writer(json, true);
+  ObjectWriter writer;
   writer.required("format", layout::format_name);
   writer.required("schema_version", trace_format_version);
   layout::members(writer, trace);
-  return json + "\n}\n";
+  std::string text = "{";
+  for (const auto& [key, value] : writer.object) {
+    text += (text == "{" ? "\n" : ",\n") + boost::json::serialize(key) + ':';
+    if (key != "choices" && key != "events") {
+      text += boost::json::serialize(value);
+      continue;
+    }
+    text += '[';
+    for (const boost::json::value& record : value.get_array())
+      text += (text.ends_with('[') ? "\n" : ",\n") + boost::json::serialize(record);
+    text += "\n]";
+  }
+  return text + "\n}\n";
 }
 
 void write_trace(const Trace& trace, const std::filesystem::path& path) {

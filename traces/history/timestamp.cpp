@@ -1,89 +1,30 @@
 #include "traces/history/timestamp.hpp"
 
-#include <chrono>
+#include <algorithm>
+#include <charconv>
 #include <cmath>
 
-#include <fmt/format.h>
+#include <absl/time/time.h>
 
 namespace lastseat::traces {
 namespace {
 
-namespace chrono = std::chrono;
-
-class DateScanner {
- public:
-  explicit DateScanner(std::string_view text) : rest_(text) {}
-
-  bool at_digit() const { return !rest_.empty() && rest_[0] >= '0' && rest_[0] <= '9'; }
-  bool finished() const { return sound_ && rest_.empty(); }
-
-  bool skip(std::string_view word) {
-    if (!rest_.starts_with(word)) return false;
-    rest_.remove_prefix(word.size());
-    return true;
+// Abseil parses one format at a time, so the text is first brought to YYYYMMDDThhmmss.
+std::optional<Timestamp> parse_iso(std::string text) {
+  for (const auto& [at, mark] : {std::pair{4U, '-'}, {6U, '-'}, {11U, ':'}, {13U, ':'}}) {
+    if (at < text.size() && text[at] == mark) text.erase(at, 1);
   }
-
-  int number(int digits, int most) {
-    int value = 0;
-    for (; digits > 0 && at_digit(); --digits) value = value * 10 + digit();
-    sound_ = sound_ && digits == 0 && value <= most;
-    return value;
-  }
-
-  long double digits() {
-    long double value = 0;
-    while (at_digit()) value = value * 10 + digit();
-    return value;
-  }
-
-  // Digits beyond the sixth are dropped.
-  Time fraction_of_second() {
-    Time fraction{};
-    if (!skip(".") && !skip(",")) return fraction;
-    sound_ = sound_ && at_digit();
-    for (Time worth(100'000); at_digit(); worth /= 10) fraction += worth * digit();
-    return fraction;
-  }
-
-  // Hours, and minutes if there are any.
-  Time hours_and_minutes() {
-    const chrono::hours hours(number(2, 23));
-    return hours + chrono::minutes(skip(":") || at_digit() ? number(2, 59) : 0);
-  }
-
- private:
-  int digit() {
-    const int value = rest_[0] - '0';
-    rest_.remove_prefix(1);
-    return value;
-  }
-
-  std::string_view rest_;
-  bool sound_ = true;
-};
-
-std::optional<Timestamp> parse_iso(std::string_view text) {
-  DateScanner scan(text);
-  const chrono::year year(scan.number(4, 9999));
-  scan.skip("-");
-  const int month = scan.number(2, 12);
-  scan.skip("-");
-  const chrono::year_month_day date = year / month / scan.number(2, 31);
-  if (!date.ok() || !(scan.skip("T") || scan.skip("t") || scan.skip(" "))) return std::nullopt;
-  Timestamp stamp{chrono::sys_days(date).time_since_epoch() + scan.hours_and_minutes()};
-  if (scan.skip(":") || scan.at_digit()) {
-    stamp.since_epoch += chrono::seconds(scan.number(2, 60));
-    stamp.since_epoch += scan.fraction_of_second();
-  }
-  scan.skip(" ");
-  if (scan.skip("+")) {
-    stamp.since_epoch -= scan.hours_and_minutes();
-  } else if (scan.skip("-")) {
-    stamp.since_epoch += scan.hours_and_minutes();
-  } else {
-    stamp.zoned = scan.skip("Z") || scan.skip("z") || scan.skip("UTC");
-  }
-  return scan.finished() ? std::optional(stamp) : std::nullopt;
+  std::ranges::replace(text, ',', '.');
+  if (text.ends_with("UTC")) text.replace(text.size() - 3, 3, "Z");
+  const std::size_t end = std::min(text.find_first_not_of("0123456789", 9), text.size());
+  const bool no_seconds = (end == 11 || end == 13) && text[end] != '.';
+  if (text.find_first_of("Tt ") != 8 || (end != 15 && !no_seconds)) return std::nullopt;
+  text.insert(end, 15 - end, '0')[8] = 'T';
+  const bool zoned = text.find_first_of("+-Zz", 15) != std::string::npos;
+  absl::Time time;
+  if (!absl::ParseTime(zoned ? "%E4Y%m%dT%H%M%E*S %Ez" : "%E4Y%m%dT%H%M%E*S", text, &time, nullptr))
+    return std::nullopt;
+  return Timestamp{Time(absl::ToUnixMicros(time)), zoned};
 }
 
 // 20260301, alone or with minutes, seconds or milliseconds run on. As an epoch time it would be
@@ -100,15 +41,14 @@ bool is_bare_date(long double count) {
 }  // namespace
 
 std::optional<Timestamp> parse_timestamp(std::string_view text) {
-  if (const std::optional<Timestamp> stamp = parse_iso(text)) return stamp;
+  if (const std::optional<Timestamp> stamp = parse_iso(std::string(text))) return stamp;
   // Fourteen digits are far more likely a date without its "T" than an epoch time after 2286.
   if (text.size() == 14 && text.find('.') == std::string_view::npos) return std::nullopt;
-  DateScanner scan(text);
-  if (!scan.at_digit() || text.find(',') != std::string_view::npos) return std::nullopt;
-  const long double whole = scan.digits();
-  const long double count =
-      whole + static_cast<long double>(scan.fraction_of_second().count()) / 1e6L;
-  return scan.finished() ? epoch_timestamp(count) : std::nullopt;
+  long double count = 0;
+  const auto [end, error] =
+      std::from_chars(text.begin(), text.end(), count, std::chars_format::fixed);
+  const bool whole_text = error == std::errc() && end == text.end();
+  return whole_text ? epoch_timestamp(count) : std::nullopt;
 }
 
 std::optional<Timestamp> epoch_timestamp(long double count) {
@@ -121,13 +61,8 @@ std::optional<Timestamp> epoch_timestamp(long double count) {
 }
 
 std::string iso_timestamp(Time since_epoch) {
-  const auto days = chrono::floor<chrono::days>(since_epoch);
-  const chrono::year_month_day date{chrono::sys_days(days)};
-  const chrono::hh_mm_ss clock(since_epoch - days);
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:06}Z", static_cast<int>(date.year()),
-                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
-                     clock.hours().count(), clock.minutes().count(), clock.seconds().count(),
-                     clock.subseconds().count());
+  return absl::FormatTime("%E4Y-%m-%dT%H:%M:%E6SZ", absl::FromUnixMicros(since_epoch.count()),
+                          absl::UTCTimeZone());
 }
 
 }  // namespace lastseat::traces

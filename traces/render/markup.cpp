@@ -17,15 +17,6 @@ std::string_view page_file(std::string_view name) {
   return files.at(name);
 }
 
-std::string printable_lines(std::string_view text) {
-  std::string lines;
-  for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
-    lines += printable(text.substr(0, end)) + '\n';
-    text.remove_prefix(end + 1);
-  }
-  return lines + printable(text);
-}
-
 }  // namespace
 
 std::string html_text(std::string_view text) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cctype>
 #include <set>
 #include <string>
@@ -41,15 +42,30 @@ std::string highlighted(const std::string& line, std::string_view colour) {
   return fmt::format("  rect rgba({}, 0.15)\n  {}  end\n", colour, line);
 }
 
-}  // namespace
-
-std::string to_mermaid(const Trace& trace, const StoryOptions& options) {
+// `everyone` stands for the lanes that a note about the whole world spans.
+std::string step_line(const Trace& trace, const Narrator& narrator, const Lanes& lanes,
+                      std::size_t index, const std::string& everyone) {
   constexpr std::string_view red = "220, 40, 40";
   constexpr std::string_view amber = "230, 160, 0";
-  const Narrator narrator(trace);
-  const Lanes lanes(trace, plot_of(trace, narrator.subjects()));
-  const std::vector<std::size_t> steps = steps_to_show(trace, narrator.subjects(), options.verbose);
+  const Event& event = trace.events[index];
+  const auto arrow = lanes.arrow_of(event);
+  const std::string shape =
+      !arrow ? "Note over " + everyone
+      : arrow->from == arrow->to
+          ? fmt::format("Note over L{}", arrow->from)
+          : fmt::format("L{}{}L{}", arrow->from, arrow->reply ? "-->>" : "->>", arrow->to);
+  const std::string who = lanes.shares_a_lane(event.actor) ? actor_name(event.actor) + " " : "";
+  const std::string line =
+      fmt::format("  {}: {}\n", shape,
+                  mermaid_text(fmt::format("{}. ({}) {}{}", index + 1, clock_time(event.time), who,
+                                           narrator.what(event))));
+  return event.kind == Kind::fault   ? highlighted(line, amber)
+         : is_evidence(trace, index) ? highlighted(line, red)
+                                     : line;
+}
 
+std::string diagram_of(const Trace& trace, const Narrator& narrator, const Lanes& lanes,
+                       const std::set<std::size_t>& steps, std::size_t left_out) {
   std::set<std::size_t> used;
   for (const std::size_t index : steps) {
     if (const auto arrow = lanes.arrow_of(trace.events[index]))
@@ -60,27 +76,35 @@ std::string to_mermaid(const Trace& trace, const StoryOptions& options) {
     diagram += fmt::format("  participant L{} as {}\n", lane, lanes.names()[lane]);
   const std::string everyone =
       used.empty() ? "sale" : fmt::format("L{},L{}", *used.begin(), *used.rbegin());
-
-  for (const std::size_t index : steps) {
-    const Event& event = trace.events[index];
-    const auto arrow = lanes.arrow_of(event);
-    const std::string shape =
-        !arrow ? "Note over " + everyone
-        : arrow->from == arrow->to
-            ? fmt::format("Note over L{}", arrow->from)
-            : fmt::format("L{}{}L{}", arrow->from, arrow->reply ? "-->>" : "->>", arrow->to);
-    const std::string who = lanes.shares_a_lane(event.actor) ? actor_name(event.actor) + " " : "";
-    const std::string line =
-        fmt::format("  {}: {}\n", shape,
-                    mermaid_text(fmt::format("{}. ({}) {}{}", index + 1, clock_time(event.time),
-                                             who, narrator.what(event))));
-    diagram += event.kind == Kind::fault   ? highlighted(line, amber)
-               : is_evidence(trace, index) ? highlighted(line, red)
-                                           : line;
+  if (left_out > 0) {
+    diagram += fmt::format(
+        "  Note over {}: {} left out to fit GitHub's limit.<br>The key steps and the latest are "
+        "shown.<br>The HTML page has them all.\n",
+        everyone, count_of(left_out, "earlier step"));
   }
-  const Heading heading = heading_of(trace, options.path);
+  for (const std::size_t index : steps)
+    diagram += step_line(trace, narrator, lanes, index, everyone);
+  const Heading heading = heading_of(trace, "");
   return diagram + fmt::format("  Note over {}: {}<br>{}\n", everyone,
                                mermaid_text(heading.verdict), mermaid_text(heading.message));
+}
+
+}  // namespace
+
+std::string to_mermaid(const Trace& trace, const StoryOptions& options) {
+  constexpr std::size_t github_limit = 50'000;
+  constexpr std::size_t shortest_line = 20;
+  const Narrator narrator(trace);
+  const std::vector<std::size_t> plot = plot_of(trace, narrator.subjects());
+  const Lanes lanes(trace, plot);
+  const std::vector<std::size_t> steps = steps_to_show(trace, narrator.subjects(), options.verbose);
+  for (std::size_t latest = std::min(steps.size(), github_limit / shortest_line);;
+       latest = latest * 9 / 10) {
+    std::set<std::size_t> shown(steps.end() - static_cast<std::ptrdiff_t>(latest), steps.end());
+    shown.insert(plot.begin(), plot.end());
+    std::string diagram = diagram_of(trace, narrator, lanes, shown, steps.size() - shown.size());
+    if (diagram.size() < github_limit || latest == 0) return diagram;
+  }
 }
 
 }  // namespace lastseat::traces

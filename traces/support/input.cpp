@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cerrno>
 #include <cstdio>
+#include <iterator>
 #include <memory>
 #include <numeric>
 #include <system_error>
@@ -13,10 +14,11 @@
 
 #include <fmt/format.h>
 #include <unistd.h>
+#include <utf8.h>
 
+#include "traces/support/json_text.hpp"
 #include "traces/support/output.hpp"
 #include "traces/support/text.hpp"
-#include "traces/support/utf8.hpp"
 
 namespace lastseat::traces {
 namespace {
@@ -51,30 +53,23 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-std::string from_utf16(std::string_view bytes, bool little_endian, std::string_view source) {
+std::string from_utf16(std::string_view bytes, std::string_view source) {
+  const std::size_t low = bytes.starts_with('\xff') ? 0 : 1;
+  const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };
+  std::u16string units;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2)
+    units += static_cast<char16_t>(byte(at + 1 - low) << 8 | byte(at + low));
+  // A zero means UTF-32, whose byte-order mark starts alike.
+  units.resize(std::min(units.find(u'\0'), units.size()));
   std::string text;
-  const auto refuse = [&] {
-    const auto line = static_cast<std::size_t>(std::ranges::count(text, '\n')) + 1;
-    return BadInput(source, line, "this is neither UTF-8 nor UTF-16 text; save it as UTF-8");
-  };
-  const auto next_unit = [&]() -> char32_t {
-    if (bytes.size() < 2) throw refuse();
-    const auto low = static_cast<unsigned char>(bytes[little_endian ? 0 : 1]);
-    const auto high = static_cast<unsigned char>(bytes[little_endian ? 1 : 0]);
-    bytes.remove_prefix(2);
-    return high * 256U + low;
-  };
-  while (!bytes.empty()) {
-    char32_t code = next_unit();
-    if (code >= 0xd800 && code <= 0xdfff) {
-      const char32_t second = next_unit();
-      if (code >= 0xdc00 || second < 0xdc00 || second > 0xdfff) throw refuse();
-      code = 0x10000 + ((code - 0xd800) << 10) + (second - 0xdc00);
-    }
-    if (code == 0) throw refuse();
-    append_character(text, code);
+  try {
+    utf8::utf16to8(units.begin(), units.end(), std::back_inserter(text));
+  } catch (const utf8::exception&) {
+    units.clear();
   }
-  return text;
+  if (units.size() * 2 == bytes.size()) return text;
+  throw BadInput(source, line_at(text, text.size()),
+                 "the byte-order mark says UTF-16, but the text is not; save it as UTF-8");
 }
 
 bool write_all(std::FILE* file, std::string_view content) {
@@ -104,11 +99,11 @@ std::string suggest(std::string_view word, std::span<const std::string> known) {
 }
 
 std::string decode_text(std::string bytes, std::string_view source) {
-  // Every format that we read starts with ASCII, so a zero byte there also means UTF-16.
-  if (bytes.starts_with("\xff\xfe") || (bytes.size() >= 2 && bytes[1] == '\0')) {
-    bytes = from_utf16(bytes, true, source);
-  } else if (bytes.starts_with("\xfe\xff") || bytes.starts_with('\0')) {
-    bytes = from_utf16(bytes, false, source);
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
+    bytes = from_utf16(bytes, source);
+  } else if (bytes.substr(0, 2).find('\0') != std::string::npos) {
+    throw BadInput(source, 1,
+                   "it has zero bytes, like UTF-16 without a byte-order mark; save it as UTF-8");
   }
   while (bytes.starts_with("\uFEFF")) bytes.erase(0, 3);
   if (bytes.find('\n') == std::string::npos) std::ranges::replace(bytes, '\r', '\n');

@@ -22,7 +22,7 @@ class BadInput : public std::runtime_error {
 // `; choose from A, B or C`.
 std::string suggest(std::string_view word, std::span<const std::string> known);
 
-// UTF-8 without a byte-order mark, from UTF-8 or UTF-16 as editors and PowerShell save them.
+// Gives UTF-8 without a byte-order mark. `bytes` are UTF-8 unless their mark says UTF-16.
 std::string decode_text(std::string bytes, std::string_view source);
 
 // Reads and decodes a file or a pipe. Throws BadInput if it has more than `max_bytes`.

@@ -2,13 +2,9 @@
 
 #include <cstddef>
 #include <optional>
-#include <string>
 #include <string_view>
 
 namespace lastseat::traces {
-
-// A JSON string, with its quotes. Invalid UTF-8 is replaced, so that any parser takes it back.
-std::string json_string(std::string_view text);
 
 // The line that holds the byte at `offset`, from 1.
 std::size_t line_at(std::string_view text, std::size_t offset);

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <cctype>
+#include <span>
+
+#include <pg_query.h>
+#include <pg_query/pg_query.pb-c.h>
 
 namespace lastseat::traces {
 namespace {
 
-// A word or a comma, outside any quotes.
+// A keyword, a name or a comma, and how many brackets are open around it.
 struct SqlToken {
   std::string capitals;
   std::size_t start = 0;
@@ -18,20 +22,27 @@ bool in_word(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
 }
 
+// Empty if PostgreSQL's scanner rejects the text.
 std::vector<SqlToken> tokens_of(std::string_view sql) {
+  const PgQueryScanResult packed = pg_query_scan(std::string(sql).c_str());
+  PgQuery__ScanResult* const scan = pg_query__scan_result__unpack(
+      nullptr, packed.pbuf.len, reinterpret_cast<const std::uint8_t*>(packed.pbuf.data));
+  pg_query_free_scan_result(packed);
+  if (scan == nullptr) return {};
   std::vector<SqlToken> tokens;
   int depth = 0;
-  bool quoted = false;
-  for (std::size_t at = 0; at < sql.size(); ++at) {
-    const char letter = sql[at];
-    quoted = quoted != (letter == '\'');
-    if (quoted) continue;
-    depth += letter == '(' ? 1 : letter == ')' ? -1 : 0;
-    if (letter != ',' && !in_word(letter)) continue;
-    if (letter == ',' || at == 0 || !in_word(sql[at - 1])) tokens.push_back({"", at, at, depth});
-    tokens.back().capitals += static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-    tokens.back().end = at + 1;
+  for (const PgQuery__ScanToken* token : std::span(scan->tokens, scan->n_tokens)) {
+    const char first = sql[token->start];
+    depth += first == '(' ? 1 : first == ')' ? -1 : 0;
+    if (first != ',' && first != '"' && !in_word(first)) continue;
+    const std::size_t quote = first == '"' ? 1 : 0;
+    SqlToken& word = tokens.emplace_back(
+        SqlToken{std::string(sql.substr(token->start, token->end - token->start)),
+                 token->start + quote, token->end - quote, depth});
+    for (char& letter : word.capitals)
+      letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
   }
+  pg_query__scan_result__free_unpacked(scan, nullptr);
   return tokens;
 }
 

@@ -11,10 +11,11 @@
 namespace lastseat::traces {
 namespace {
 
-// Moves the cursor, breaks the line or reorders the text round it.
+// Whether the character moves the cursor, breaks the line, reorders text or is illegal in XML.
 bool is_control(char32_t code) {
   return code < 0x20 || (code >= 0x7f && code <= 0x9f) || code == 0x61c || code == 0x200e ||
-         code == 0x200f || (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+         code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069) || code == 0xfffe || code == 0xffff;
 }
 
 std::uint64_t magnitude(std::int64_t number) {
@@ -42,6 +43,15 @@ std::string printable(std::string_view text) {
     text.remove_prefix(std::max<std::size_t>(bytes, 1));
   }
   return safe;
+}
+
+std::string printable_lines(std::string_view text) {
+  std::string lines;
+  for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
+    lines += printable(text.substr(0, end)) + '\n';
+    text.remove_prefix(end + 1);
+  }
+  return lines + printable(text);
 }
 
 std::string shell_word(std::string_view text) {

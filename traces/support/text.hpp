@@ -13,6 +13,8 @@ inline constexpr std::string_view lapsed_key_remark = "; the key had expired";
 
 // One line of valid UTF-8, with control and direction characters spelt out as escapes.
 std::string printable(std::string_view text);
+// The same, but line breaks are kept.
+std::string printable_lines(std::string_view text);
 
 // One word for a POSIX shell, quoted only if it must be.
 std::string shell_word(std::string_view text);

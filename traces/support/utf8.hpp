@@ -13,9 +13,7 @@ struct Character {
 
 Character first_character(std::string_view text);
 
-void append_character(std::string& text, char32_t code);
-
-// Each invalid byte becomes U+FFFD.
+// Each invalid sequence becomes U+FFFD.
 std::string valid_utf8(std::string_view text);
 
 // How many characters valid UTF-8 holds.

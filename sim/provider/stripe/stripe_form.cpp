@@ -9,35 +9,14 @@
 
 namespace lastseat::sim {
 
-namespace {
-
-std::string form_decode(std::string_view encoded) {
-  std::string spaced(encoded);
-  std::ranges::replace(spaced, '+', ' ');
-  std::string text = impl::live::percent_decode(spaced);
-  if (!impl::live::is_utf8(text)) {
-    throw StripeRefusal(400, "parameter_invalid_string", "", "A parameter is not UTF-8 text.");
-  }
-  return text;
-}
-
-}  // namespace
-
 StripeForm::StripeForm(std::string_view query, std::string_view body) {
   if (body.starts_with('{')) {
     throw StripeRefusal(400, "parameter_unknown", "", "The body must be form-encoded, not JSON.");
   }
-  add(query);
-  add(body);
-}
-
-void StripeForm::add(std::string_view encoded) {
-  while (!encoded.empty()) {
-    const std::string_view field = encoded.substr(0, encoded.find('&'));
-    encoded.remove_prefix(std::min(field.size() + 1, encoded.size()));
-    const std::string_view name = field.substr(0, field.find('='));
-    if (name.empty()) continue;
-    fields_[form_decode(name)] = form_decode(field.substr(std::min(name.size() + 1, field.size())));
+  for (const auto& [name, value] : impl::live::parse_form(fmt::format("{}&{}", query, body))) {
+    if (!impl::live::is_utf8(name) || !impl::live::is_utf8(value))
+      throw StripeRefusal(400, "parameter_invalid_string", "", "A parameter is not UTF-8 text.");
+    fields_[name] = value;
   }
 }
 

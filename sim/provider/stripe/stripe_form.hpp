@@ -44,8 +44,6 @@ class StripeForm {
   boost::json::object metadata() const;
 
  private:
-  void add(std::string_view encoded);
-
   std::map<std::string, std::string, std::less<>> fields_;
 };
 

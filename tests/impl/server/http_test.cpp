@@ -198,10 +198,17 @@ TEST(Url, IsReadIntoItsPartsAndShownWithoutThePassword) {
   EXPECT_EQ(url.text(), "amqp://[::1]:5672/shop");
 }
 
+TEST(Url, WhatPeopleLeaveUnescapedIsTakenAsTyped) {
+  EXPECT_EQ(Url::parse("redis://:p@#?%@localhost", {{"redis", 6379}}).password, "p@#?%");
+  EXPECT_THAT(parse_form("m[k]=5% a+b%2B=&&x"),
+              testing::ElementsAre(testing::Pair("m[k]", "5% a b+="), testing::Pair("x", "")));
+}
+
 TEST(Url, ThatIsMalformedIsRefused) {
-  for (const char* text : {"localhost:80", "ftp://localhost", "http://", "http://localhost:0",
-                           "http://localhost:65536", "http://localhost:8o", "http://local host",
-                           "http://localhost?x", "http://127.0.0.1@shop.invalid"}) {
+  for (const char* text :
+       {"localhost:80", "ftp://localhost", "http://", "http://localhost:0",
+        "http://localhost:65536", "http://localhost:99999", "http://localhost:8o",
+        "http://local host", "http://localhost?x", "http://127.0.0.1@shop.invalid"}) {
     EXPECT_THROW(Url::parse_http(text), std::invalid_argument) << text;
   }
 }

@@ -6,6 +6,7 @@
 
 #include <gmock/gmock.h>
 
+#include "impl/ports/time_text.hpp"
 #include "impl/wire/api.hpp"
 #include "impl/wire/secrets.hpp"
 #include "impl/wire/stripe.hpp"
@@ -51,20 +52,27 @@ TEST(Signature, FailsWithoutItsTimeItsSchemeOrASecret) {
 }
 
 TEST(WireText, TimesAreReadAsOtherLanguagesWriteThem) {
-  EXPECT_EQ(format_instant(signed_at + 5us), "2023-11-14T22:13:20.000005Z");
-  EXPECT_EQ(parse_instant("2023-11-14T22:13:20Z"), signed_at);
-  EXPECT_EQ(parse_instant("2023-11-14T22:13:20.25Z"), signed_at + 250ms);
-  EXPECT_EQ(parse_instant("2023-11-14T16:43:20.000001999-05:30"), signed_at + 1us);
+  EXPECT_EQ(format_rfc3339(signed_at + 5us), "2023-11-14T22:13:20.000005Z");
+  EXPECT_EQ(parse_rfc3339("2023-11-14T22:13:20Z"), signed_at);
+  EXPECT_EQ(parse_rfc3339("2023-11-14T22:13:20.25Z"), signed_at + 250ms);
+  EXPECT_EQ(parse_rfc3339("2023-11-14T16:43:20.000001999-05:30"), signed_at + 1us);
   for (const char* text : {"", "2023-11-14", "2023-11-14T22:13:20", "2023-02-30T00:00:00Z"}) {
-    EXPECT_EQ(parse_instant(text), std::nullopt) << text;
+    EXPECT_EQ(parse_rfc3339(text), std::nullopt) << text;
   }
 }
 
 TEST(WireText, ASpanNeedsAUnitAndMustFit) {
   EXPECT_EQ(parse_span("1500ms"), 1500ms);
   EXPECT_EQ(format_span(90min), "90m");
-  for (const char* text : {"10", "s", "-1s", "1 s", "9999999999999h"})
-    EXPECT_EQ(parse_span(text), std::nullopt) << text;
+  for (const char* text : {"10", "s", "-1s", "1 0s", "9999999999999h"})
+    EXPECT_THROW(parse_span(text), std::invalid_argument) << text;
+}
+
+TEST(ApiCodec, DurationsMeanWhatTheyDoInAScenario) {
+  const Request request = decode_request(
+      {"POST", "/api/admin/events", {}, R"({"capacity":1,"holdFor":"1h30m","mapLag":"0s"})"});
+  EXPECT_EQ(std::get<NewEvent>(request.body).hold_for, 90min);
+  EXPECT_EQ(std::get<NewEvent>(request.body).map_lag, 0s);
 }
 
 TEST(ApiCodec, EveryRequestSurvivesTheWire) {

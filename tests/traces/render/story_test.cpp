@@ -91,6 +91,18 @@ TEST(Diagram, ATracesTextStaysText) {
   EXPECT_THAT(to_mermaid(hostile_trace(), {.verbose = true}), Not(HasSubstr("%%")));
 }
 
+TEST(Mermaid, ALongTraceStaysUnderGitHubsLimitAndSaysWhatIsLeftOut) {
+  Trace trace = first_release_sample();
+  EXPECT_THAT(to_mermaid(trace, {.verbose = true}), Not(HasSubstr("left out")));
+  const std::vector<Event> once = trace.events;
+  for (int copy = 0; copy < 30; ++copy)
+    trace.events.insert(trace.events.end(), once.begin(), once.end());
+  const std::string diagram = to_mermaid(trace, {.verbose = true});
+  EXPECT_THAT(diagram.size(), testing::AllOf(testing::Gt(40'000U), testing::Lt(50'000U)));
+  EXPECT_THAT(diagram, HasSubstr("earlier steps left out"));
+  EXPECT_THAT(diagram, HasSubstr(": " + std::to_string(trace.failure->evidence.back() + 1) + ". "));
+}
+
 TEST(Markup, MarkdownNeitherFormatsNorLinksNorMentions) {
   EXPECT_EQ(markdown_text("1. *a* @b http://c"), R"(1\. \*a\* @&#8288;b http:/&#8288;/c)");
   EXPECT_EQ(markdown_block("```\n", "text"), "``````text\n```\n``````\n");
