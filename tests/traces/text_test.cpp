@@ -4,6 +4,7 @@
 
 #include <gtest/gtest.h>
 
+#include "traces/event.hpp"
 #include "traces/support/utf8.hpp"
 
 namespace lastseat::traces {

@@ -73,7 +73,7 @@ TEST_F(ServerOptionsTest, ABadValueIsNamed) {
   EXPECT_THAT(refusal_of({.port = "65536"}), HasSubstr("--port"));
   EXPECT_THAT(refusal_of({.database = "sqlite::memory:"}), HasSubstr("a file's path"));
   EXPECT_THAT(refusal_of({.demo_seats = "-1"}), HasSubstr("--demo-seats"));
-  EXPECT_THAT(refusal_of({.settings = {"design.lock_for=5"}}), HasSubstr("not a duration"));
+  EXPECT_THAT(refusal_of({.settings = {"design.lock_for=5"}}), HasSubstr("needs a unit"));
   EXPECT_THAT(refusal_of({.settings = {"hold=atomic"}}), HasSubstr("design.KEY=VALUE"));
   setenv("HOLD_STRATEGY", "atomc", 1);
   EXPECT_THAT(refusal_of({}), HasSubstr("atomc"));
