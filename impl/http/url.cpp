@@ -51,7 +51,8 @@ Url Url::parse(std::string_view text, std::initializer_list<Scheme> schemes) {
                     urls::pchars - '@') +
       '@' + std::string(authority.substr(host_at));
   const auto parts = urls::parse_uri(strict);
-  if (!parts || parts->has_query() || parts->has_fragment() || parts->encoded_host().empty())
+  if (!parts || !parts->encoded_path().empty() || parts->has_query() || parts->has_fragment() ||
+      parts->encoded_host().empty())
     throw std::invalid_argument("the URL has no valid host, or its port is not a number");
   if (parts->has_port()) {
     url.port = parts->port_number();
