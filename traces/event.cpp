@@ -12,7 +12,7 @@ namespace lastseat::traces {
 
 std::string_view keep(std::string_view text) {
   if (text.empty()) return {};
-  // Each thread remembers what it has been given, so that sweeps seldom meet at the mutex.
+  // A cache for each thread keeps a sweep's threads from contending for the mutex.
   thread_local std::set<std::string_view> known;
   if (const auto found = known.find(text); found != known.end()) return *found;
   static std::mutex mutex;

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-// The vocabulary of a history: what happened in a run, in the order in which it happened.
+// The events that make up a history: what happened in a run, in order.
 namespace lastseat::traces {
 
 // Since the sale opened, on the true clock.
@@ -115,7 +115,7 @@ enum class Kind : std::uint8_t {
   // The phases of a run.
   faults_stopped,  // No new fault fires, though one may still be running its course.
   last_call,       // Every fault has ended, every deadline has passed and the service has settled.
-  drained,         // The last buyers are done. "Eventually" is now.
+  drained,         // The last buyers are done. Liveness is judged here.
   stuck,           // text: the run cannot drain, and ends here
 
   // Seen only inside the simulation. `task` is the request being served, or a background task.
@@ -175,7 +175,7 @@ struct Event {
   Fault fault{};
   Origin origin = Origin::own;
   bool locking = false;       // After this statement, the task's transaction holds a row lock.
-  bool second_event = false;  // Of a kind that is about one event's sale, it is about the second.
+  bool second_event = false;  // For a kind that concerns one sale: it is the second event's.
   std::int32_t status = 0;
   std::uint32_t buyer = 0;
   std::uint64_t key = 0;  // A hold's idempotency key, shared by its retries and double clicks.

@@ -16,7 +16,7 @@ struct StoryOptions {
 // The whole report: the verdict, the steps, and what to type next. Step N is events[N - 1].
 std::string tell_story(const Trace& trace, const StoryOptions& options = {});
 
-// One event on one line, as "0:00 buyer 1 holds A1 until 10:00", to say where two runs part.
+// One event on one line, as "0:00 buyer 1 holds A1 until 10:00", to show where two runs diverge.
 std::string tell_event(const Trace& trace, std::size_t index);
 
 }  // namespace lastseat::traces

@@ -23,7 +23,7 @@ enum class Nature : std::uint8_t {
   sale,   // The value of a scenario key that was left to the seed.
 };
 
-// An answer other than zero.
+// A choice that was not the default, which is 0.
 struct Choice {
   std::uint64_t name = 0;
   std::uint32_t value = 0;

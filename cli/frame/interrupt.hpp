@@ -6,7 +6,7 @@ namespace lastseat::cli {
 // ends the process.
 void catch_interrupts();
 
-// Gives the signals back to whoever had them, with the interrupt if there was one.
+// Restores the earlier signal handlers, and passes on the interrupt if there was one.
 void release_interrupts();
 
 // Safe to call from any thread.

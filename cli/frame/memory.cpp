@@ -17,7 +17,7 @@ namespace lastseat::cli {
 namespace {
 
 [[noreturn]] void exit_for_want_of_memory() {
-  // Threads tend to run out together, and one message is enough.
+  // Several threads may run out of memory at once, and only the first reports it.
   static std::atomic<bool> leaving = false;
   if (leaving.exchange(true)) {
     while (true) pause();

@@ -28,7 +28,7 @@ void print(std::string_view text) {
   }
   const bool written =
       std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
-  // A reader that has seen enough is no error.
+  // A closed pipe, as with `| head`, is not an error.
   if (!written && errno != EPIPE)
     throw traces::BadInput("standard output", 0, std::strerror(errno));
 }

@@ -8,7 +8,7 @@ namespace lastseat::cli {
 // Writes results to standard output, at once. Throws traces::BadInput if they cannot be written.
 void print(std::string_view text);
 
-// While one exists, it takes what this thread prints.
+// While one exists, it captures what this thread prints.
 class PrintedText {
  public:
   PrintedText();

@@ -128,7 +128,7 @@ void AmqpChannel::declare(const std::string& queue) {
 }
 
 bool AmqpChannel::publish(const std::string& queue, const std::string& body) {
-  // The confirmation of a message that was blocked must not pass for this one's.
+  // A late confirmation of an earlier, blocked message must not be taken for this one's.
   if (!await_confirmation()) return false;
   if (declared_.insert(queue).second) declare(queue);
   amqp_basic_properties_t properties{};

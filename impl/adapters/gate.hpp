@@ -8,7 +8,7 @@
 
 namespace lastseat::impl::live {
 
-// Lets a number of tasks in at once, in order of arrival.
+// A semaphore for tasks, first come first served.
 class Gate {
  public:
   static constexpr Duration forever = std::chrono::years(100);

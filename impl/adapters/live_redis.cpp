@@ -79,11 +79,12 @@ class LiveRedis final : public Redis {
  private:
   void judge(RedisCommand::Verb verb, const std::string& error) {
     if (error.starts_with("ERR") || error.starts_with("WRONGTYPE")) {
-      // The command's own fault, which its sender hears of.
+      // An error in the command itself goes to the caller, and is no outage.
       if (std::exchange(last_error_, error) != error) log_line("error: Redis answers " + error);
     } else if (!error.empty()) {
       refused_ = verb;
-      // Short of memory it is still the right server. Otherwise its name may now lead to another.
+      // Keep the connection if Redis is only out of memory. Otherwise reconnect, in case of
+      // failover.
       if (error.starts_with("OOM")) throw outage_.down(error);
       fail(error);
     } else if (refused_.value_or(verb) == verb) {

@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 
 namespace {
 
-// Takes turns on its worker: send the verdicts so far, then wait briefly for a delivery.
+// On its worker, it alternates between sending acknowledgements and waiting for a delivery.
 class Consumer {
  public:
   Consumer(EventLoop& loop, const Url& url, OutageLog& outage, std::string queue, int prefetch,

@@ -15,7 +15,7 @@ namespace lastseat::impl::live {
 namespace {
 
 // SQLite has one writer at a time, so transactions queue here for one connection. A lone SELECT
-// goes to a second, so that a buyer who has lost never waits for a winner's fsync.
+// goes to a second, so that a read never waits for another request's fsync.
 class SqliteDatabase final : public Database {
  public:
   SqliteDatabase(EventLoop& loop, const std::string& path)

@@ -31,7 +31,7 @@ Task<ProviderReply> StripeClient::call(ProviderCall call, Site /*site*/) {
     try {
       page = decode_reply(call.operation, response);
     } catch (const BadMessage& unreadable) {
-      // The call may have taken effect, which is what silence means too.
+      // The call may have taken effect, so it is reported like a time-out.
       outage_.down(std::string("its answer makes no sense: ") + unreadable.what());
       co_return ProviderReply();
     }
@@ -47,7 +47,7 @@ Task<ProviderReply> StripeClient::call(ProviderCall call, Site /*site*/) {
   }
 }
 
-// Never the provider's own words, which can quote the key.
+// The provider's own message is never logged, as it can quote the API key.
 void StripeClient::log_trouble(const HttpResponse& response) {
   if (response.status == 0) {
     outage_.down(response.body);

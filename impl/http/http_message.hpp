@@ -36,7 +36,7 @@ struct HttpRequest {
   }
 };
 
-// Status 0 is silence. A server hangs up; a client gives the cause in `body`.
+// Status 0 means no response: the server hangs up, and the client puts the cause in `body`.
 struct HttpResponse {
   int status = 0;
   HttpHeaders headers;

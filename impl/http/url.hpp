@@ -20,7 +20,7 @@ struct Url {
   static Url parse(std::string_view text, std::initializer_list<Scheme> schemes);
   static Url parse_http(std::string_view text);
 
-  // Judged by its spelling alone, so that asking makes no name lookup.
+  // Decided from the text alone, with no DNS lookup.
   bool is_loopback() const;
   // host:port
   std::string authority() const;

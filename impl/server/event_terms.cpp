@@ -19,8 +19,8 @@ std::optional<std::string> null_if_empty(const std::string& text) {
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
-// A counter and a pool that has run dry look the same, and any counted design can take them over.
-// Only a server that can sell the event records what it found.
+// A counter and an empty pool have the same rows, so any counted design can sell them.
+// The inferred terms are stored only by a server that can sell the event.
 Task<void> infer_terms(Database& database, EventTerms& terms, const ServerTerms& server) {
   const Result found = co_await database.run(
       "SELECT EXISTS (SELECT 1 FROM seats WHERE event_id = $1), "

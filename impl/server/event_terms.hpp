@@ -34,7 +34,7 @@ struct EventTerms {
   std::vector<std::string> unmet_by(const ServerTerms& server) const;
 };
 
-// An event, named by itself or by something of its own.
+// Identifies an event, by its own id or by that of something that belongs to it.
 struct EventOf {
   EventId event{};
   BookingId booking{};

@@ -34,7 +34,7 @@ class Absent final : public Redis, public Broker, public Provider {
   void consume(std::string /*queue*/, int /*prefetch*/, Handler /*handler*/) override {
     unneeded();
   }
-  // Only another server's payments can lead here, and they wait for that server.
+  // Called only for payments that another server made, which are left for that server.
   Task<ProviderReply> call(ProviderCall /*call*/, Site /*site*/) override {
     co_return ProviderReply();
   }
@@ -110,7 +110,7 @@ class Server {
     }
     const Request request{.body = std::move(event)};
     Response response;
-    // The other server's many seats can outlast our lock time-out.
+    // The other server may take longer to insert its seats than our lock time-out.
     for (int attempt = 0; attempt < 10 && (attempt == 0 || response.status >= 500); ++attempt) {
       response = co_await service_.handle(ports_, request);
     }

@@ -105,7 +105,7 @@ Task<std::optional<Response>> TermsGate::intercept(Context context, const Reques
   const std::optional<EventOf> which = subject_of(request);
   if (!which) co_return std::nullopt;
 
-  // What browsing and holding depend on never changes, so a crowd pays for no statement here.
+  // The terms that browsing and holding need never change, so they are cached.
   if (which->event != EventId{} && !std::holds_alternative<CancelEventRequest>(request.body)) {
     const auto price = context.runtime.recall({"price of an event on sale", number(which->event)});
     if (price) co_return refuse_if_unpayable(request, *price);

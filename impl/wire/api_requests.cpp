@@ -194,7 +194,7 @@ constexpr std::array all{hold,  booking, release, pay,    come_back,
 
 }  // namespace route
 
-// A second copy could be the client's own, beside the gateway's.
+// A repeated header is refused: one copy could be forged by the client, beside the gateway's.
 std::string single_header(const HttpRequest& request, std::string_view name) {
   const std::size_t count = request.headers.count(name);
   if (count > 1) throw BadMessage("the " + std::string(name) + " header is given twice");

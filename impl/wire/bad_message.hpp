@@ -8,7 +8,7 @@
 
 namespace lastseat::impl::live {
 
-// A message that cannot be taken as it is, with the answer that its sender deserves.
+// A malformed or refused message, with the HTTP response to send for it.
 class BadMessage : public std::runtime_error {
  public:
   explicit BadMessage(const std::string& cause) : BadMessage(400, "bad_request", cause) {}

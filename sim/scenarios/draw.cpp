@@ -10,7 +10,7 @@ Scenario draw_sale(Scenario scenario, Chooser& chooser) {
   using Behaviour = Scenario::Buyers::Behaviour;
   Scenario::Sale& sale = scenario.sale;
   Scenario::Buyers& buyers = scenario.buyers;
-  // Each key has a topic of its own, so that seeds turn them up and down separately.
+  // Each key has its own topic, so that swarm testing varies the keys independently.
   const auto draw = [&](Drawn key, std::string_view name, std::uint32_t options,
                         std::uint32_t odds) {
     if (!scenario.draws(key) || options < 2) return 0U;
@@ -28,7 +28,7 @@ Scenario draw_sale(Scenario scenario, Chooser& chooser) {
       // The specification predicts replies only until the first fault.
       scenario.faults.enabled.reset();
     }
-    // Few seats make races, and many make payments.
+    // Few seats provoke races, and many seats let more buyers reach payment.
     constexpr std::array<std::uint32_t, 4> many = {0, 8, 10, 12};
     set(sale.seats, many.at(draw(Drawn::seats, "many-seats", many.size(), 1000)));
     set(sale.seats, draw(Drawn::seats, "few-seats", 3, 110));

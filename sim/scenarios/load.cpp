@@ -99,7 +99,7 @@ class ScenarioReader {
     return value->as_string()->get();
   }
 
-  // One text stands for a list of one.
+  // A single string is read as a list of one.
   std::vector<std::string> list_at(std::string_view name) const {
     const toml::node* value = table_.get(name);
     if (value == nullptr) return {};

@@ -25,7 +25,7 @@ namespace json = boost::json;
 
 constexpr std::size_t max_trace_bytes = std::size_t{512} << 20;
 
-// How far the reading has come, to name the line of an error.
+// The member being read, so that an error can name its line.
 struct Cursor {
   std::string_view text;
   std::string_view source;

@@ -14,14 +14,14 @@
 namespace lastseat::traces {
 namespace {
 
-// More than this is a slip, such as an export that gives the event's id as the booking.
+// More lines than this suggest a wrong export, such as one with the event's id as the booking.
 constexpr std::uint32_t most_lines_per_booking = 10'000;
 
 bool moves_money(Kind kind) {
   return kind == Kind::charged || kind == Kind::refunded || kind == Kind::refund_failed;
 }
 
-// What one line leaves out, another may say: a refund may name only its payment.
+// Fills in a line's missing members from other lines: a refund may name only its payment.
 class CrossReferences {
  public:
   CrossReferences(const History& history, std::string_view source)
@@ -38,7 +38,7 @@ class CrossReferences {
     if (event.booking == 0 || event.origin != Origin::own) return;
     if (event.payment != 0) booking_of_payment_.try_emplace(event.payment, event.booking);
     if (event.ticket == 0) return;
-    // Some services number tickets within a booking, and then the number alone settles nothing.
+    // Some services number tickets within a booking, so a ticket's number alone is not unique.
     const auto known = booking_of_ticket_.try_emplace(event.ticket, event.booking).first;
     if (known->second != event.booking) known->second = 0;
   }
@@ -126,7 +126,7 @@ class CrossReferences {
     }
   }
 
-  // Under a second spelling, a seat could be sold twice unseen. Only asking for one is harmless.
+  // An unlisted seat may be a misspelling that hides a double sale. Asking for one is harmless.
   void check_listed(const HistoryEntry& entry) const {
     const Event& event = entry.event;
     const bool given = event.kind == Kind::ticket_issued || event.status / 100 == 2;
@@ -140,7 +140,7 @@ class CrossReferences {
     }
   }
 
-  // The judge takes a repeated id for the same thing told again, so it had better be.
+  // The judge treats lines with the same id as duplicates, so they must agree.
   void check_repeat(const HistoryEntry& entry) {
     const Event& event = entry.event;
     if (event.kind != Kind::ticket_issued && !moves_money(event.kind)) return;
@@ -157,7 +157,7 @@ class CrossReferences {
     }
   }
 
-  // A join gives a line for each seat of a hold.
+  // An export made by a SQL join has one line for each seat of a hold.
   bool fold_hold(HistoryEntry& entry) {
     HistoryEntry& first = *holds_.try_emplace(entry.event.booking, &entry).first->second;
     if (&first == &entry) return false;
@@ -216,7 +216,7 @@ void assemble(std::deque<HistoryEntry> entries, History& history, std::string_vi
   history.events.reserve(order.size());
   bool past_last_call = false;
   for (const auto& [time, sequence, rank, index] : order) {
-    // The eventual properties are judged at that line, and would never hear of a later one.
+    // Liveness properties are judged at that line, so they would miss any later event.
     if (!history.events.empty() && history.events.back().kind == Kind::drained) {
       throw BadInput(source, entries[index].line,
                      fmt::format("this is later than \"drained\", on line {}, which must come last",

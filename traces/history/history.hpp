@@ -24,7 +24,7 @@ struct History {
   std::vector<Event> events;  // In order of time, counted from the first.
   std::vector<std::size_t> lines;  // The line of `text` that each event came from.
 
-  // Events number these from 1. Number n is what the file calls by entry n - 1.
+  // The file's own ids. An event refers to entry n - 1 by the number n.
   std::vector<std::string> seats;
   std::vector<std::string> buyers;
   std::vector<std::string> bookings;

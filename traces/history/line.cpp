@@ -41,7 +41,7 @@ std::string HistoryLine::text_of(std::string_view key, const boost::json::value&
   if (value.is_string()) return std::string(without_padding(value.get_string()));
   if (value.is_int64()) return std::to_string(value.get_int64());
   if (value.is_uint64()) return std::to_string(value.get_uint64());
-  // A larger one has been rounded, so two ids may have become one.
+  // A double of 2^53 or more may have been rounded, which could merge two ids.
   const double number = value.is_double() ? value.get_double() : NAN;
   if (number != std::trunc(number) || std::abs(number) >= 0x1p53)
     expected(key, "text or an exact whole number");

@@ -23,7 +23,7 @@ inline constexpr auto sale_members = std::to_array<std::string_view>(
      "buyers_pay", "hold_for_ms", "map_lag_ms", "room_size", "room_lease_ms"});
 
 // Lines with the same time are taken in this order, which gives the service the benefit of the
-// doubt: what frees or explains comes before what takes.
+// doubt: releases and faults come before holds and tickets.
 inline constexpr std::array<LineKind, 24> line_kinds = {{
     {"fault", Kind::fault, Role::world, {"fault"}, {"until", "booking"}},
     {"faults-stopped", Kind::faults_stopped, Role::world, {}, {}},

@@ -35,14 +35,14 @@ bool one_slip_apart(std::string_view typed, std::string_view meant) {
     meant.remove_suffix(1);
   }
   if (typed.size() == 2 && meant.size() == 2) return typed[0] == meant[1] && typed[1] == meant[0];
-  // One letter turns a short word into another: "text" into "next".
+  // In a short word, one changed letter often makes another real word: "text", "next".
   return !is_short && typed.size() <= 1 && meant.size() <= 1;
 }
 
 bool looks_like(std::string_view name, std::string_view member, std::string_view kind) {
   const std::string typed = bare_letters(name);
   const std::string meant = bare_letters(member);
-  // Stripe's objects have "refunded" and "refunds", which are no slips for "refund".
+  // Stripe's objects have "refunded" and "refunds", which are not typos of "refund".
   if (member == "refund" && typed == "refunds") return false;
   if (typed == meant || one_slip_apart(typed, meant)) return true;
   if (kind != "sale") return false;

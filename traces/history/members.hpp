@@ -12,7 +12,7 @@
 namespace lastseat::traces {
 
 // An export may carry members of its own, so unknown ones are ignored. But most checks depend on
-// an optional member, and "Price" for "price" would switch one off without a word.
+// an optional member, and "Price" for "price" would silently disable one.
 class MemberSpelling {
  public:
   // Throws BadInput if the line lacks one of its kind's `members`, and has one that looks like it.

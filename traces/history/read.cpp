@@ -26,9 +26,9 @@ constexpr std::size_t max_line_bytes = std::size_t{16} << 20;
 constexpr std::int64_t max_amount = 100'000'000'000;
 constexpr std::int64_t max_units = 10'000'000;
 constexpr std::int64_t max_span_ms = 1'000'000'000;
-// The epoch and the three years after it.
+// A time this close to the epoch is taken as relative, or as a placeholder.
 constexpr std::chrono::years before_any_sale(3);
-// Above every number that a Numbering gives, for what the file gives no id.
+// Made-up ids, for lines that give none, start above every id that a Numbering assigns.
 constexpr std::uint64_t first_unnamed_id = std::uint64_t{1} << 32;
 
 // Numbers ids from 1 as they appear. No id is zero.
@@ -153,7 +153,7 @@ class HistoryReader {
     history_.lists_seats = line.has("seats") || history_.terms.counted;
   }
 
-  // A clock's bare reading cannot be compared with a time that knows its zone.
+  // A time without a zone cannot be compared with one that has a zone.
   std::optional<Time> time_in(const HistoryLine& line, std::string_view key) {
     const std::optional<Timestamp> stamp = line.time(key);
     if (!stamp) return std::nullopt;
@@ -201,7 +201,7 @@ class HistoryReader {
     if (event.kind == Kind::charged && event.payment == 0) event.payment = unnamed;
     if (event.kind == Kind::refunded && event.refund == 0) event.refund = unnamed;
     for (std::string& seat : line.texts("seat")) event.seats.push_back(seats_[std::move(seat)]);
-    // An export may give a seat under both names, which is not naming it twice.
+    // An export may repeat one seat in both "seat" and "seats". That counts once.
     const std::vector<std::uint32_t> named = event.seats;
     for (std::string& seat : line.texts("seats")) {
       const std::uint32_t number = seats_[std::move(seat)];
@@ -240,7 +240,7 @@ class HistoryReader {
     if (event.kind != Kind::webhook_sent && event.kind != Kind::webhook_answered) return;
     event.key = others_[line.text("key")];
     event.text = keep(line.text("text"));
-    // An answer that the file does not describe is no evidence of a refusal.
+    // A webhook's answer with no status is assumed to be a success.
     if (event.kind == Kind::webhook_answered)
       event.status =
           line.has("status") ? static_cast<std::int32_t>(line.whole("status", 599)) : 200;
@@ -300,7 +300,7 @@ History parse_history(std::string text, std::string_view source) {
     boost::system::error_code error;
     parser.write(line.data(), line.size(), error);
     const boost::json::value value = error ? boost::json::value() : parser.release();
-    // What a failed parse leaves behind lives in `memory`, and must go before it does.
+    // A failed parse leaves values in `memory`, so free them before it is destroyed.
     parser.reset();
     if (!value.is_object()) throw BadInput(source, number, why_not_an_object(line, error));
     reader.read(HistoryLine(value.get_object(), source, number));

@@ -10,7 +10,7 @@ namespace lastseat::traces {
 
 struct Timestamp {
   Time since_epoch{};
-  bool zoned = true;  // False for a clock's reading with no offset, which is taken as UTC.
+  bool zoned = true;  // False if the text has no zone or offset. It is then taken as UTC.
 };
 
 // ISO 8601, with the liberties that SQL databases take, or a number as for epoch_timestamp.

@@ -74,7 +74,7 @@ boost::json::object event_line(const Event& event, const LineKind& kind, Time op
   }
   if (!event.text.empty())
     line[event.kind == Kind::charged ? "currency" : "text"] = valid_utf8(event.text);
-  // On a fault's line it would say that the fault was between the buyer and the service.
+  // On a fault's line, "request" means that the fault hit the buyer's link to the service.
   if (event.kind != Kind::fault || event.actor.role == Role::world) id("request", event.task);
   id("key", event.key);
   id("payment", event.payment);

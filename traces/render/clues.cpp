@@ -45,7 +45,7 @@ bool is_poll(const Event& event, const Clues& clues) {
   return request != nullptr && request->route == Route::queue;
 }
 
-// A poll of the waiting room does much housekeeping. What matters is a row that comes or goes.
+// A poll of the waiting room updates many rows. Only its inserts and deletes are worth showing.
 Weight weight_in_poll(const Event& event, bool accused) {
   const std::span<const RowChange> changes = changes_of(event);
   if (changes.empty() || changes.front().write == RowChange::Write::updated) return Weight::none;
@@ -89,7 +89,7 @@ Weight weight_near_failure(const Event& event, const Clues& clues) {
   }
 }
 
-// Where news was dropped or a request turned away, the last things that it read are the reason.
+// A task's last reads explain why it ignored a webhook or refused a request.
 void weigh_reasons(Clues& clues, std::span<const std::size_t> calls, const Event& request) {
   const bool is_news = request.kind != Kind::asked;
   if (!is_news && (!clues.focus.accuses(request) || clues.subjects.of(request).booking != 0))
@@ -113,7 +113,7 @@ void weigh_reasons(Clues& clues, std::span<const std::size_t> calls, const Event
   }
 }
 
-// What jobs changed behind the back of a task that was held up.
+// What background jobs changed while a task was delayed.
 void weigh_meanwhile(Clues& clues, const Event& fault) {
   for (const Event& event : clues.events.subspan(clues.index_of(fault))) {
     if (event.time > fault.deadline ||

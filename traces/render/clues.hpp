@@ -36,7 +36,7 @@ struct Clues {
   std::size_t index_of(const Event& event) const {
     return static_cast<std::size_t>(&event - events.data());
   }
-  // The uses of a port by the task of the event at `index`.
+  // The port calls made by the task of the event at `index`.
   std::span<const std::size_t> calls_beside(std::size_t index) const;
 
   const Trace& trace;

@@ -31,7 +31,7 @@ Focus::Focus(const Trace& trace, const Subjects& subjects) : subjects_(subjects)
   std::set<RowName> rows;
   std::set<std::uint64_t> meddlers;
   for (const Event& event : trace.events) {
-    // What the last buyers do with a seat is seldom the cause of what came before.
+    // The last buyers come after the faults, so their steps seldom explain a failure.
     if (event.kind == Kind::last_call) break;
     const bool covered = covers(event);
     for (const RowChange& change : changes_of(event)) {

@@ -16,7 +16,7 @@ using RowName = std::pair<std::string, std::string>;
 
 std::span<const RowChange> changes_of(const Event& event);
 
-// Moving a timer or noting a generated id tells a reader nothing.
+// A change to only a timestamp or a generated id is not worth showing.
 bool is_telling(const RowChange& change);
 
 // The part of a history that has to do with its failure: the tasks and bookings that the evidence

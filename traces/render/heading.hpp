@@ -9,7 +9,7 @@
 
 namespace lastseat::traces {
 
-// What every rendering says round the steps. All of it is printable.
+// The text that every rendering shows before and after the steps. All of it is printable.
 struct Heading {
   std::string verdict;  // "VIOLATED no-double-sale"
   std::string message;

@@ -10,7 +10,7 @@
 
 namespace lastseat::traces {
 
-// Who has which locks, money and tickets, as a history goes by.
+// Tracks who has which locks, money and tickets after each event.
 class Holdings {
  public:
   // One line of a panel changes, or goes if its text is empty.

@@ -17,7 +17,7 @@ namespace lastseat::traces {
 // The columns of a sequence diagram, and the columns between which each event runs.
 class Lanes {
  public:
-  // An event that stays with one actor has equal ends. One of the whole world has no arrow.
+  // `from` equals `to` for an event within one actor. A global event has no arrow.
   struct Arrow {
     std::size_t from = 0;
     std::size_t to = 0;
@@ -30,7 +30,7 @@ class Lanes {
   // Buyers, then instances, then services.
   const std::vector<std::string>& names() const { return names_; }
   std::optional<Arrow> arrow_of(const Event& event) const;
-  // If so, the lane does not say who acted.
+  // Whether the actor is in the "other buyers" lane, so that a step must name them.
   bool shares_a_lane(Actor actor) const;
 
  private:

@@ -154,7 +154,7 @@ std::string Narrator::payment_news(const Event& event) const {
 
 std::string Narrator::fault(const Event& event) const {
   const Subject subject = subjects_.of(event);
-  // These strike everyone, whichever request they came after.
+  // These faults are global, so they are not attributed to a request.
   const bool personal = subject.buyer != 0 && event.fault != Fault::crash &&
                         event.fault != Fault::pause && event.fault != Fault::redis_loss;
   std::vector<std::string> particulars;

@@ -18,7 +18,7 @@ std::size_t room_for(Weight weight) {
   return weight == Weight::background ? 7 : weight == Weight::colour ? 12 : most_story_steps;
 }
 
-// A request goes without saying when its answer is told.
+// A request is left out if its answer is shown.
 void weigh_evidence(Clues& clues) {
   std::set<std::uint64_t> answered;
   for (const std::size_t index : clues.trace.failure->evidence) {
@@ -32,7 +32,7 @@ void weigh_evidence(Clues& clues) {
   }
 }
 
-// Of many buyers who do the same thing at the same place, the last two stand for all.
+// If many buyers do the same thing at the same line of code, only the last two are shown.
 void thin_out(Clues& clues, const std::vector<std::size_t>& heaviest_first) {
   std::map<std::tuple<Kind, Route, std::int32_t, Standing, std::string_view, std::uint32_t>, int>
       seen;
@@ -48,7 +48,7 @@ void thin_out(Clues& clues, const std::vector<std::size_t>& heaviest_first) {
   }
 }
 
-// Of equals, a failure's story takes the latest, and a pass's the earliest.
+// Among steps of equal weight, a failure shows the latest and a pass the earliest.
 std::vector<std::size_t> by_weight(const Clues& clues) {
   std::vector<std::size_t> order;
   for (std::size_t index = 0; index < clues.weights.size(); ++index) {

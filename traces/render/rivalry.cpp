@@ -10,7 +10,7 @@
 namespace lastseat::traces {
 namespace {
 
-// Finds a write over another party's, and a write made on a reading that a rival had overtaken.
+// Finds lost updates: a write over another party's, or one based on a stale read.
 class Rivalry {
  public:
   explicit Rivalry(Clues& clues) : clues_(clues) {
@@ -21,7 +21,7 @@ class Rivalry {
 
   void follow(std::size_t write, const RowChange& change) {
     if (!is_telling(change)) return;
-    // Tasks that each add a row to a table are rivals too, as when both counted its rows first.
+    // Inserts into one table conflict too, as in write skew after both tasks counted its rows.
     const bool adds = change.write == RowChange::Write::inserted;
     const auto last = last_writes_.find({change.table, adds ? "" : change.row});
     if (last != last_writes_.end() && clues_.focus.covers(clues_.events[write])) {

@@ -48,7 +48,7 @@ std::string all_cells(const RowChange& change) {
   return text;
 }
 
-// A new row is known by its first columns, and a changed one by its most telling.
+// An insert shows its first columns, and an update its most informative ones.
 std::string telling_cells(const RowChange& change) {
   std::vector<std::pair<Salience, std::size_t>> order;
   for (std::size_t at = change.write == Write::updated ? 0 : 1; at < change.cells.size(); ++at) {
