@@ -83,8 +83,7 @@ class LiveRedis final : public Redis {
       if (std::exchange(last_error_, error) != error) log_line("error: Redis answers " + error);
     } else if (!error.empty()) {
       refused_ = verb;
-      // Keep the connection if Redis is only out of memory. Otherwise reconnect, in case of
-      // failover.
+      // Reconnect in case of a failover, unless Redis is only out of memory.
       if (error.starts_with("OOM")) throw outage_.down(error);
       fail(error);
     } else if (refused_.value_or(verb) == verb) {
