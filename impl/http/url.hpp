@@ -4,6 +4,8 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace lastseat::impl::live {
 
@@ -18,7 +20,7 @@ struct Url {
   static Url parse(std::string_view text, std::initializer_list<Scheme> schemes);
   static Url parse_http(std::string_view text);
 
-  // Judged by its spelling alone, so that asking makes no name lookup.
+  // Decided from the text alone, with no DNS lookup.
   bool is_loopback() const;
   // host:port
   std::string authority() const;
@@ -38,5 +40,7 @@ bool is_loopback_host(const std::string& host);
 std::string percent_encode(std::string_view text);
 // Leaves a stray percent sign as it is.
 std::string percent_decode(std::string_view text);
+// The names and values of a query or a form-encoded body.
+std::vector<std::pair<std::string, std::string>> parse_form(std::string_view text);
 
 }  // namespace lastseat::impl::live
