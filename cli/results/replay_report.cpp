@@ -16,7 +16,7 @@ std::string comparison_notes(const properties::Replay& replay, const traces::Tra
                 {{"is identical to the recording", "digest " + traces::hex(replay.run.digest)}});
   }
   std::string notes =
-      note("the runs", {{fmt::format("part at step {}", replay.divergence->step)}}) +
+      note("the runs", {{fmt::format("diverge at step {}", replay.divergence->step)}}) +
       note("  recorded", {{replay.divergence->expected}}) +
       note("  now", {{replay.divergence->actual}});
   if (recording.revision != replay.run.revision) {
@@ -54,7 +54,7 @@ Report report_of(const properties::Replay& replay, const traces::Trace& recordin
                                 .path = path});
     if (!replay.ran_to_the_end) outcome.doubt = "the replay stopped at a failure";
   } else if (!replay.unfired_faults.empty()) {
-    outcome.doubt = fmt::format("it {}, but {} never fired; sweep round it with run --from", fate,
+    outcome.doubt = fmt::format("it {}, but {} never fired; try variations of it with run --from", fate,
                                 traces::count_of(replay.unfired_faults.size(), "recorded fault"));
   } else if (!replay.ran_to_the_end) {
     outcome.doubt = "the run did not drain";

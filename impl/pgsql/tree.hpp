@@ -142,7 +142,7 @@ struct Query {
   std::vector<Assignment> assignments;
 
   bool named = false;       // It is in a WITH, so it runs once however often it is read.
-  bool correlated = false;  // It reads a row of a query round it.
+  bool correlated = false;  // It reads a row of an enclosing query.
   bool waits = false;
   std::size_t weight = 1;
 

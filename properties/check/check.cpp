@@ -51,7 +51,7 @@ std::string_view why_unfinished(End end) {
     case End::memory: return "the search reached its memory limit";
     case End::interrupted: return "the search was interrupted";
     case End::not_deterministic:
-      return "the service did two things for the same choices; `lastseat run` finds where";
+      return "the service is not deterministic; `lastseat run` finds where";
     default: return "";
   }
 }

@@ -73,12 +73,12 @@ std::optional<traces::Failure> SeedTrial::repeat(std::uint64_t seed, const sim::
   if (!divergence) {
     return traces::Failure{
         std::string(determinism_property),
-        fmt::format("two runs of one seed part after step {}", first.events.size())};
+        fmt::format("two runs of one seed diverge after step {}", first.events.size())};
   }
 
   return traces::Failure{
       std::string(determinism_property),
-      fmt::format(R"(two runs of one seed part at step {}: first "{}", then "{}")",
+      fmt::format(R"(two runs of one seed diverge at step {}: first "{}", then "{}")",
                   divergence->step, divergence->expected, divergence->actual)};
 }
 

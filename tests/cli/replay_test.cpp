@@ -17,7 +17,7 @@ TEST_F(ReplayCommand, AFixedTraceNoLongerFailsAndTheFixIsSwept) {
   const Ran fixed = lastseat("replay bug.trace --set design.hold=atomic");
   EXPECT_EQ(fixed.exit_code, 0);
   EXPECT_THAT(fixed.out, HasSubstr("no longer fails no-double-sale"));
-  EXPECT_THAT(fixed.out, HasSubstr("part at step"));
+  EXPECT_THAT(fixed.out, HasSubstr("diverge at step"));
   EXPECT_EQ(lastseat("replay bug.trace --set design.hold=atomic --exact").exit_code, 3);
 
   EXPECT_EQ(lastseat("run --from bug.trace").exit_code, 1);

@@ -147,7 +147,7 @@ TEST_P(ReducedSearch, StepsThatAreSaidToCommuteLeadToOneState) {
           ++diamonds;
         }
       }
-      // Mostly a dull move, or the budget would be spent in the first steps.
+      // Mostly a default move, or the budget would be spent in the first steps.
       const std::uint64_t draw = traces::hash_of(walk, path.size());
       const Stepper::Arrival* next = &arrivals[draw % arrivals.size()];
       while (draw >> 61 != 0 && next->last.spent_after(spent) != spent) --next;
