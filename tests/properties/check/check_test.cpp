@@ -9,6 +9,7 @@
 
 #include "properties/check/seen_outcome.hpp"
 #include "properties/sweep/replay.hpp"
+#include "properties/tally.hpp"
 #include "sim/choosers/random_chooser.hpp"
 #include "sim/linked/simulator.hpp"
 #include "sim/scenarios/load.hpp"

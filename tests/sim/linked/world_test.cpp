@@ -56,12 +56,12 @@ History run_by(const Scenario& scenario, std::function<std::uint32_t(const Quest
   return history;
 }
 
-std::uint32_t dull(const Question& /*question*/) { return 0; }
+std::uint32_t all_zero(const Question& /*question*/) { return 0; }
 
 // One buyer, whose first COMMIT meets a fault in this form.
 History with_fault_at_commit(std::string_view fault, std::uint32_t form) {
   const Scenario scenario = sale_of(1, 1);
-  const History plain = run_by(scenario, dull);
+  const History plain = run_by(scenario, all_zero);
   const Name commit{plain.first([](const Event& event) { return event.text == "COMMIT"; })->call};
   const Name place = commit[impl::text_hash(fault)];
   return run_by(scenario,
@@ -81,7 +81,7 @@ std::vector<int> hold_replies_of(const History& history) {
 
 TEST(World, WithEveryChoiceAtZeroOneRivalBuysAndTheLastBuyersTakeTheRest) {
   for (const auto mode : {traces::TimeMode::timed, traces::TimeMode::untimed}) {
-    const History history = run_by(sale_of(2, 3), dull, {.mode = mode});
+    const History history = run_by(sale_of(2, 3), all_zero, {.mode = mode});
     std::vector<int> replies = hold_replies_of(history);
     std::ranges::sort(replies);
     EXPECT_EQ(replies, (std::vector{201, 409}));
@@ -94,7 +94,7 @@ TEST(World, WithEveryChoiceAtZeroOneRivalBuysAndTheLastBuyersTakeTheRest) {
 TEST(World, ASecondEventSellsOutTooAndHasItsOwnMailAndMoney) {
   Scenario scenario = sale_of(2, 3);
   scenario.sale.second_event = true;
-  const History history = run_by(scenario, dull);
+  const History history = run_by(scenario, all_zero);
   std::map<Kind, std::array<int, 2>> counts;
   for (const Event& event : history.events) {
     if (event.actor.role == Role::instance || event.actor.role == Role::provider)
