@@ -216,7 +216,13 @@ bool PaymentProvider::see_refund_through(Name name, impl::Refund& refund) {
         stage_, Fault::provider_error,
         is_soon ? "the refund will fail later" : "the refund will fail much later", payment,
         is_soon ? delay : 0s);
-    later(name / "failing", fingerprint(refund), delay, fail_refund(refund));
+    // Faults will have stopped by the time of a late failure, so its webhook's fate is drawn now.
+    const bool lost = !is_soon && stage_.fault_at(name / "fails", Fault::lost_webhook, 1, 400) != 0;
+    if (lost) {
+      record_provider_fault(stage_, Fault::lost_webhook, "that failure's webhook will be lost",
+                            payment);
+    }
+    later(name / "failing", fingerprint(refund), delay, fail_refund(refund, lost));
   }
   return overtaken;
 }
@@ -276,10 +282,16 @@ Task<void> PaymentProvider::complete_call(Name name, ProviderCall call) {
   co_return;
 }
 
-Task<void> PaymentProvider::fail_refund(impl::Refund refund) {
+Task<void> PaymentProvider::fail_refund(impl::Refund refund, bool webhook_lost) {
   stage_.touch(id_number(refund.payment), true);
-  announce((Name() / "refund")[id_number(refund.id)], impl::Webhook::Type::refund_failed,
-           *ledger_.find(refund.payment), ledger_.set_status(refund, impl::RefundStatus::failed));
+  const impl::Payment& payment = *ledger_.find(refund.payment);
+  refund = ledger_.set_status(refund, impl::RefundStatus::failed);
+  if (webhook_lost) {
+    stage_.record(money_event(Kind::refund_failed, payment, refund));
+  } else {
+    announce((Name() / "refund")[id_number(refund.id)], impl::Webhook::Type::refund_failed, payment,
+             refund);
+  }
   co_return;
 }
 

@@ -62,7 +62,7 @@ class PaymentProvider {
   Task<void> run_after(Duration delay, bool awaited, Task<void> task);
   Task<void> take_money(std::string payment);
   Task<void> complete_call(Name name, impl::ProviderCall call);
-  Task<void> fail_refund(impl::Refund refund);
+  Task<void> fail_refund(impl::Refund refund, bool webhook_lost);
   Task<void> reverse(Name name, impl::Payment payment, Reversal how);
 
   Stage& stage_;

@@ -58,7 +58,7 @@ TEST(RealServices, ARefundWatchedForOnlyMinutesCanFailUnnoticed) {
   sim::Scenario scenario =
       with_partial_refunds(R"(faults.enabled=["provider-error", "lost-webhook"])");
   sim::set_key(scenario, "design.refund_watch=4m");
-  EXPECT_THAT(sweep_for_troubles(scenario, 1000).first_failure,
+  EXPECT_THAT(sweep_for_troubles(scenario, 300).first_failure,
               testing::EndsWith("its refund failed without anyone being alerted"));
 }
 
