@@ -54,8 +54,9 @@ Report report_of(const properties::Replay& replay, const traces::Trace& recordin
                                 .path = path});
     if (!replay.ran_to_the_end) outcome.doubt = "the replay stopped at a failure";
   } else if (!replay.unfired_faults.empty()) {
-    outcome.doubt = fmt::format("it {}, but {} never fired; try variations of it with run --from", fate,
-                                traces::count_of(replay.unfired_faults.size(), "recorded fault"));
+    outcome.doubt =
+        fmt::format("it {}, but {} never fired; try variations of it with run --from", fate,
+                    traces::count_of(replay.unfired_faults.size(), "recorded fault"));
   } else if (!replay.ran_to_the_end) {
     outcome.doubt = "the run did not drain";
   }
