@@ -198,7 +198,7 @@ paths:
                   maximum: 99999999
                   default: 5000
                   description: In the minor unit of the server's currency, and at least Stripe's minimum for it.
-                holdFor: { type: string, pattern: &span "^[0-9]+(ms|s|m|h)$", default: 10m }
+                holdFor: { type: string, pattern: &span '^([0-9]+(\.[0-9]+)?(us|ms|s|m|h))+$', default: 10m }
                 limit: { type: integer, default: 0, description: Most seats for a buyer; 0 for any. }
                 onDecline: { type: string, enum: [keep, release], default: keep }
                 mapLag: { type: string, pattern: *span, default: 5s }

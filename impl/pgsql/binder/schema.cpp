@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "impl/pgsql/binder/binder.hpp"
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "impl/pgsql/binder/binder.hpp"
 

@@ -1,6 +1,7 @@
 #include "sim/linked/sql/checkpoint.hpp"
 
 #include <stdexcept>
+#include <utility>
 
 namespace lastseat::sim::sql {
 
