@@ -87,8 +87,9 @@ std::string junit_of(std::span<const Report> reports) {
   pugi::xml_node declaration = document.append_child(pugi::node_declaration);
   declaration.append_attribute("version") = "1.0";
   declaration.append_attribute("encoding") = "UTF-8";
-  const pugi::xml_node root = add_element(
-      document, "testsuites", {{"name", "lastseat"}, {"time", fmt::format("{:.3f}", seconds)}});
+  const pugi::xml_node root =
+      add_element(document.root(), "testsuites",
+                  {{"name", "lastseat"}, {"time", fmt::format("{:.3f}", seconds)}});
   for (const Report& report : reports)
     add_suite(root, report, seconds / static_cast<double>(reports.size()));
   std::ostringstream xml;

@@ -32,7 +32,7 @@ std::string take_run(std::string_view& text, std::string_view letters) {
 }
 
 std::string unit_advice(const std::string& number, const std::string& name) {
-  const std::string advice = "needs a unit: us, ms, s, m or h";
+  std::string advice = "needs a unit: us, ms, s, m or h";
   if (name.empty()) return advice;
   const std::string lower = absl::AsciiStrToLower(name);
   const auto* meant = std::ranges::find_if(time_units, [&](const TimeUnit& unit) {
@@ -59,8 +59,9 @@ Duration parse_span(std::string_view text) {
     if (std::ranges::count(time_units, unit, &TimeUnit::symbol) == 0)
       throw std::invalid_argument(unit_advice(number, unit));
     absl::Duration term;
-    if (!absl::ParseDuration(number + unit, &term) || (total += term) > absl::Hours(100'000))
+    if (!absl::ParseDuration(number + unit, &term) || total + term > absl::Hours(100'000))
       throw std::invalid_argument("is too long a duration");
+    total += term;
     if (term % absl::Microseconds(1) != absl::ZeroDuration())
       throw std::invalid_argument("is finer than a microsecond");
   } while (!text.empty());

@@ -111,7 +111,8 @@ Task<void> WebhookSender::deliver(Name name, Webhook webhook, Duration delay, st
   for (std::uint32_t tries = 0;; ++tries) {
     const bool acknowledged =
         co_await attempt(name[tries], webhook, traces::Origin::own, route + tries);
-    if (acknowledged || (waited += gap) > retry_for) break;
+    waited += gap;
+    if (acknowledged || waited > retry_for) break;
     co_await stage_.sleep(gap);
     gap = std::min(2 * gap, longest_retry);
   }

@@ -216,11 +216,11 @@ Task<Buyer::Gap> Buyer::find_gap(Name name) {
   std::erase_if(map.seats, [](const impl::SeatView& seat) { return !seat.available; });
   Gap gap;
   if (map.seats.empty()) co_return gap;
-  std::size_t index = name.hash % map.seats.size();
+  const std::size_t index = name.hash % map.seats.size();
   gap.first = seat_number(map.seats[index].code);
   const std::uint32_t most = gap.first == 0 ? 0 : shop_.scenario.buyers.max_group;
-  while (gap.length < most && index < map.seats.size() &&
-         seat_number(map.seats[index++].code) == gap.first + gap.length) {
+  while (gap.length < most && index + gap.length < map.seats.size() &&
+         seat_number(map.seats[index + gap.length].code) == gap.first + gap.length) {
     ++gap.length;
   }
   co_return gap;

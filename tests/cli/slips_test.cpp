@@ -106,7 +106,7 @@ TEST_F(Slips, RunningOutOfMemoryIsLastseatsOwnFailure) {
         "run --seeds 1 --set sale.seats=10000 --set buyers.count=100000",
         "run --seeds 1000 --jobs 1000"}) {
     leave_a_pass();
-    const Ran ran = shell(limit + "lastseat " + command + " --junit j.xml");
+    const Ran ran = shell((limit + "lastseat ").append(command).append(" --junit j.xml"));
     EXPECT_EQ(ran.exit_code, 4) << command;
     EXPECT_EQ(ran.out, "") << command;
     EXPECT_THAT(ran.err, HasSubstr("out of memory")) << command;
