@@ -157,8 +157,11 @@ TEST(History, AMisspeltMemberCannotSwitchACheckOff) {
                                                {held, "byuer", "buyer"},
                                                {held, "Sequence", "sequence"},
                                                {charged, "payement", "payment"}}) {
-    EXPECT_THAT(refusal_of_lines(a_ticket + start + '"' + typed + "\":1}"),
-                StartsWith("h:2: unknown member \"" + typed + "\"; did you mean \"" + meant + '"'));
+    EXPECT_THAT(refusal_of_lines((a_ticket + start).append("\"").append(typed).append("\":1}")),
+                StartsWith(("h:2: unknown member \"" + typed)
+                               .append("\"; did you mean \"")
+                               .append(meant)
+                               .append("\"")));
   }
 }
 
@@ -183,7 +186,7 @@ TEST(History, OnlyASeatThatTheSaleListsCanBeGiven) {
         std::string(R"({"time":1,"kind":"held","booking":7,"seats":["K8","k7"],"expires":9})"),
         asked +
             R"({"time":2,"kind":"answered","request":1,"status":201,"booking":7,"expires":9})"}) {
-    EXPECT_THAT(refusal_of_lines(lines + "\n" + sale),
+    EXPECT_THAT(refusal_of_lines((lines + "\n").append(sale)),
                 HasSubstr(R"(does not list seat "k7"; did you mean "K7"?)"));
   }
   const History refused = parse_history(
