@@ -30,6 +30,8 @@ const std::vector<Rule> rules = {
 
     // The guard saves work or time, of which no property promises anything.
     {"SELECT front", "`next_round", "it only paces the rounds of admission"},
+    {"WITH due AS", "SKIP LOCKED", "two instances follow up one row, which is safe to repeat"},
+    {"UPDATE refunds SET looks", "`status", "a failed refund is looked at, and reported, again"},
     {"SELECT count(CASE", "", "the room admits people when nothing is left, and they are refused"},
     {"SELECT count(*) FROM pool_units", "`event_id", "the pool runs dry, and a taker refills it"},
     {"INSERT INTO outbox", "row count", "the consumer ignores a second message"},
@@ -43,11 +45,15 @@ const std::vector<Rule> rules = {
     {"UPDATE tickets SET status = 'VOIDING', mail_at = now() +", "row count",
      "it only gives 404 for a ticket that does not exist"},
 
-    // Something covers for it that cannot be taken out with it: that alone is caught.
+    // Another guard covers for it, and the loss of that guard is caught by itself.
     {"UPDATE seats SET status = 'SOLD', version", "`status",
      "the booking's row refuses a second sale, which is rolled back"},
     {"AND status = 'SOLD' AND held_by", "drop",
      "the ticket's row refuses a second void, which is rolled back"},
+    {"DELETE FROM outbox", "`message", "the reconciler settles a payment whose message is lost"},
+    {"WHERE event_id = $1 AND version = $3", "commit before it",
+     "of two orders that pass the buyer's limit at once, one fails on the version and counts "
+     "again"},
     {"UPDATE bookings SET payment_id", "`status",
      "a payment for a released booking is refunded like any late one"},
     {"UPDATE refunds SET status = CASE", "`status",
