@@ -221,11 +221,14 @@ test(
     const server = await rig.server([...args, "--demo-seats", "1"]);
     const { body } = await holdAndPay(server, "A1");
     assert.deepEqual([body.paymentStatus, body.clientSecret], ["requires_action", "s"]);
+    const reference = created[0]["metadata[reference]"];
+    assert.match(reference, /^\d+$/);
     assert.deepEqual(created, [
       {
         amount: "5000",
         currency: "usd",
         "metadata[booking_id]": "1",
+        "metadata[reference]": reference,
         "payment_method_types[0]": "card",
         version: Stripe.API_VERSION,
       },
