@@ -221,7 +221,7 @@ test(
     const server = await rig.server([...args, "--demo-seats", "1"]);
     const { body } = await holdAndPay(server, "A1");
     assert.deepEqual([body.paymentStatus, body.clientSecret], ["requires_action", "s"]);
-    const reference = created[0]["metadata[reference]"];
+    const reference = String(created[0]["metadata[reference]"]);
     assert.match(reference, /^\d+$/);
     assert.deepEqual(created, [
       {
