@@ -118,8 +118,9 @@ class Drains final : public Monitor {
     // refines-model judges whether stock was really gone, and fair-queue who is let in.
     const bool can_be_too_late =
         answer.route != Route::seat_map || hearing.facts.cancellation() != Progress::unasked;
-    const bool too_late = (can_be_too_late && (answer.status == 409 || answer.status == 410)) ||
-                          (answer.route == Route::hold && answer.status == 403);
+    const bool too_late =
+        (can_be_too_late && (answer.status == 409 || answer.status == 410)) ||
+        (answer.route == Route::hold && (answer.status == 403 || answer.status == 422));
     note_answer(answer,
                 (model::succeeded(answer) && answer.standing != Standing::waiting) || too_late,
                 hearing);

@@ -17,6 +17,7 @@ class LastBuyers {
   // Returns false if the waiting room never lets a buyer in.
   Task<bool> buy() {
     if (extra_step_ != ExtraStep::none && !shop_.counted()) co_await look_at_map();
+    if (shop_.stage.runs_are_few()) co_await buy_past_the_limit();
     // Counted stock is asked for once more than there is, in case the service has one too many.
     const std::uint32_t last_seat = shop_.scenario.sale.seats + (shop_.counted() ? 1 : 0);
     for (; next_seat_ <= last_seat; ++number_) {
@@ -73,6 +74,22 @@ class LastBuyers {
     const Client client = client_of(number_);
     impl::Request request{.body = impl::SeatMapRequest{shop_.event}};
     co_await client.insist(Name() / "last map", std::move(request));
+  }
+
+  // A sweep meets this by chance: a buyer who has paid for all that the limit allows asks for more.
+  Task<void> buy_past_the_limit() {
+    const Scenario::Sale& sale = shop_.scenario.sale;
+    if (sale.limit == 0 || sale.room_size != 0 || !shop_.buyers_pay()) co_return;
+    const Client client = client_of(number_);
+    for (std::uint32_t seat = 1; seat <= sale.seats && paid_.size() <= sale.limit; ++seat) {
+      const Name name = (Name() / "past the limit")[seat];
+      const impl::Response held = co_await client.insist(name, shop_.hold_request(name, seat, 1));
+      if (held.status != 201 || !held.booking) continue;
+      co_await shop_.pay(client, name / "pay", held.booking->id, impl::good_card);
+      paid_.push_back({number_, held.booking->id, false});
+      if (paid_.size() == sale.limit) co_await shop_.stage.sleep(1s);
+    }
+    ++number_;
   }
 
   Task<void> check_out(const Client& client, Name name, impl::BookingId booking) {

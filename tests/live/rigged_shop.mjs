@@ -62,7 +62,7 @@ async function hold({ body, user, key }) {
   const asked = body.seatCodes ?? [body.seatCode];
   const seats = bug("seat-named-twice") ? asked : [...new Set(asked)];
   const name = bug("keys-are-global") ? key : `${user} ${key}`;
-  const earlier = bug("keys-are-ignored") ? undefined : holdsByKey.get(name);
+  const earlier = bug("double-click-books-twice") ? undefined : holdsByKey.get(name);
   if (earlier) return [isHeld(earlier) ? 201 : 409, view(earlier)];
   if (sale.cancelled && !bug("sells-after-cancel")) return [409, { error: "cancelled" }];
   const owned = [...sale.seats].filter(
@@ -71,7 +71,9 @@ async function hold({ body, user, key }) {
   const counted = bug("limit-counts-only-holds") ? owned.filter(([, b]) => !b.paid) : owned;
   if (sale.limit && counted.length + seats.length > sale.limit) return [409, { error: "limit" }];
   const checked = bug("checks-only-first-seat") ? seats.slice(0, 1) : seats;
-  if (checked.some((seat) => isTaken(sale, seat)))
+  const ownHold = (seat) => sale.seats.get(seat)?.user === user && isHeld(sale.seats.get(seat));
+  const mayRetake = (seat) => bug("double-click-books-twice") && ownHold(seat);
+  if (checked.some((seat) => isTaken(sale, seat) && !mayRetake(seat)))
     return [bug("conflict-as-500") ? 500 : 409, { error: "seat_taken" }];
   if (bug("read-then-write")) await sleep(5);
   const expiresAt = now() + (bug("short-hold") ? sale.holdFor / 2 : sale.holdFor);
