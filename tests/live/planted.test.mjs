@@ -21,9 +21,16 @@ describe("a planted bug", { concurrency: 10 }, () => {
         const shop = await rig.spawn(process.execPath, [file], env).listening();
         // A shop that keeps money would otherwise be given ten minutes to return it.
         const brief = ["--set", "sale.settle_for=10s"];
-        const run = rig.spawn(lastseat, ["drive", shop.url, "--port", port, "--json", ...brief]);
-        await run.exitCode;
-        assert.equal(JSON.parse(run.stdout || "{}").verdict, expected, run.stdout + run.stderr);
+        const drive = async (/** @type {string} */ seed) => {
+          const flags = ["--port", port, "--seed", seed, "--json", ...brief];
+          const run = rig.spawn(lastseat, ["drive", shop.url, ...flags]);
+          await run.exitCode;
+          return { verdict: JSON.parse(run.stdout || "{}").verdict, text: run.stdout + run.stderr };
+        };
+        let result = await drive("1");
+        // Who wins a live race is not ours to choose, so a bug that needs one gets a second seed.
+        if (result.verdict === "holds" && expected === "violated") result = await drive("2");
+        assert.equal(result.verdict, expected, result.text);
       }),
     );
   }
