@@ -95,8 +95,16 @@ export async function checkPayment(booking) {
   const { status } = await callProvider(path);
   if (status === "succeeded" && !booking.paid) fulfil(booking);
   if (status === "canceled") unfinished.delete(booking);
-  if (status === "requires_payment_method" && !hasItsSeat(booking))
-    await callProvider(`${path}/cancel`, {});
+  if (status !== "requires_payment_method" || hasItsSeat(booking)) return;
+  // It may have been paid or cancelled since the look. The next look will tell.
+  await callProvider(`${path}/cancel`, {}).catch(ignore("payment_intent_unexpected_state"));
+}
+
+/** @param {string} code The provider's word for an error that does no harm. */
+function ignore(code) {
+  return (/** @type {unknown} */ error) => {
+    if (!(error instanceof ProviderError && error.code === code)) throw error;
+  };
 }
 
 /**
@@ -105,11 +113,8 @@ export async function checkPayment(booking) {
  */
 async function sendRefund(booking) {
   if (booking.refund !== "owed" || !booking.paymentId) return;
-  try {
-    await callProvider("/v1/refunds", { payment_intent: booking.paymentId });
-  } catch (error) {
-    if (!(error instanceof ProviderError && error.code === "charge_already_refunded")) throw error;
-  }
+  const refund = { payment_intent: booking.paymentId };
+  await callProvider("/v1/refunds", refund).catch(ignore("charge_already_refunded"));
   booking.refund = "sent";
 }
 
