@@ -4,7 +4,6 @@ add_library(lastseat_cli STATIC)
 lastseat_sources(lastseat_cli COLD . commands frame results)
 lastseat_sources(lastseat_cli COLD parser)
 target_link_libraries(lastseat_cli PUBLIC lastseat_sweep PRIVATE Boost::json fmt::fmt pugixml::pugixml)
-target_link_libraries(lastseat_cli PRIVATE lastseat_external)
 target_link_libraries(lastseat_cli PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 
 add_executable(lastseat)

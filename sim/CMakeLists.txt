@@ -25,3 +25,22 @@ target_link_libraries(lastseat_sim PUBLIC lastseat_scenarios lastseat_sale lasts
 add_library(lastseat_external STATIC)
 lastseat_sources(lastseat_external COLD external provider/stripe)
 target_link_libraries(lastseat_external PUBLIC lastseat_sale lastseat_wire PRIVATE Boost::json fmt::fmt)
+
+add_library(lastseat_targets STATIC)
+lastseat_sources(lastseat_targets COLD .)
+target_link_libraries(lastseat_targets PUBLIC lastseat_sim lastseat_external)
+
+find_library(LASTSEAT_SECCOMP seccomp)
+find_path(LASTSEAT_SECCOMP_HEADER seccomp.h)
+if(LASTSEAT_SECCOMP AND LASTSEAT_SECCOMP_HEADER AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  find_package(OpenSSL REQUIRED)
+  add_library(lastseat_lockstep STATIC)
+  lastseat_sources(lastseat_lockstep COLD lockstep)
+  lastseat_sources(lastseat_lockstep COLD lockstep/process lockstep/protocol)
+  target_link_libraries(lastseat_lockstep PUBLIC lastseat_external lastseat_scenarios
+    PRIVATE absl::strings absl::time Boost::json fmt::fmt OpenSSL::Crypto ${LASTSEAT_SECCOMP})
+  target_link_libraries(lastseat_targets PUBLIC lastseat_lockstep)
+  target_compile_definitions(lastseat_targets PRIVATE LASTSEAT_LOCKSTEP)
+else()
+  message(STATUS "lockstep will not be built: it needs Linux on x86-64, and libseccomp")
+endif()

@@ -2,13 +2,11 @@
 
 #include <memory>
 
-#include "sim/linked/simulator.hpp"
+#include "sim/sale/target.hpp"
 
 namespace lastseat::sim {
 
 // The target that runs the scenario's service. Throws impl::BadDesign or impl::UnsupportedSql.
-inline std::unique_ptr<Target> make_target(const Scenario& scenario) {
-  return std::make_unique<Simulator>(scenario);
-}
+std::unique_ptr<Target> make_target(const Scenario& scenario);
 
 }  // namespace lastseat::sim

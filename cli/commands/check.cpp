@@ -102,6 +102,11 @@ ExitCode check_code(const Arguments& arguments) {
   if (const auto megabytes = arguments.number("--memory", 1, 1 << 30))
     options.memory_bytes = *megabytes << 20;
   const sim::Scenario scenario = scenario_from(arguments);
+  if (scenario.service) {
+    throw traces::BadInput(arguments.text("SCENARIO").value_or(scenario.name), 0,
+                           "check can explore only a linked design, and this scenario has a "
+                           "[service]; use `lastseat run`");
+  }
   catch_interrupts();
   Report report{
       .command = "check", .scenario = scenario.name, .folder = out_folder_from(arguments)};

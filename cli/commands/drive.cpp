@@ -8,7 +8,7 @@
 #include "cli/frame/options.hpp"
 #include "cli/frame/progress.hpp"
 #include "cli/results/formats.hpp"
-#include "cli/results/report.hpp"
+#include "cli/results/sweep_report.hpp"
 #include "impl/wire/secrets.hpp"
 #include "properties/registry.hpp"
 #include "properties/sweep/series.hpp"
@@ -40,6 +40,7 @@ sim::Scenario live_scenario_from(const Arguments& arguments) {
   if (terms_of(scenario).in_turn && std::ranges::none_of(arguments.all("--set"), sets_hold))
     sim::set_key(scenario, "sale.hold_for=20s");
   scenario.name = "a live sale";
+  scenario.cluster = {};
   if (scenario.sale.second_event) {
     throw traces::BadInput(
         "drive puts one event on sale at a time, so sale.second_event must be false");
@@ -71,30 +72,6 @@ sim::ExternalOptions drive_options_from(const Arguments& arguments) {
   if (options.provider.port == 0)
     throw traces::BadInput("--port", 0, "the service must know the port, so it cannot be 0");
   return options;
-}
-
-void describe_limits(Report& report, const sim::ExternalTarget& target,
-                     std::vector<std::string> unjudged) {
-  boost::json::object& lacks = report.details["not_judged"].emplace_object();
-  for (const std::string& property : unjudged) lacks[property] = "the simulation";
-  if (!unjudged.empty()) unjudged.front().insert(0, "from outside: ");
-  report.notes += note("not judged", unjudged);
-  std::vector<std::string> missing;
-  for (const auto& [feature, lack] : target.missing_features()) {
-    lacks[feature] = lack;
-    missing.push_back(
-        fmt::format("{}{} ({})", missing.empty() ? "not offered: " : "", feature, lack));
-  }
-  std::vector<std::string> faults;
-  for (std::size_t fault = 0; fault < traces::fault_names.size(); ++fault) {
-    if (!target.faults()[fault]) faults.emplace_back(traces::fault_names.at(fault));
-  }
-  report.notes += note("not judged", missing) + note("not injected", faults);
-  if (!target.replays_exactly()) {
-    report.notes +=
-        note("replay",
-             {{"a live run cannot replay exactly; `lastseat audit` judges its history again"}});
-  }
 }
 
 ExitCode drive_service(const Arguments& arguments) {
@@ -143,6 +120,8 @@ ExitCode drive_service(const Arguments& arguments) {
       traces::count_of(coverage.tickets, "ticket"));
   report.notes += coverage_notes(coverage) + note("history", histories);
   describe_limits(report, target, unjudged);
+  report.notes += note(
+      "replay", {{"a live run cannot replay exactly; `lastseat audit` judges its history again"}});
   add_coverage(report.details, coverage);
   report.details["seed"] = seed;
   report.details["history"] = traces::printable(histories.back());

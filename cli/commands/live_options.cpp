@@ -6,7 +6,6 @@
 
 #include "impl/wire/secrets.hpp"
 #include "properties/sweep/seeds.hpp"
-#include "sim/external/live_stage.hpp"
 #include "sim/scenarios/load.hpp"
 #include "traces/support/text.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <iostream>
 
 #include <fmt/format.h>
 
@@ -10,6 +11,7 @@
 #include "cli/frame/options.hpp"
 #include "cli/frame/terminal.hpp"
 #include "cli/results/replay_report.hpp"
+#include "traces/story.hpp"
 #include "traces/support/text.hpp"
 #include "traces/trace_file.hpp"
 
@@ -24,6 +26,31 @@ std::string overrides_of(const Arguments& arguments) {
   return words;
 }
 
+ExitCode debug_service(const traces::Trace& recording, const std::filesystem::path& path,
+                       const sim::Scenario& scenario, const traces::Trace& today,
+                       std::uint64_t step, const Arguments& arguments) {
+  const std::optional<std::uint64_t> message = properties::message_behind(today, step - 1);
+  if (!message) {
+    throw traces::BadInput("--break-at", 0,
+                           fmt::format("no message to the service leads to step {}, so there is no "
+                                       "place to stop; choose a request, "
+                                       "or a call that follows another",
+                                       step));
+  }
+  print(fmt::format(
+      "stopping before step {}: {}\nA debugger that listens on a port can attach, such as node's "
+      "--inspect, JDWP or debugpy. gdb and Delve cannot, as lastseat is tracing the process.\n",
+      step, traces::tell_event(today, step - 1)));
+  const auto on_break = [](std::string_view where) {
+    print(fmt::format("{}. Enter goes on by one move; c and Enter runs to the end.\n",
+                      traces::printable(where)));
+    std::string answer;
+    return std::getline(std::cin, answer) && answer.empty();
+  };
+  const auto replay = properties::replay(recording, scenario, {{}, *message, on_break});
+  return deliver(report_of(replay, recording, path, {}), arguments);
+}
+
 ExitCode debug_trace(const std::filesystem::path& path, const Arguments& arguments) {
   const traces::Trace recording = traces::read_trace(path);
   const sim::Scenario scenario =
@@ -31,6 +58,7 @@ ExitCode debug_trace(const std::filesystem::path& path, const Arguments& argumen
   // Steps are numbered as in the story of today's run, which may not be the recorded one.
   const traces::Trace today = properties::replay(recording, scenario).run;
   const std::uint64_t step = *arguments.number("--break-at", 1, today.events.size());
+  if (scenario.service) return debug_service(recording, path, scenario, today, step, arguments);
   const std::optional<std::size_t> call = properties::call_behind(today, step - 1);
   if (!call) {
     throw traces::BadInput(
@@ -47,11 +75,12 @@ ExitCode debug_trace(const std::filesystem::path& path, const Arguments& argumen
           "\n");
     return ExitCode::holds;
   }
-  const auto on_break = [&] {
+  const auto on_break = [&](std::string_view /*where*/) {
     print(fmt::format("step {}: the service is about to make this call, at {}:{}\n  {}\n",
                       *call + 1, traces::printable(event.file), event.line,
                       traces::printable(event.text)));
     stop_in_debugger();
+    return false;
   };
   const auto replay = properties::replay(recording, scenario, {{}, event.call, on_break});
   return deliver(report_of(replay, recording, path, {}), arguments);

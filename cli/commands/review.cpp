@@ -69,6 +69,7 @@ properties::Review review_planned_by(const Arguments& arguments) {
   for (properties::Candidate& candidate : candidates_from(arguments)) {
     const properties::ReviewRow& row =
         review.rows.emplace_back(properties::ReviewRow{std::move(candidate)});
+    if (row.candidate.scenario.service && !arguments.has("--seeds")) review.seeds = 200;
     try {
       sim::make_target(row.candidate.scenario);
     } catch (const impl::BadDesign& error) {
@@ -134,7 +135,7 @@ Command review_command() {
         Option::Count::any},
        {"--output", "FILE", "Ends in .html or .md; lastseat-out/review.html by default"},
        {"--vary", "SECTION.KEY=A,B", "A row for each value, with differences marked; repeatable"},
-       {"--seeds", "N", "For each design; 10,000 by default"},
+       {"--seeds", "N", "For each design; 10,000 by default, or 200 with a [service]"},
        {"--time", "DURATION", "For the whole review; 4m for the core designs"},
        jobs_option,
        faults_option,

@@ -10,6 +10,7 @@
 #include "cli/results/replay_report.hpp"
 #include "cli/results/sweep_report.hpp"
 #include "sim/scenarios/load.hpp"
+#include "sim/targets.hpp"
 #include "traces/support/text.hpp"
 #include "traces/trace_file.hpp"
 
@@ -18,8 +19,15 @@ namespace {
 
 using properties::seed_limit;
 
-bool is_open_ended(const Arguments& arguments) {
-  return arguments.has("--time") && !arguments.has("--seeds") && !arguments.has("--seed");
+// A run in lockstep is slow, and no count of seeds would suit every service.
+std::optional<sim::Duration> time_from(const Arguments& arguments, const sim::Scenario& scenario) {
+  const bool counted = arguments.has("--seeds") || arguments.has("--seed");
+  if (scenario.service && !counted && !arguments.has("--time")) return std::chrono::minutes(1);
+  return arguments.duration("--time");
+}
+
+bool is_open_ended(const Arguments& arguments, const sim::Scenario& scenario) {
+  return time_from(arguments, scenario) && !arguments.has("--seeds") && !arguments.has("--seed");
 }
 
 std::uint64_t first_seed_from(const Arguments& arguments) {
@@ -33,7 +41,7 @@ std::uint64_t first_seed_from(const Arguments& arguments) {
   return std::uniform_int_distribution<std::uint64_t>(1, seed_limit / 2)(entropy);
 }
 
-properties::SeedRange seeds_from(const Arguments& arguments) {
+properties::SeedRange seeds_from(const Arguments& arguments, bool open_ended) {
   for (const char* other : {"--seeds", "--first-seed", "--shard"}) {
     arguments.refuse_together("--seed", other);
   }
@@ -43,7 +51,7 @@ properties::SeedRange seeds_from(const Arguments& arguments) {
   properties::SeedRange seeds{.first = first_seed_from(arguments)};
   const std::uint64_t most = seed_limit - seeds.first;
   seeds.count = arguments.number("--seeds", 1, most)
-                    .value_or(is_open_ended(arguments) ? most : std::min(seeds.count, most));
+                    .value_or(open_ended ? most : std::min(seeds.count, most));
   if (const auto shard = arguments.text("--shard")) seeds.shard = parse_shard(*shard, "--shard");
   return seeds;
 }
@@ -56,7 +64,7 @@ SweepSummary summary_of(const sim::Scenario& scenario, const properties::SweepOp
       options.around ? properties::hash_of(*options.around) : 0);
   return {.setup = traces::hex(setup),
           .seeds = options.seeds,
-          .open_ended = is_open_ended(arguments),
+          .open_ended = is_open_ended(arguments, scenario),
           .buyers_pay = terms_of(scenario).buyers_pay,
           .stopped = properties::Stopped::interrupted};
 }
@@ -114,6 +122,8 @@ ExitCode sweep_and_report(const sim::Scenario& scenario, const properties::Sweep
   summary.stopped = result.stopped;
   if (!result.failures.empty()) report.notes += expectation_note(scenario, report.outcome);
   describe_sweep(report, summary);
+  if (scenario.service && result.failures.empty())
+    describe_limits(report, *sim::make_target(scenario));
   if (arguments.has("--save") && result.failures.empty() && !report.outcome.unfinished) {
     const std::uint64_t seed = options.seeds.first;
     const std::filesystem::path path = properties::save_passing(
@@ -145,17 +155,18 @@ ExitCode report_still_failing(const sim::Scenario& scenario,
 }
 
 ExitCode run_seeds(const Arguments& arguments) {
-  properties::SweepOptions options{.seeds = seeds_from(arguments),
-                                   .properties = properties_from(arguments),
-                                   .jobs = jobs_from(arguments),
-                                   .keep_going = arguments.has("--keep-going"),
-                                   .time = arguments.duration("--time")};
   const auto from = arguments.text("--from");
   const auto recording = from ? std::optional(traces::read_trace(*from)) : std::nullopt;
   const sim::Scenario scenario =
       from && !arguments.has("SCENARIO")
           ? with_overrides(properties::scenario_of(*recording, *from), arguments)
           : scenario_from(arguments);
+  properties::SweepOptions options{
+      .seeds = seeds_from(arguments, is_open_ended(arguments, scenario)),
+      .properties = properties_from(arguments),
+      .jobs = jobs_from(arguments),
+      .keep_going = arguments.has("--keep-going"),
+      .time = time_from(arguments, scenario)};
   catch_interrupts();
   Report report{.command = "run", .scenario = scenario.name, .folder = out_folder_from(arguments)};
   if (recording) {
@@ -172,30 +183,32 @@ ExitCode run_seeds(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-  return {"run",
-          "Sweep seeds; save and shrink the lowest one that fails",
-          {scenario_option,
-           {"--seeds", "N", "How many; 10,000 by default, or with --time as many as fit"},
-           {"--first-seed", "S|random", "Where the range starts; 1 by default"},
-           {"--seed", "S", "Only this seed"},
-           time_option,
-           jobs_option,
-           {"--shard", "I/N", "Only the seeds with seed mod N = I"},
-           faults_option,
-           set_option,
-           property_option,
-           expect_option,
-           {"--keep-going", "", "Finish the range, and report each broken property once"},
-           {"--from", "TRACE", "Replay a trace, then sweep variations of it"},
-           {"--save", "", "With --seed, write the trace even if it passes"},
-           out_option,
-           json_option,
-           junit_option},
-          R"(  lastseat run late-payment-confirms
+  return {
+      "run",
+      "Sweep seeds; save and shrink the lowest one that fails",
+      {scenario_option,
+       {"--seeds", "N",
+        "How many; 10,000 by default, or as many as fit in --time, which is 1m for a [service]"},
+       {"--first-seed", "S|random", "Where the range starts; 1 by default"},
+       {"--seed", "S", "Only this seed"},
+       time_option,
+       jobs_option,
+       {"--shard", "I/N", "Only the seeds with seed mod N = I"},
+       faults_option,
+       set_option,
+       property_option,
+       expect_option,
+       {"--keep-going", "", "Finish the range, and report each broken property once"},
+       {"--from", "TRACE", "Replay a trace, then sweep variations of it"},
+       {"--save", "", "With --seed, write the trace even if it passes"},
+       out_option,
+       json_option,
+       junit_option},
+      R"(  lastseat run late-payment-confirms
   lastseat run --set design.hold=redis --faults crash,pause --seeds 100000
   lastseat run sale.toml --time 2m --first-seed random --junit lastseat.xml
   lastseat run --from bug.trace --set design.hold=atomic)",
-          run_seeds};
+      run_seeds};
 }
 
 }  // namespace lastseat::cli

@@ -42,6 +42,7 @@ sim::Scenario with_overrides(sim::Scenario scenario, const Arguments& arguments)
   if (const auto faults = arguments.text("--faults")) {
     scenario.faults.enabled = sim::parse_faults(*faults);
   }
+  sim::load_service(scenario);
   try {
     sim::make_target(scenario);
   } catch (const impl::BadDesign& error) {

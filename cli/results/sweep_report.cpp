@@ -51,6 +51,24 @@ void describe_sweep(Report& report, const SweepSummary& summary) {
   details["setup"] = summary.setup;
 }
 
+void describe_limits(Report& report, const sim::Target& target, std::vector<std::string> unjudged) {
+  boost::json::object& lacks = report.details["not_judged"].emplace_object();
+  for (const std::string& property : unjudged) lacks[property] = "the simulation";
+  if (!unjudged.empty()) unjudged.front().insert(0, "from outside: ");
+  report.notes += note("not judged", unjudged);
+  std::vector<std::string> missing;
+  for (const auto& [feature, lack] : target.missing_features()) {
+    lacks[feature] = lack;
+    missing.push_back(
+        fmt::format("{}{} ({})", missing.empty() ? "not offered: " : "", feature, lack));
+  }
+  std::vector<std::string> faults;
+  for (std::size_t fault = 0; fault < traces::fault_names.size(); ++fault) {
+    if (!target.faults()[fault]) faults.emplace_back(traces::fault_names.at(fault));
+  }
+  report.notes += note("not judged", missing) + note("not injected", faults);
+}
+
 properties::Shard parse_shard(std::string_view text, std::string_view source) {
   constexpr std::uint64_t most_shards = 1'000'000;
   const std::size_t slash = text.find('/');

@@ -5,6 +5,7 @@
 
 #include "cli/results/report.hpp"
 #include "properties/sweep/sweep.hpp"
+#include "sim/sale/target.hpp"
 
 namespace lastseat::cli {
 
@@ -22,6 +23,10 @@ inline constexpr std::array<std::string_view, 4> stopped_names = {"finished", "f
                                                                   "interrupted"};
 
 void describe_sweep(Report& report, const SweepSummary& summary);
+
+// What a service's target could not try: `unjudged` properties, missing features and faults.
+void describe_limits(Report& report, const sim::Target& target,
+                     std::vector<std::string> unjudged = {});
 
 // "I/N". Throws traces::BadInput, naming `source`.
 properties::Shard parse_shard(std::string_view text, std::string_view source);

@@ -55,7 +55,7 @@ class RowReviewer {
   // Raises the bounds one at a time, so that the last one finished in time can be reported.
   void search_bounds(Deadline deadline) {
     deadline_ = deadline.value_or(Clock::now() + usual_search_time);
-    if (row_.swept.runs == 0) return;
+    if (row_.swept.runs == 0 || row_.candidate.scenario.service) return;
     // A finding with no trace is a crash, a spin or nondeterminism, which would stop a search too.
     if (!std::ranges::all_of(row_.findings,
                              [](const Finding& each) { return each.trace.has_value(); }))

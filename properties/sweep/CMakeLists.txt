@@ -9,5 +9,5 @@ lastseat_sources(lastseat_sweep . ../check)
 lastseat_sources(lastseat_sweep COLD ../review ../audit)
 add_dependencies(lastseat_sweep lastseat_revision)
 target_link_libraries(lastseat_sweep
-  PUBLIC lastseat_properties lastseat_sim
+  PUBLIC lastseat_properties lastseat_targets
   PRIVATE fmt::fmt)

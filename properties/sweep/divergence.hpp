@@ -15,8 +15,9 @@ struct Divergence {
   std::string actual;
 };
 
-// None if `actual` begins with all of the events of `expected`.
+// None if `actual` begins with all of the events of `expected`. With `mask_ids`, the ids that the
+// service makes up may differ.
 std::optional<Divergence> find_divergence(const traces::Trace& expected,
-                                          const traces::Trace& actual);
+                                          const traces::Trace& actual, bool mask_ids);
 
 }  // namespace lastseat::properties

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "properties/sweep/divergence.hpp"
 #include "properties/sweep/runner.hpp"
 #include "sim/choosers/replay_chooser.hpp"
 #include "sim/scenarios/load.hpp"
@@ -45,8 +46,24 @@ std::filesystem::path trace_path(const sim::Scenario& scenario,
   return path;
 }
 
+// The failure is reported as it was seen, since it did happen. Its choices would not bring it back.
+Finding unconfirmed(Finding finding, traces::Trace seen, const traces::Trace& fresh) {
+  seen.failure = finding.failure;
+  finding.failure.message += " (not reproducible: it did not come back on fresh processes";
+  if (const std::optional<Divergence> divergence = find_divergence(seen, fresh, true)) {
+    finding.failure.message +=
+        fmt::format(R"(, which differ at step {}: first "{}", then "{}")", divergence->step,
+                    divergence->expected, divergence->actual);
+  }
+  seen.failure->message = finding.failure.message += ')';
+  finding.trace = std::move(seen);
+  finding.confirmed = false;
+  return finding;
+}
+
 Finding capture_run(const sim::Scenario& scenario, const SeededRun& run, Finding finding,
-                    const std::optional<RunInputs>& around, const CaptureOptions& options) {
+                    const std::optional<RunInputs>& around, const CaptureOptions& options,
+                    const std::optional<traces::Trace>& seen = {}) {
   const std::string property = finding.failure.property;
   Runner runner(scenario, {&property, 1}, Judge::Stop::at_first_failure);
   const auto keep = [&](traces::Trace trace) {
@@ -61,6 +78,7 @@ Finding capture_run(const sim::Scenario& scenario, const SeededRun& run, Finding
   };
 
   traces::Trace whole = runner.record(*run.chooser, run.options);
+  if (!whole.failure && seen) return unconfirmed(std::move(finding), *seen, whole);
   if (!whole.failure) {
     finding.failure.message +=
         " (there is no trace: the same choices did not fail again, so the service is not "
@@ -122,8 +140,8 @@ Finding capture(const sim::Scenario& scenario, const SweepOptions& sweep,
   Finding finding{failing.failure, failing.also, failing.seed, options.reproduce};
   if (!failing.repeatable) return finding;
   finding = capture_run(scenario, seeded_run(scenario, failing.seed, sweep.around),
-                        std::move(finding), sweep.around, options);
-  if (sweep.keep_going || !finding.trace) return finding;
+                        std::move(finding), sweep.around, options, failing.seen);
+  if (sweep.keep_going || !finding.trace || !finding.confirmed) return finding;
   return with_gravest_failure(scenario, sweep, std::move(finding), options);
 }
 

@@ -22,6 +22,7 @@ struct Finding {
   std::filesystem::path path;  // Where the trace is, if it was saved.
   // The evidence in a history that was read from a file: each line's number and text.
   std::vector<std::pair<std::size_t, std::string>> lines;
+  bool confirmed = true;  // False if `trace` is of a run that could not be repeated.
 };
 
 struct CaptureOptions {

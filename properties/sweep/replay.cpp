@@ -50,7 +50,7 @@ Replay replay(const traces::Trace& recording, const sim::Scenario& scenario,
     return std::pair(failure.property != recorded, rank_of(failure.property));
   });
   if (!result.failures.empty()) result.run.failure = result.failures.front();
-  result.divergence = find_divergence(recording, result.run);
+  result.divergence = find_divergence(recording, result.run, !runner.target().replays_exactly());
   result.unfired_faults = unfired_faults(recording, result.run);
   result.ran_to_the_end =
       !result.run.events.empty() && result.run.events.back().kind == traces::Kind::drained;
@@ -73,6 +73,18 @@ std::optional<std::size_t> call_behind(const traces::Trace& trace, std::size_t i
     if (is_made_by_a_part(event) && step.task != 0 && event.task == step.task) found = i;
   }
   return found;
+}
+
+std::optional<std::uint64_t> message_behind(const traces::Trace& trace, std::size_t index) {
+  const traces::Event& step = trace.events.at(index);
+  for (std::size_t i = index + 1; step.task != 0 && i-- > 0;) {
+    const traces::Event& event = trace.events[i];
+    if (event.task != step.task) continue;
+    if (event.kind == traces::Kind::asked || event.kind == traces::Kind::webhook_sent)
+      return event.task;
+    if (event.call != 0 && event.call != step.call) return event.call;
+  }
+  return std::nullopt;
 }
 
 sim::Scenario scenario_of(const traces::Trace& trace, std::string_view source) {

@@ -17,7 +17,7 @@ namespace lastseat::properties {
 struct ReplayOptions {
   std::vector<std::string> properties;  // All of them if empty.
   std::uint64_t break_at_call = 0;      // As in sim::RunOptions.
-  std::function<void()> on_break;
+  std::function<bool(std::string_view where)> on_break;
 };
 
 // A recording, run on today's code. It ends where the recorded property fails, if it still does.
@@ -37,6 +37,10 @@ Replay replay(const traces::Trace& recording, const sim::Scenario& scenario,
 // The index of the service's call that best explains the event at `index`: the event itself, or
 // else the last call made for the same request, or else the next. None if there is no such.
 std::optional<std::size_t> call_behind(const traces::Trace& trace, std::size_t index);
+
+// In lockstep, the request or the call whose arrival or reply sets the service on to that event.
+// None if a timer does.
+std::optional<std::uint64_t> message_behind(const traces::Trace& trace, std::size_t index);
 
 sim::Scenario scenario_of(const traces::Trace& trace, std::string_view source);
 

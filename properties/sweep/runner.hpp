@@ -30,6 +30,7 @@ class Runner {
   // Runs, and keeps the choices and events. Its failure is the gravest that the judge saw.
   traces::Trace record(sim::Chooser& chooser, sim::RunOptions options, const Watcher& watcher = {});
 
+  const sim::Target& target() const { return target_; }
   const Judge& judge() const { return judge_; }
   void add_coverage_to(Coverage& coverage) const;
 

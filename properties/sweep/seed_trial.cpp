@@ -31,17 +31,24 @@ std::optional<SeedResult> SeedTrial::run(std::uint64_t index) {
   const std::uint64_t seed = options_.seeds[index];
   const bool sampled = is_sampled(index);
   std::vector<traces::Event> events;
-  const sim::RunSummary summary = run_once(seed, sampled ? &events : nullptr);
+  const bool exact = runner_.target().replays_exactly();
+  const sim::RunSummary summary = run_once(seed, sampled || !exact ? &events : nullptr);
+  if (cancelled_) return std::nullopt;
 
   SeedResult result;
   result.totals = {1, summary.statements, summary.digest, seed};
   result.failures = runner_.judge().failures();
   runner_.add_coverage_to(result.totals.coverage);
+  if (!exact && !result.failures.empty())
+    result.seen = {
+        .scenario_name = scenario_.name, .terms = runner_.judge().terms(), .events = events};
   if (sampled) {
     ++result.totals.coverage.exercised[std::string(determinism_property)];
     ++result.totals.coverage.judged[std::string(determinism_property)];
-    if (auto failure = repeat(seed, summary, std::move(events)))
+    if (auto failure = repeat(seed, summary, std::move(events))) {
+      ++result.totals.coverage.reached["seed-ran-differently"];
       result.failures.push_back(*failure);
+    }
   }
   if (cancelled_) return std::nullopt;
   result.failures = gravest_first(std::move(result.failures));
@@ -51,11 +58,14 @@ std::optional<SeedResult> SeedTrial::run(std::uint64_t index) {
 bool SeedTrial::is_sampled(std::uint64_t index) const {
   const auto& named = options_.properties;
   if (!named.empty()) return std::ranges::count(named, determinism_property) != 0;
+  // A service that was not written for simulation is not asked to be deterministic.
+  if (!runner_.target().replays_exactly()) return false;
   return index < first_sampled || traces::hash_of(7, options_.seeds[index]) % sample_one_in == 0;
 }
 
 sim::RunSummary SeedTrial::run_once(std::uint64_t seed, std::vector<traces::Event>* events) {
-  const SeededRun seeded = seeded_run(scenario_, seed, options_.around);
+  SeededRun seeded = seeded_run(scenario_, seed, options_.around);
+  seeded.options.cancelled = &cancelled_;
   return runner_.run(*seeded.chooser, seeded.options, [this, events](const traces::Event& event) {
     // A crashed or spinning thread is never joined, so only this release store publishes its work.
     pulse_.store(pulse_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
@@ -69,7 +79,8 @@ std::optional<traces::Failure> SeedTrial::repeat(std::uint64_t seed, const sim::
   const traces::Trace first{.terms = runner_.judge().terms(), .events = std::move(events)};
   traces::Trace second{.terms = first.terms};
   if (run_once(seed, &second.events).digest == summary.digest) return std::nullopt;
-  const std::optional<Divergence> divergence = find_divergence(first, second);
+  const std::optional<Divergence> divergence =
+      find_divergence(first, second, !runner_.target().replays_exactly());
   if (!divergence) {
     return traces::Failure{
         std::string(determinism_property),

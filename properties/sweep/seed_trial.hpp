@@ -13,6 +13,7 @@ namespace lastseat::properties {
 struct SeedResult {
   Totals totals;
   std::vector<traces::Failure> failures;  // Gravest first.
+  std::optional<traces::Trace> seen;      // As FailingSeed has it.
 };
 
 // Runs a sweep's seeds on one thread, and runs a sample of them twice to check determinism.

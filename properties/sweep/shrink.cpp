@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <chrono>
 #include <set>
 #include <span>
 #include <tuple>
@@ -33,6 +34,9 @@ constexpr std::array<sim::Variation, 4> fresh_starts = {{
     {.timing = 1000, .plan = 1000, .detour = 1000, .dropped_faults = 1000, .other_faults = true},
 }};
 constexpr std::uint64_t attempts_per_variation = 50;
+// A run of real processes costs hundreds of simulated ones. Its result may vary by machine anyway.
+constexpr std::uint64_t costly_attempts_per_variation = 2;
+constexpr std::chrono::seconds longest_costly_shrink(20);
 
 auto size_of(const RunInputs& inputs) {
   std::uint64_t sum = 0;
@@ -69,6 +73,8 @@ class Shrinker {
   }
 
  private:
+  bool is_costly() const { return !runner_.target().replays_exactly(); }
+
   void simplify() {
     while (!spent_) {
       const auto before = size_of(best_);
@@ -159,8 +165,8 @@ class Shrinker {
   // Takes the candidates in turn, so that an easy one is found before much is spent on the rest.
   bool retime(std::span<const sim::Variation> variations, std::size_t candidates,
               const auto& candidate_at, std::uint32_t max_faults) {
-    for (std::uint64_t attempt = 0; attempt < attempts_per_variation * variations.size();
-         ++attempt) {
+    const std::uint64_t each = is_costly() ? costly_attempts_per_variation : attempts_per_variation;
+    for (std::uint64_t attempt = 0; attempt < each * variations.size(); ++attempt) {
       sim::Variation variation = variations[attempt % variations.size()];
       variation.max_faults = max_faults;
       for (std::size_t i = 0; i < candidates; ++i) {
@@ -202,6 +208,7 @@ class Shrinker {
 
   bool accept(const std::vector<std::uint32_t>& cast, sim::Chooser& chooser) {
     spent_ = spent_ || work_ >= options_.budget ||
+             (is_costly() && std::chrono::steady_clock::now() - start_ > longest_costly_shrink) ||
              (options_.on_progress && !options_.on_progress(best_));
     if (spent_) return false;
     std::optional<RunInputs> used = fails(cast, chooser);
@@ -226,6 +233,7 @@ class Shrinker {
   std::uint64_t work_ = 0;
   std::uint64_t retiming_seed_ = 0;
   bool spent_ = false;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace

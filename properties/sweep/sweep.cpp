@@ -172,7 +172,8 @@ class Sweep : public std::enable_shared_from_this<Sweep> {
       if (!options_.keep_going && !result_.failures.empty()) {
         result_.failures.front().also.push_back(failure);
       } else if (done.lost || std::ranges::none_of(result_.failures, is_same)) {
-        result_.failures.push_back({options_.seeds[index], failure, {}, repeatable});
+        result_.failures.push_back(
+            {options_.seeds[index], failure, {}, repeatable, done.result.seen});
       }
     }
   }

@@ -10,6 +10,7 @@
 
 #include "properties/judge.hpp"
 #include "properties/sweep/seeds.hpp"
+#include "traces/trace.hpp"
 
 namespace lastseat::properties {
 
@@ -47,6 +48,7 @@ struct FailingSeed {
   traces::Failure failure;
   std::vector<traces::Failure> also;  // What else it broke, unless the sweep kept going.
   bool repeatable = true;  // False if the run crashed, spun, or came out differently next time.
+  std::optional<traces::Trace> seen;  // The run itself, if the target may not repeat it.
 };
 
 struct SweepResult {

@@ -43,10 +43,15 @@ void EventQueue::cancel(Handle handle) {
   vacate(handle.slot);
 }
 
+std::optional<std::pair<Duration, Name>> EventQueue::peek() {
+  while (!earliest().empty() && !is_live(earliest().front().handle)) pop_waiting();
+  if (earliest().empty()) return std::nullopt;
+  return std::pair(earliest().front().due, entries_[earliest().front().handle.slot].name);
+}
+
 bool EventQueue::advance() {
   if (!enabled_.empty()) return true;
-  while (!earliest().empty() && !is_live(earliest().front().handle)) pop_waiting();
-  if (earliest().empty()) return false;
+  if (!peek()) return false;
   LASTSEAT_ASSERT(earliest().front().due >= now_);
   now_ = earliest().front().due;
   while (untimed() && !earliest().empty() && earliest().front().due == now_) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "impl/ports/time.hpp"
@@ -33,6 +35,8 @@ class EventQueue {
   // Does nothing if the entry has been taken or cancelled.
   void cancel(Handle handle);
 
+  // In timed mode, when the next entry is due and its name.
+  std::optional<std::pair<Duration, Name>> peek();
   // Moves the clock, if it must, until something is due. False if nothing ever will be.
   bool advance();
   // Removes and gives the next entry's action. `advance` must have returned true.

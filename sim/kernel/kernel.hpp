@@ -48,6 +48,8 @@ class Kernel {
   Duration now() const { return event_queue_.now(); }
   bool untimed() const { return event_queue_.untimed(); }
 
+  // Whether the next step is the rest of this one, and so takes no entry of the event queue.
+  bool has_work_now() const { return !soon_.empty(); }
   // Takes one step, or returns false if there is none left.
   bool step();
 

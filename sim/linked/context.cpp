@@ -3,17 +3,11 @@
 #include <algorithm>
 #include <vector>
 
+#include "sim/stage/timing.hpp"
 #include "traces/support/text.hpp"
 
 namespace lastseat::sim {
 namespace {
-
-constexpr Topic latency_topic(Nature::timing, "latency");
-constexpr Topic delay_topic(Nature::timing, "delay");
-
-// One way, inside a data centre. The tail is long enough for one request to pass another.
-constexpr std::array<Duration, 8> latencies = {250us, 100us,  150us, 400us,
-                                               700us, 1500us, 4ms,   12ms};
 
 constexpr std::uint32_t buyers_for_full_exposure = 32;
 
@@ -37,7 +31,7 @@ Context::Context(const Scenario& sale, const RunOptions& run_options, Chooser& c
 
 Duration Context::latency(Name name, std::uint64_t task) {
   if (kernel.untimed()) return {};
-  return latencies[choose({name, latency_topic, latencies.size(), 350, task})];
+  return latencies[choose(latency_question(name, task))];
 }
 
 std::optional<Duration> Context::until_a_key_expires() const {
@@ -55,7 +49,7 @@ Duration Context::delay(Name name, Duration usual, Duration longest) {
     }
   };
   if (!kernel.untimed()) {
-    for (const Duration length : std::array<Duration, 5>{30ms, 300ms, 2s, 7s, 15s}) offer(length);
+    for (const Duration length : usual_delays) offer(length);
   }
   offer(until_a_key_expires().value_or(0s));
   std::optional<Instant> next_deadline;
@@ -65,8 +59,7 @@ Duration Context::delay(Name name, Duration usual, Duration longest) {
   // Buyers who wait for a hold to lapse come a second after it does.
   if (next_deadline) offer(*next_deadline + 1s - now());
   if (lengths.size() == 1) return usual;
-  return lengths[choose(
-      {name / "delay", delay_topic, static_cast<std::uint32_t>(lengths.size()), 750})];
+  return lengths[choose(delay_question(name, lengths.size()))];
 }
 
 void Context::record(Event& event) {

@@ -65,7 +65,7 @@ class Context : public SaleState {
   // Called as the service makes a call of this kind, while its coroutine is still on the stack.
   void pass_breakpoint(std::uint64_t kind) const {
     if (options.break_at_call != 0 && kernel.peek_name(kind).hash == options.break_at_call) {
-      options.on_break();
+      options.on_break("");
     }
   }
 

@@ -1,11 +1,11 @@
 #include "sim/linked/instance.hpp"
 
 #include "sim/stage/fingerprint.hpp"
+#include "sim/stage/timing.hpp"
 
 namespace lastseat::sim {
 namespace {
 
-constexpr Topic downtime_topic(Nature::timing, "downtime");
 constexpr Topic outage_topic(Nature::timing, "outage");
 constexpr Topic silent_death_topic(Nature::timing, "silent-death");
 
@@ -139,11 +139,8 @@ void Instance::crash(const Call& after) {
       context_.choose({after.name / "outage", outage_topic, 2, outage_odds}) != 0) {
     return start_outage_(after.task);
   }
-  constexpr std::array<Duration, 4> downtimes = {2s, 50ms, 30s, 3min};
-  const Duration downtime = downtimes.at(
-      context_.kernel.untimed()
-          ? 0
-          : context_.choose({after.name / "downtime", downtime_topic, downtimes.size(), 400}));
+  const Duration downtime =
+      downtimes.at(context_.kernel.untimed() ? 0 : context_.choose(downtime_question(after.name)));
   // A process that is killed closes its sockets; a machine that loses power does not.
   const bool silent = pool_.has_open_transaction() &&
                       context_.choose({after.name / "silent", silent_death_topic, 2, 400}) != 0;

@@ -1,11 +1,11 @@
 #include "sim/linked/instance_runtime.hpp"
 
 #include "sim/stage/fingerprint.hpp"
+#include "sim/stage/timing.hpp"
 
 namespace lastseat::sim {
 namespace {
 
-constexpr Topic skew_topic(Nature::timing, "skew");
 constexpr Topic job_phase_topic(Nature::timing, "job-phase");
 
 }  // namespace
@@ -23,12 +23,8 @@ Instant InstanceRuntime::now() {
 void InstanceRuntime::maybe_skew(Name place, std::uint32_t odds) {
   const std::uint32_t form = context_.fault_at(place, Fault::clock_skew, 2, odds);
   if (form == 0) return;
-  constexpr std::array divisors = {1, 4, 60};
-  const std::uint32_t size =
-      context_.kernel.untimed()
-          ? 0
-          : context_.choose({place / "skew", skew_topic, divisors.size(), 400});
-  const Duration amount = context_.scenario.faults.max_skew / divisors.at(size);
+  const std::uint32_t size = context_.kernel.untimed() ? 0 : context_.choose(skew_question(place));
+  const Duration amount = context_.scenario.faults.max_skew / skew_divisors.at(size);
   context_.touch(owner_.health(), true);
   skew_ = form == 1 ? amount : -amount;
   context_.record_fault(Fault::clock_skew, owner_.actor,

@@ -3,13 +3,12 @@
 #include <algorithm>
 
 #include "sim/stage/fingerprint.hpp"
+#include "sim/stage/timing.hpp"
 
 namespace lastseat::sim {
 namespace {
 
 using Phase = Context::Phase;
-
-constexpr Topic route_topic(Nature::timing, "route");
 
 // How often the director is asked to advance. Ticks start at an odd offset, so that none falls on
 // the same instant as a hold's deadline.
@@ -199,8 +198,7 @@ Task<impl::Response> World::request(Name name, std::uint32_t sender, impl::Reque
 void World::balance(BalancedCall& call) {
   const auto count = static_cast<std::uint32_t>(instances_.size());
   std::uint64_t first = call.sender;
-  if (count > 1 && !exhaustive())
-    first += context_.choose({call.name / "route", route_topic, count, 300});
+  if (count > 1 && !exhaustive()) first += context_.choose(route_question(call.name, count));
   for (std::uint32_t offset = 0; offset < count; ++offset) {
     Instance& instance = *instances_[(first + offset) % count];
     context_.touch(instance.health(), false);

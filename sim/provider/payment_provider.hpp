@@ -40,6 +40,7 @@ class PaymentProvider {
 
   // Whether a call, payment, refund or webhook is still under way.
   bool busy() const { return unfinished_ > 0 || webhooks_.busy(); }
+  Stage& stage() const { return stage_; }
   const Ledger& ledger() const { return ledger_; }
   std::uint64_t state_hash() const;
 

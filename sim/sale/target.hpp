@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -21,11 +23,15 @@ struct RunOptions {
   // Which of the scenario's buyers, numbered from 1, take part; all of them by default. Each makes
   // the same choices whoever else comes, and the history numbers them by their place here.
   std::optional<std::vector<std::uint32_t>> cast;
-  // Whether events carry their Detail.
+  // Whether events carry their Detail. Such a run also gets a service that has served no other.
   bool describe = false;
   // `on_break` is called, from inside the service's coroutine, as it makes this call (Event::call).
+  // In lockstep it is called as this request or this call's reply is about to reach the service,
+  // and before each later step, with words on where things stand, until it returns false.
   std::uint64_t break_at_call = 0;
-  std::function<void()> on_break;
+  std::function<bool(std::string_view where)> on_break;
+  // Once set, a target that is still starting its service gives up.
+  const std::atomic<bool>* cancelled = nullptr;
   // If set, this script sends the requests and the crowd does not run.
   Script* script = nullptr;
   // If set, it is called before each step of an untimed run.
@@ -36,8 +42,12 @@ struct RunSummary {
   std::uint64_t digest = 0;  // traces::mix over digest_of each event, from zero.
   std::uint64_t events = 0;
   std::uint64_t statements = 0;
+  std::uint64_t steps = 0;       // In lockstep, how often a process was woken and came to rest.
   std::uint64_t parts_used = 0;  // A bit for each of Target::chosen_parts.
 };
+
+// The features that no sale will use, each with what showed that the service lacks it.
+using MissingFeatures = std::map<std::string, std::string>;
 
 // A service under test, and the means of running it. For each run it gives a Director a Stage: a
 // clock, and answers to requests. It belongs to one thread.
@@ -56,6 +66,8 @@ class Target {
   virtual bool replays_exactly() const = 0;
   // The design's parts that are not the default ones, each as "design.key=part".
   virtual std::span<const std::string> chosen_parts() const { return {}; }
+  // Known once the service has run.
+  virtual MissingFeatures missing_features() const { return {}; }
 };
 
 }  // namespace lastseat::sim

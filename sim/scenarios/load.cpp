@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/scenarios/service_section.hpp"
 #include "sim/scenarios/settings.hpp"
 #include "traces/support/text.hpp"
 
@@ -79,6 +80,8 @@ class ScenarioReader {
     scenario.summary = text_at("summary").value_or("");
     scenario.expect = list_at("expect");
     scenario.mend = list_at("mend");
+    if (const toml::node* service = table_.get("service")) read_service(scenario, *service);
+    if (scenario.service && text_.file) scenario.service->file = *text_.file;
     for (const auto& [name, value] : table_) read_section(scenario, name.str(), value);
     Scenario mended = scenario;
     for (const std::string& step : scenario.mend)
@@ -145,10 +148,21 @@ class ScenarioReader {
     return ScenarioReader(keys_, base, this).read();
   }
 
+  // Text that stands alone may have come from anyone, so it can only name a file of commands.
+  void read_service(Scenario& scenario, const toml::node& section) const {
+    const Origin origin = origin_of(section);
+    if (!section.is_table()) origin.refuse("service is a section: write [service], then its keys");
+    if (text_.file) return read_service_section(scenario, *section.as_table(), *text_.file, origin);
+    const std::optional<std::string> file = section.at_path("file").value_exact<std::string>();
+    if (!file || section.as_table()->size() != 1)
+      origin.refuse("no command runs from a trace; its [service] may only name a scenario file");
+    scenario.service = Scenario::Service{.file = *file};
+  }
+
   void read_section(Scenario& scenario, std::string_view name, const toml::node& section) const {
     static const std::vector<std::string> top_keys = {"base", "summary", "expect", "mend",
                                                       "schema_version"};
-    if (std::ranges::count(top_keys, name) > 0) return;
+    if (name == "service" || std::ranges::count(top_keys, name) > 0) return;
     const Origin origin = origin_of(section);
     if (!section.is_table()) {
       if (std::ranges::count(keys_, name, &ScenarioKey::section) > 0) {
@@ -185,6 +199,21 @@ std::vector<std::string> builtin_scenarios() {
 
 Scenario load_scenario(std::string_view name_or_path) {
   return ScenarioReader(scenario_keys(), find_text(name_or_path, fs::path(), {})).read();
+}
+
+void load_service(Scenario& scenario) {
+  if (!scenario.service || !scenario.service->command.empty()) return;
+  const std::string file = scenario.service->file.string();
+  std::error_code error;
+  if (!fs::is_regular_file(file, error)) {
+    throw traces::BadInput(
+        fmt::format("the service's commands are in {}, which is not here; run this where the trace "
+                    "was made, or "
+                    "give --set service.file=PATH",
+                    quoted_word(file)));
+  }
+  scenario.service = load_scenario(file).service;
+  if (!scenario.service) throw traces::BadInput(file, 0, "it has no [service] section");
 }
 
 Scenario parse_scenario(std::string_view toml, std::string_view name, std::string_view source) {

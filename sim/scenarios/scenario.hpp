@@ -2,6 +2,9 @@
 
 #include <bitset>
 #include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -93,12 +96,28 @@ struct Scenario {
     std::uint32_t detours = 1;
   };
 
+  // A program to run in lockstep, in place of the linked design.
+  struct Service {
+    std::filesystem::path file;    // The scenario file to take this section from, as a trace says.
+    std::filesystem::path folder;  // Where the commands run.
+    std::string command;
+    std::string setup;
+    std::vector<std::string> workers;
+    bool postgresql = false;
+    bool redis = false;
+    std::map<std::string, std::string> env;
+    std::string ready = "/healthz";
+
+    bool operator==(const Service&) const = default;
+  };
+
   std::string name = "default";
   std::string summary;
   std::vector<std::string> expect;
   std::vector<std::string> mend;
 
   impl::Design design;
+  std::optional<Service> service;
   Sale sale;
   Buyers buyers;
   Cluster cluster;

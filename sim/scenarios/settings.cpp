@@ -145,6 +145,7 @@ void check_section(std::span<const ScenarioKey> keys, std::string_view section,
     if (key.section == section) return;
     if (sections.empty() || sections.back() != key.section) sections.push_back(key.section);
   }
+  sections.emplace_back("service");
   origin.refuse("unknown section " + quoted_word(section) + traces::suggest(section, sections));
 }
 
@@ -182,6 +183,12 @@ void assign_key(std::span<const ScenarioKey> keys, Scenario& scenario, std::stri
     origin.refuse(
         fmt::format("{} should read section.key=VALUE, as in {}", quoted_word(assignment),
                     meant == keys.end() ? "design.hold=redis" : meant->path() + "=VALUE"));
+  }
+  if (path.starts_with("service.")) {
+    if (path != "service.file")
+      origin.refuse("a trace could not repeat this; put it in a file, and give service.file=PATH");
+    scenario.service = Scenario::Service{.file = trimmed(assignment.substr(equals + 1))};
+    return;
   }
   const ScenarioKey& key = find_key(keys, path.substr(0, dot), path.substr(dot + 1), origin);
   const toml::table parsed = value_or_word(trimmed(assignment.substr(equals + 1)), origin);

@@ -87,6 +87,11 @@ std::string to_toml(const Scenario& scenario, TomlStyle style) {
   if (!scenario.summary.empty()) toml += "summary = " + toml_string(scenario.summary) + "\n";
   if (!scenario.expect.empty()) toml += "expect = " + toml_list(scenario.expect) + "\n";
   if (!scenario.mend.empty()) toml += "mend = " + toml_list(scenario.mend) + "\n";
+  if (scenario.service) {
+    // Relative, so that a trace made by CI replays in another copy of the repository.
+    const std::string file = std::filesystem::proximate(scenario.service->file).string();
+    toml += "\n[service]\nfile = " + toml_string(file) + "\n";
+  }
   std::string section;
   for (const ScenarioKey& key : scenario_keys()) {
     if (key.section != section) toml += "\n[" + (section = key.section) + "]\n";

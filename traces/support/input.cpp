@@ -85,6 +85,9 @@ BadInput::BadInput(std::string_view source, std::size_t line, std::string_view c
     : BadInput(line == 0 ? fmt::format("{}: {}", source, cause)
                          : fmt::format("{}:{}: {}", source, line, cause)) {}
 
+BadInput::BadInput(std::string_view message, std::string_view output)
+    : std::runtime_error(printable(message) + ". " + printable_lines(output)) {}
+
 std::string suggest(std::string_view word, std::span<const std::string> known) {
   if (known.empty()) return "";
   const std::string typed = folded(word);

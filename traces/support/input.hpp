@@ -16,6 +16,8 @@ class BadInput : public std::runtime_error {
   explicit BadInput(std::string_view message);
   // "SOURCE:LINE: CAUSE", or "SOURCE: CAUSE" if `line` is zero.
   BadInput(std::string_view source, std::size_t line, std::string_view cause);
+  // `output` is a program's, and keeps its line breaks.
+  BadInput(std::string_view message, std::string_view output);
 };
 
 // The end of a message about an unknown word: `; did you mean "X"?` if one is close, and otherwise

@@ -22,27 +22,31 @@ bool in_word(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
 }
 
-// Empty if PostgreSQL's scanner rejects the text.
-std::vector<SqlToken> tokens_of(std::string_view sql) {
+// Visits none if PostgreSQL's scanner rejects the text.
+void for_each_token(std::string_view sql, const auto& visit) {
   const PgQueryScanResult packed = pg_query_scan(std::string(sql).c_str());
   PgQuery__ScanResult* const scan = pg_query__scan_result__unpack(
       nullptr, packed.pbuf.len, reinterpret_cast<const std::uint8_t*>(packed.pbuf.data));
   pg_query_free_scan_result(packed);
-  if (scan == nullptr) return {};
+  if (scan == nullptr) return;
+  std::ranges::for_each(std::span(scan->tokens, scan->n_tokens), visit);
+  pg_query__scan_result__free_unpacked(scan, nullptr);
+}
+
+std::vector<SqlToken> tokens_of(std::string_view sql) {
   std::vector<SqlToken> tokens;
   int depth = 0;
-  for (const PgQuery__ScanToken* token : std::span(scan->tokens, scan->n_tokens)) {
+  for_each_token(sql, [&](const PgQuery__ScanToken* token) {
     const char first = sql[token->start];
     depth += first == '(' ? 1 : first == ')' ? -1 : 0;
-    if (first != ',' && first != '"' && !in_word(first)) continue;
+    if (first != ',' && first != '"' && !in_word(first)) return;
     const std::size_t quote = first == '"' ? 1 : 0;
     SqlToken& word = tokens.emplace_back(
         SqlToken{std::string(sql.substr(token->start, token->end - token->start)),
                  token->start + quote, token->end - quote, depth});
     for (char& letter : word.capitals)
       letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-  }
-  pg_query__scan_result__free_unpacked(scan, nullptr);
+  });
   return tokens;
 }
 
@@ -68,7 +72,9 @@ SqlGist gist_of(std::string_view sql) {
   for (std::size_t at = 1; at < tokens.size(); ++at) {
     const std::string& before = tokens[at - 1].capitals;
     const SqlToken& token = tokens[at];
-    gist.locks = gist.locks || before == "FOR";
+    gist.locks = gist.locks ||
+                 (before == "FOR" && (token.capitals == "UPDATE" || token.capitals == "SHARE" ||
+                                      token.capitals == "NO" || token.capitals == "KEY"));
     const bool after_update =
         before == "UPDATE" && (at == 1 || tokens[at - 2].depth != token.depth);
     const bool is_table =
@@ -97,6 +103,26 @@ std::vector<std::string> column_labels(std::string_view sql) {
   }
   if (start != std::string_view::npos) labels.push_back(label_of(sql.substr(start)));
   return labels;
+}
+
+std::string without_literals(std::string_view sql, std::vector<std::string>& values) {
+  std::string text;
+  std::size_t copied = 0;
+  for_each_token(sql, [&](const PgQuery__ScanToken* token) {
+    const bool quoted = token->token == PG_QUERY__TOKEN__SCONST;
+    const bool literal = quoted || token->token == PG_QUERY__TOKEN__ICONST ||
+                         token->token == PG_QUERY__TOKEN__FCONST;
+    if (!literal && token->token != PG_QUERY__TOKEN__C_COMMENT &&
+        token->token != PG_QUERY__TOKEN__SQL_COMMENT)
+      return;
+    text += sql.substr(copied, token->start - copied);
+    copied = token->end;
+    if (!literal) return;
+    const std::string_view value = sql.substr(token->start, token->end - token->start);
+    values.emplace_back(value.starts_with('\'') ? value.substr(1, value.size() - 2) : value);
+    text += '$' + std::to_string(values.size());
+  });
+  return text += sql.substr(copied);
 }
 
 std::string on_one_line(std::string_view sql) {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-// Just enough reading of SQL to describe a statement to a person. No verdict depends on it.
+// Just enough reading of SQL to name a statement, and to describe it to a person.
 namespace lastseat::traces {
 
 struct SqlGist {
@@ -17,6 +17,9 @@ SqlGist gist_of(std::string_view sql);
 
 // What to call each column of a SELECT or a RETURNING: its name, or else its expression.
 std::vector<std::string> column_labels(std::string_view sql);
+
+// Turns each literal into a parameter, $1 onwards, and appends its value. Drops comments.
+std::string without_literals(std::string_view sql, std::vector<std::string>& values);
 
 std::string on_one_line(std::string_view sql);
 

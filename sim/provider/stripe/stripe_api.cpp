@@ -6,10 +6,10 @@
 
 #include <boost/json/serialize.hpp>
 
-#include "impl/http/event_loop.hpp"
 #include "impl/wire/json_fields.hpp"
 #include "impl/wire/secrets.hpp"
 #include "impl/wire/text.hpp"
+#include "sim/stage/fingerprint.hpp"
 
 namespace lastseat::sim {
 
@@ -69,11 +69,11 @@ ProviderCall refund_call(ProviderCall call, const StripeForm& form) {
 
 }  // namespace
 
-Task<HttpResponse> StripeApi::answer(HttpRequest request) {
+Task<HttpResponse> StripeApi::answer(HttpRequest request, Caller caller) {
   try {
     check_api_key(request);
     const StripeForm form(request.query(), request.body);
-    co_return co_await route(request, form);
+    co_return co_await route(request, form, caller);
   } catch (const StripeRefusal& refusal) {
     json::object error{{"type", "invalid_request_error"}, {"message", refusal.what()}};
     if (!refusal.code.empty()) error["code"] = refusal.code;
@@ -82,7 +82,8 @@ Task<HttpResponse> StripeApi::answer(HttpRequest request) {
   }
 }
 
-Task<HttpResponse> StripeApi::route(const HttpRequest& request, const StripeForm& form) {
+Task<HttpResponse> StripeApi::route(const HttpRequest& request, const StripeForm& form,
+                                    const Caller& caller) {
   constexpr std::string_view intents = "/v1/payment_intents/";
   std::string shape = request.method + " " + std::string(request.path());
   ProviderCall call{.idempotency_key = std::string(request.headers.get("Idempotency-Key"))};
@@ -93,8 +94,8 @@ Task<HttpResponse> StripeApi::route(const HttpRequest& request, const StripeForm
     shape.replace(shape.size() - rest.size(), id.size(), "ID");
   }
 
-  if (shape == "POST /v1/payment_intents") return create_payment(std::move(call), form);
-  if (shape == "GET /v1/refunds") return list_refunds(form);
+  if (shape == "POST /v1/payment_intents") return create_payment(std::move(call), form, caller);
+  if (shape == "GET /v1/refunds") return list_refunds(form, caller);
   if (shape == "GET /v1/payment_intents/ID") {
     form.allow_only({"client_secret"});
     call.operation = Operation::retrieve_payment;
@@ -118,10 +119,11 @@ Task<HttpResponse> StripeApi::route(const HttpRequest& request, const StripeForm
                         "lastseat's provider can only create, retrieve, confirm and cancel a "
                         "PaymentIntent, and create and list refunds.");
   }
-  return serve_and_render(std::move(call));
+  return serve_and_render(std::move(call), caller);
 }
 
-Task<HttpResponse> StripeApi::create_payment(ProviderCall call, const StripeForm& form) {
+Task<HttpResponse> StripeApi::create_payment(ProviderCall call, const StripeForm& form,
+                                             const Caller& caller) {
   form.allow_only({"amount", "currency", "metadata", "description", "receipt_email",
                    "payment_method", "confirm", "return_url", "payment_method_types",
                    "automatic_payment_methods"});
@@ -135,17 +137,17 @@ Task<HttpResponse> StripeApi::create_payment(ProviderCall call, const StripeForm
   const bool confirms = form.text("confirm") == "true";
   const std::string method = confirms ? form.required("payment_method") : "";
 
-  const ProviderReply created = co_await serve(call);
+  const ProviderReply created = co_await serve(call, caller);
   if (created.ok()) objects_.keep_extras(created.payment, call.reference);
   if (!created.ok() || !confirms) co_return render(created);
   ProviderCall confirm{.operation = Operation::confirm_payment,
                        .idempotency_key = "confirmed on creation " + created.payment.id,
                        .payment = created.payment.id,
                        .payment_method = method};
-  co_return co_await serve_and_render(std::move(confirm));
+  co_return co_await serve_and_render(std::move(confirm), caller);
 }
 
-Task<HttpResponse> StripeApi::list_refunds(const StripeForm& form) {
+Task<HttpResponse> StripeApi::list_refunds(const StripeForm& form, const Caller& caller) {
   form.allow_only({"payment_intent", "limit", "starting_after"});
   if (!form.has("payment_intent")) {
     std::vector<impl::Refund> all = provider_.ledger().refunds();
@@ -156,7 +158,7 @@ Task<HttpResponse> StripeApi::list_refunds(const StripeForm& form) {
   }
   ProviderCall call{.operation = Operation::list_refunds,
                     .payment = objects_.ledger_id(form.text("payment_intent"))};
-  const ProviderReply reply = co_await serve(std::move(call));
+  const ProviderReply reply = co_await serve(std::move(call), caller);
   if (!reply.ok()) co_return render(reply);
   co_return page_of(reply.refunds, form);
 }
@@ -180,13 +182,22 @@ HttpResponse StripeApi::page_of(std::vector<impl::Refund> refunds, const StripeF
                              {"url", "/v1/refunds"}});
 }
 
-// Calls are named by their order, so the same calls meet the same faults under the same seed.
-Task<ProviderReply> StripeApi::serve(ProviderCall call) {
-  return provider_.serve((Name() / "call")[++calls_], std::move(call));
+Task<ProviderReply> StripeApi::serve(ProviderCall call, const Caller& caller) {
+  ++calls_;
+  // Named by their order, the same calls meet the same faults under the same seed.
+  if (!caller) return provider_.serve((Name() / "call")[calls_], std::move(call));
+  traces::Event event = *caller;
+  event.kind = traces::Kind::provider_called;
+  event.text = name_of(call.operation);
+  event.content = impl::text_hash(event.text);
+  event.booking = number(call.booking);
+  event.payment = id_number(call.payment);
+  provider_.stage().record(event);
+  return provider_.serve(Name{event.call}[event.content], std::move(call), event.task);
 }
 
-Task<HttpResponse> StripeApi::serve_and_render(ProviderCall call) {
-  const ProviderReply reply = co_await serve(std::move(call));
+Task<HttpResponse> StripeApi::serve_and_render(ProviderCall call, const Caller& caller) {
+  const ProviderReply reply = co_await serve(std::move(call), caller);
   co_return render(reply);
 }
 
@@ -209,7 +220,7 @@ HttpRequest StripeApi::webhook_request(const impl::Webhook& webhook) {
   request.headers.add("Content-Type", "application/json; charset=utf-8");
   request.headers.add(impl::live::signature_header,
                       impl::live::sign_webhook(webhook.forged ? "whsec_forged" : webhook_secret_,
-                                               request.body, impl::live::wall_clock()));
+                                               request.body, provider_.stage().now()));
   return request;
 }
 

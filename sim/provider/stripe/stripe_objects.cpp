@@ -2,7 +2,6 @@
 
 #include <boost/json/parse.hpp>
 
-#include "impl/http/event_loop.hpp"
 #include "impl/wire/secrets.hpp"
 #include "impl/wire/stripe.hpp"
 #include "sim/stage/fingerprint.hpp"
@@ -42,12 +41,19 @@ std::string_view message_for(const impl::ProviderReply& reply) {
 
 }  // namespace
 
-StripeObjects::StripeObjects(std::string stray_currency)
-    : suffix_(impl::live::random_hex(6)), stray_currency_(std::move(stray_currency)) {}
+StripeObjects::StripeObjects(Stage& stage, std::string stray_currency)
+    : stage_(stage),
+      suffix_(impl::live::random_hex(6)),
+      stray_currency_(std::move(stray_currency)) {}
 
 std::string StripeObjects::ledger_id(std::string_view wire_id) const {
   if (!wire_id.ends_with(suffix_)) return "foreign_" + std::string(wire_id);
   return std::string(wire_id.substr(0, wire_id.size() - suffix_.size()));
+}
+
+std::string StripeObjects::without_suffixes(std::string text) const {
+  for (std::size_t at = 0; (at = text.find(suffix_)) != text.npos;) text.erase(at, suffix_.size());
+  return text;
 }
 
 void StripeObjects::keep_extras(const impl::Payment& payment, std::string_view reference) {
@@ -71,7 +77,7 @@ std::string StripeObjects::payment_method_of(const impl::Payment& payment) const
 }
 
 impl::Instant StripeObjects::created(const std::string& id) {
-  return created_.try_emplace(id, impl::live::wall_clock()).first->second;
+  return created_.try_emplace(id, stage_.now()).first->second;
 }
 
 json::object StripeObjects::head(const std::string& id, std::string_view kind) {

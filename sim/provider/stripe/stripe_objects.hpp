@@ -7,7 +7,7 @@
 #include <boost/json/object.hpp>
 
 #include "impl/ports/payments.hpp"
-#include "impl/ports/time.hpp"
+#include "sim/stage/stage.hpp"
 
 namespace lastseat::sim {
 
@@ -16,7 +16,7 @@ namespace lastseat::sim {
 // which also lets the ledger notice when a key is reused with other parameters.
 class StripeObjects {
  public:
-  explicit StripeObjects(std::string stray_currency);
+  StripeObjects(Stage& stage, std::string stray_currency);
 
   // The ledger's ids follow from the seed. On the wire each has this object's random suffix, so
   // that a service never meets the same id for two things.
@@ -24,6 +24,8 @@ class StripeObjects {
   // An id with another suffix matches nothing in the ledger.
   std::string ledger_id(std::string_view wire_id) const;
 
+  // `text` with its ids as the ledger has them, which is the same whenever a seed runs.
+  std::string without_suffixes(std::string text) const;
   // Whether `text` has one of its ids.
   bool named_in(std::string_view text) const { return text.find(suffix_) != text.npos; }
 
@@ -45,6 +47,7 @@ class StripeObjects {
   boost::json::object head(const std::string& id, std::string_view kind);
   boost::json::object extras_of(const std::string& payment) const;
 
+  Stage& stage_;
   std::string suffix_;
   std::string stray_currency_;
   std::map<std::uint64_t, boost::json::object> extras_;  // By id_number.

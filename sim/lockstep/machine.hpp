@@ -1,0 +1,72 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sim/lockstep/connections.hpp"
+
+namespace lastseat::sim::lockstep {
+
+// An instance of the service, or a worker: its processes, their life and their faults.
+class Machine final : public Endpoint {
+ public:
+  // `name` is for messages. A worker serves no requests.
+  Machine(Context& context, const Peers& peers, std::uint32_t number, std::string name,
+          std::string command, bool is_worker);
+
+  // `in_sale` says that it had been running, so a failure to start is not one of set-up.
+  void start(bool in_sale);
+  // Ends its processes without a word in the history.
+  void stop();
+  void serve(Exchange exchange);
+  // Throws traces::BadInput if it has been refused a look-up, which may explain a failed request.
+  void blame_refused_datagram() const;
+  // For the start of a sale's set-up, and for its opening.
+  void forget_sale();
+  void open_sale();
+
+  std::optional<Duration> next_timer() const;
+  void fire_timers(const ProcessGroup::Which& which = {});
+
+  bool is_down() const { return state_ == State::down; }
+  bool is_starting() const { return state_ == State::starting; }
+  bool is_up() const { return state_ == State::up; }
+  // Whether someone is waiting for it.
+  bool is_awaited() const { return is_starting() || connections_.is_serving(); }
+  // Whether it has work left over, or timers out of phase with those of a fresh start.
+  bool needs_restart() const;
+
+  Actor actor() const override { return {Role::instance, number_}; }
+  void deliver(Name message, std::shared_ptr<Work> woken, const Link* link,
+               std::function<void()> hand_over) override;
+  std::shared_ptr<Work> begin_background(std::uint64_t label) override;
+  void after_effect(const Call& call, bool lasting) override;
+
+ private:
+  enum class State : std::uint8_t { down, starting, up };
+
+  void come_to_rest(const std::shared_ptr<Work>& woken, const Link* link);
+  void check_health(Duration waited);
+  void fail(const std::string& how);
+  void restart_after(Duration downtime);
+  void crash(Name call, std::uint64_t task);
+  void pause(Name call, std::uint64_t task);
+  void break_here(std::string_view where);
+
+  Context& context_;
+  const std::uint32_t number_;
+  const std::string command_;
+  const bool is_worker_;
+  ProcessGroup group_;
+  Connections connections_;
+  State state_ = State::down;
+  std::uint32_t incarnation_ = 0;
+  bool restarted_in_sale_ = false;
+  Duration skew_{};
+  bool paused_ = false;
+  std::vector<std::function<void()>> overdue_;  // Deliveries that came during a pause.
+};
+
+}  // namespace lastseat::sim::lockstep

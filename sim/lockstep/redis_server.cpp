@@ -1,0 +1,65 @@
+#include "sim/lockstep/redis_server.hpp"
+
+#include "sim/lockstep/redis_link.hpp"
+
+namespace lastseat::sim::lockstep {
+
+RedisServer::RedisServer(Context& context)
+    : context_(context),
+      group_(context.tracer, "Redis", context.folder.path() / "redis.log", {.time = true}) {
+  context.set_clock(group_);
+  socket_path_ = context.installation.start_redis(group_, context.folder.path());
+  own_ = Socket::to_path(socket_path_);
+  command({"PING"});
+}
+
+std::shared_ptr<Link> RedisServer::link(Endpoint& endpoint, Socket client) {
+  std::erase_if(links_, [](const auto& link) { return link.expired(); });
+  auto link = std::make_shared<RedisLink>(context_, endpoint, std::move(client), *this);
+  links_.push_back(link);
+  return link;
+}
+
+void RedisServer::fire_timers() {
+  context_.set_clock(group_);
+  if (group_.fire_timers()) run();
+}
+
+void RedisServer::run() {
+  group_.settle();
+  for (const auto& known : links_) {
+    if (const auto link = known.lock()) link->pass_news();
+  }
+}
+
+RespFrame RedisServer::command(const std::vector<std::string>& words) {
+  context_.set_clock(group_);
+  own_.send(resp_command(words));
+  for (bool moved = true; moved;) {
+    group_.settle();
+    moved = own_.exchange();
+    if (std::optional<RespFrame> reply = take_frame(own_.input)) return std::move(*reply);
+  }
+  throw traces::BadInput("the throwaway Redis does not answer", group_.end_of_log());
+}
+
+std::vector<std::vector<std::string>> RedisServer::dump(const std::vector<std::string>& keys) {
+  std::vector<std::vector<std::string>> commands;
+  for (const std::string& key : keys) {
+    const std::string left = command({"PTTL", key}).words.at(0);
+    commands.push_back({"DEL", key});
+    if (left == "-2") continue;
+    commands.push_back(
+        {"RESTORE", key, left == "-1" ? "0" : left, command({"DUMP", key}).words.at(0)});
+  }
+  return commands;
+}
+
+void RedisServer::restore() {
+  if (!saved_) saved_ = dump(command({"KEYS", "*"}).words);
+  command({"FLUSHALL"});
+  for (const std::vector<std::string>& words : *saved_) command(words);
+  run();
+}
+
+}  // namespace lastseat::sim::lockstep
