@@ -1,0 +1,9 @@
+"""A ticket shop on Django and PostgreSQL. Its bug is in shop/fulfilment.py."""
+
+import os
+
+from django.core.management import execute_from_command_line
+
+if __name__ == "__main__":
+    os.environ["DJANGO_SETTINGS_MODULE"] = "shop.settings"
+    execute_from_command_line()
