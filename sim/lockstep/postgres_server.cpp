@@ -32,7 +32,7 @@ std::shared_ptr<Link> PostgresServer::link(Endpoint& endpoint, Socket client) {
 
 bool PostgresServer::run(PostgresLink& link) {
   // Most statements end in one go, which saves a look at every backend.
-  sched_yield();
+  context_.tracer.yield(2);
   if (link.listen()) return true;
   group_.settle();
   if (link.listen()) return true;

@@ -164,8 +164,7 @@ bool ProcessGroup::end_naps(bool cut_short) {
 void ProcessGroup::settle() {
   std::optional<steady_clock::time_point> since;
   for (int naps = 0, idle_turns = 0, turn = 1;; ++turn) {
-    // Yielding is far quicker than sleeping, but would spin while a thread waits for the disk.
-    idle_turns < 100 ? void(sched_yield()) : std::this_thread::sleep_for(200us);
+    tracer_.yield(idle_turns);
     const long switches = context_switches();
     const bool stopped = tracer_.handle_stops();
     idle_turns = stopped ? 0 : idle_turns + 1;
@@ -173,7 +172,7 @@ void ProcessGroup::settle() {
     if (stopped && !looks) continue;
     const std::optional<pid_t> busy = busy_thread();
     if (!stopped && !busy && switches == context_switches() && !end_naps(++naps <= most_naps))
-      return;
+      return tracer_.look_for_strangers();
     if (!looks) continue;
     if (tracer_.cancelled != nullptr && *tracer_.cancelled) throw Cancelled();
     if (!since) since = steady_clock::now();

@@ -4,14 +4,18 @@
 #include <csignal>
 #include <fstream>
 #include <mutex>
+#include <thread>
 
 #include <fmt/core.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "sim/lockstep/process/process_group.hpp"
 
 namespace lastseat::sim::lockstep {
 namespace {
+
+using namespace std::chrono_literals;
 
 constexpr int own_tracees = __WALL | __WNOTHREAD;
 
@@ -33,6 +37,21 @@ void Tracer::await_stop() {
   const pid_t thread = waitpid(-1, &status, own_tracees);
   if (thread > 0) return handle(thread, status);
   if (errno != EINTR) checked(thread, "waitpid");
+}
+
+// Yielding is the quicker way, but it would give a stranger a whole time slice each time, and would
+// spin while a thread waits for the disk.
+void Tracer::yield(int idle_turns) const {
+  if (!core_is_shared_ && idle_turns < 100) return void(sched_yield());
+  std::this_thread::sleep_for(std::min(30us * (1 + idle_turns), 1000us));
+}
+
+void Tracer::look_for_strangers() {
+  if (rests_++ % 64 != 0) return;
+  const auto before = std::chrono::steady_clock::now();
+  const auto was_kept_waiting = [&] { return std::chrono::steady_clock::now() - before > 500us; };
+  for (int tries = 0; tries < 3 && !was_kept_waiting(); ++tries) sched_yield();
+  core_is_shared_ = was_kept_waiting();
 }
 
 void Tracer::handle(pid_t thread, int status) {
@@ -82,6 +101,7 @@ CorePin::CorePin() : core_(sched_getcpu()) {
   CPU_SET(core_, &only);
   checked(sched_setaffinity(0, sizeof only, &only), "sched_setaffinity");
   ++pins.at(core_);
+  prctl(PR_SET_TIMERSLACK, 1);
 }
 
 CorePin::~CorePin() {

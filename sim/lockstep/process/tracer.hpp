@@ -20,6 +20,11 @@ class Tracer {
   // False if there was none.
   bool handle_stops();
   void await_stop();
+  // Lets the traced threads on this core run for a moment. `idle_turns` is how often in a row that
+  // has brought no stop.
+  void yield(int idle_turns) const;
+  // For when they are all at rest, so that whatever else runs on this core is a stranger.
+  void look_for_strangers();
 
   const std::atomic<bool>* cancelled = nullptr;
 
@@ -29,6 +34,8 @@ class Tracer {
   ProcessGroup* adopt(pid_t thread);
 
   std::unordered_map<pid_t, ProcessGroup*> groups_;  // By thread.
+  unsigned rests_ = 0;
+  bool core_is_shared_ = false;
 };
 
 // Keeps the calling thread, and the processes that it starts, on one core. They then run only when
