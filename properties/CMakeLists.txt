@@ -3,7 +3,3 @@ lastseat_sources(lastseat_properties . monitors)
 target_link_libraries(lastseat_properties PUBLIC lastseat_model PRIVATE fmt::fmt)
 
 add_subdirectory(sweep)
-
-if(LASTSEAT_TESTS)
-  add_subdirectory(generators)
-endif()

@@ -56,7 +56,7 @@ add_executable(lastseat_mutate)
 lastseat_sources(lastseat_mutate mutation/program)
 target_link_libraries(lastseat_mutate PRIVATE lastseat_mutation ${lastseat_allocator})
 add_subdirectory(live)
-lastseat_test(generators_test FOLDERS properties/generators LINK lastseat_generators)
+lastseat_test(generators_test FOLDERS properties/generators LINK lastseat_sweep rapidcheck fmt::fmt)
 
 # The simulated PostgreSQL and Redis against the real ones. tests/live runs it.
 if(TARGET PkgConfig::LASTSEAT_CLIENTS)

@@ -6,9 +6,9 @@
 #include <gmock/gmock.h>
 
 #include "impl/ports/sql.hpp"
-#include "properties/generators/check_cases.hpp"
 #include "properties/sweep/replay.hpp"
 #include "sim/scenarios/load.hpp"
+#include "tests/properties/generators/check_cases.hpp"
 #include "traces/trace_file.hpp"
 
 namespace lastseat::properties {

@@ -1,4 +1,4 @@
-#include "properties/generators/cases.hpp"
+#include "tests/properties/generators/cases.hpp"
 
 #include <ostream>
 #include <string>

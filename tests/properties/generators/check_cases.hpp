@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "properties/generators/cases.hpp"
 #include "properties/judge.hpp"
 #include "properties/sweep/finding.hpp"
+#include "tests/properties/generators/cases.hpp"
 
 namespace lastseat::properties {
 

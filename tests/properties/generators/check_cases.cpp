@@ -1,4 +1,4 @@
-#include "properties/generators/check_cases.hpp"
+#include "tests/properties/generators/check_cases.hpp"
 
 #include <cstdlib>
 #include <memory>
