@@ -6,6 +6,7 @@
 
 namespace lastseat::properties::monitors {
 
+// The names that the built-in monitors use.
 using model::count_text;
 using model::Facts;
 using model::Kinds;
@@ -22,30 +23,5 @@ using traces::Route;
 using traces::Standing;
 using traces::Terms;
 using traces::Time;
-
-Property no_double_sale();
-Property no_double_hold();
-Property no_oversell();
-Property sale_stands();
-Property ticket_once();
-Property paid_before_ticket();
-Property money_once();
-Property owner_only();
-Property hold_lasts();
-Property paid_in_time();
-Property clean_conflict();
-Property refines_model();
-Property all_or_nothing();
-Property no_service_error();
-Property buyer_limit();
-Property own_lock_only();
-Property no_deadlock();
-Property short_locks();
-Property fresh_map();
-Property fair_queue();
-Property money_settled();
-Property no_stranded_seat();
-Property webhooks_acknowledged();
-Property drains();
 
 }  // namespace lastseat::properties::monitors

@@ -1,3 +1,5 @@
+#pragma once
+
 #include <algorithm>
 #include <string>
 
@@ -6,7 +8,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 class PaidBeforeTicket final : public StatelessMonitor {
  public:
@@ -39,13 +40,5 @@ class PaidBeforeTicket final : public StatelessMonitor {
                  {order.granted_event, order.charges.front().event});
   }
 };
-
-}  // namespace
-
-Property paid_before_ticket() {
-  return property_of<PaidBeforeTicket>(
-      {.name = "paid-before-ticket",
-       .meaning = "No ticket is issued without a charge of the right amount and currency."});
-}
 
 }  // namespace lastseat::properties::monitors

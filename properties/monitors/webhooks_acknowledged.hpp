@@ -1,3 +1,5 @@
+#pragma once
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -8,7 +10,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 // A refused webhook is retried by the provider, so only a lasting refusal is a violation.
 class WebhooksAcknowledged final : public Monitor {
@@ -88,14 +89,5 @@ class WebhooksAcknowledged final : public Monitor {
   boost::unordered_flat_map<std::uint64_t, Refusals> refused_;  // By the event's id.
   bool faults_stopped_ = false;
 };
-
-}  // namespace
-
-Property webhooks_acknowledged() {
-  return property_of<WebhooksAcknowledged>(
-      {.name = "webhooks-acknowledged",
-       .meaning = "Once faults stop, each of the shop's own webhooks gets a 2xx.",
-       .eventual = true});
-}
 
 }  // namespace lastseat::properties::monitors

@@ -1,3 +1,5 @@
+#pragma once
+
 #include <vector>
 
 #include <fmt/core.h>
@@ -5,7 +7,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 class TicketOnce final : public StatelessMonitor {
  public:
@@ -32,14 +33,5 @@ class TicketOnce final : public StatelessMonitor {
                  std::move(evidence));
   }
 };
-
-}  // namespace
-
-Property ticket_once() {
-  return property_of<TicketOnce>(
-      {.name = "ticket-once",
-       .meaning =
-           "An order gets one ticket per seat, though the same ticket may be mailed twice."});
-}
 
 }  // namespace lastseat::properties::monitors

@@ -1,3 +1,5 @@
+#pragma once
+
 #include <algorithm>
 #include <cstdint>
 
@@ -7,7 +9,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 // The other properties trust the deadline that the service reports. This one checks it.
 class HoldLasts final : public Monitor {
@@ -101,12 +102,5 @@ class HoldLasts final : public Monitor {
 
   boost::unordered_flat_map<std::uint32_t, Unsettled> unsettled_;  // By buyer.
 };
-
-}  // namespace
-
-Property hold_lasts() {
-  return property_of<HoldLasts>(
-      {.name = "hold-lasts", .meaning = "A hold lasts as long as the sale promises."});
-}
 
 }  // namespace lastseat::properties::monitors

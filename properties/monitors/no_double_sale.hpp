@@ -1,3 +1,5 @@
+#pragma once
+
 #include <utility>
 
 #include <fmt/core.h>
@@ -6,7 +8,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 class NoDoubleSale final : public Monitor {
  public:
@@ -66,12 +67,5 @@ class NoDoubleSale final : public Monitor {
 
   model::Occupants owners_;
 };
-
-}  // namespace
-
-Property no_double_sale() {
-  return property_of<NoDoubleSale>(
-      {.name = "no-double-sale", .meaning = "No seat has valid tickets from two orders."});
-}
 
 }  // namespace lastseat::properties::monitors

@@ -1,3 +1,5 @@
+#pragma once
+
 #include <vector>
 
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -6,7 +8,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 class NoDeadlock final : public Monitor {
  public:
@@ -43,12 +44,5 @@ class NoDeadlock final : public Monitor {
   boost::unordered_flat_map<std::uint64_t, std::size_t> waits_;  // Only evidence.
   boost::unordered_flat_set<std::uint64_t> locking_;             // Only for coverage.
 };
-
-}  // namespace
-
-Property no_deadlock() {
-  return property_of<NoDeadlock>(
-      {.name = "no-deadlock", .meaning = "The database never has to break a deadlock."});
-}
 
 }  // namespace lastseat::properties::monitors

@@ -1,3 +1,5 @@
+#pragma once
+
 #include <algorithm>
 #include <vector>
 
@@ -8,7 +10,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 // A map may show a seat as it was at any moment from `map_lag` before it was asked for.
 class FreshMap final : public Monitor {
@@ -169,13 +170,5 @@ class FreshMap final : public Monitor {
   boost::unordered_flat_map<std::uint64_t, Time> open_maps_;
   std::vector<bool> shown_free_;
 };
-
-}  // namespace
-
-Property fresh_map() {
-  return property_of<FreshMap>(
-      {.name = "fresh-map",
-       .meaning = "Between faults, the seat map lags by no more than its stated seconds."});
-}
 
 }  // namespace lastseat::properties::monitors

@@ -1,3 +1,5 @@
+#pragma once
+
 #include <algorithm>
 #include <vector>
 
@@ -6,7 +8,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 class MoneyOnce final : public StatelessMonitor {
  public:
@@ -46,13 +47,5 @@ class MoneyOnce final : public StatelessMonitor {
     return std::max<std::int64_t>(order.charged() - kept * facts.terms().price, 0);
   }
 };
-
-}  // namespace
-
-Property money_once() {
-  return property_of<MoneyOnce>(
-      {.name = "money-once",
-       .meaning = "A purchase is charged once, and refunded no more than is owed."});
-}
 
 }  // namespace lastseat::properties::monitors

@@ -1,3 +1,5 @@
+#pragma once
+
 #include <vector>
 
 #include <fmt/core.h>
@@ -7,7 +9,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 // A partly granted group shows in two ways: it gets too few tickets, or it is refused and one of
 // its seats is then refused to someone else for no other reason.
@@ -80,12 +81,5 @@ class AllOrNothing final : public Monitor {
   model::Claims claims_;
   model::PerSeat<RefusedGroup> refused_;
 };
-
-}  // namespace
-
-Property all_or_nothing() {
-  return property_of<AllOrNothing>(
-      {.name = "all-or-nothing", .meaning = "A group gets all of its seats or none."});
-}
 
 }  // namespace lastseat::properties::monitors

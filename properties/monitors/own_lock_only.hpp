@@ -1,9 +1,10 @@
+#pragma once
+
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 class OwnLockOnly final : public Monitor {
  public:
@@ -60,12 +61,5 @@ class OwnLockOnly final : public Monitor {
 
   boost::unordered_flat_map<std::uint64_t, Lock> locks_;
 };
-
-}  // namespace
-
-Property own_lock_only() {
-  return property_of<OwnLockOnly>(
-      {.name = "own-lock-only", .meaning = "Nobody deletes a Redis lock that is someone else's."});
-}
 
 }  // namespace lastseat::properties::monitors

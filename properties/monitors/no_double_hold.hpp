@@ -1,10 +1,11 @@
+#pragma once
+
 #include <fmt/core.h>
 
 #include "model/facts/per_seat.hpp"
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 class NoDoubleHold final : public Monitor {
  public:
@@ -43,12 +44,5 @@ class NoDoubleHold final : public Monitor {
 
   model::Occupants holders_;
 };
-
-}  // namespace
-
-Property no_double_hold() {
-  return property_of<NoDoubleHold>(
-      {.name = "no-double-hold", .meaning = "No two holds on one seat certainly overlap."});
-}
 
 }  // namespace lastseat::properties::monitors

@@ -1,3 +1,5 @@
+#pragma once
+
 #include <string>
 #include <utility>
 
@@ -7,7 +9,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 class NoStrandedSeat final : public Monitor {
  public:
@@ -73,15 +74,5 @@ class NoStrandedSeat final : public Monitor {
 
   model::PerSeat<Attempts> attempts_;
 };
-
-}  // namespace
-
-Property no_stranded_seat() {
-  return property_of<NoStrandedSeat>(
-      {.name = "no-stranded-seat",
-       .meaning = "After every deadline, fresh buyers can buy everything unsold, unless the event "
-                  "is cancelled.",
-       .eventual = true});
-}
 
 }  // namespace lastseat::properties::monitors

@@ -1,3 +1,5 @@
+#pragma once
+
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -10,7 +12,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 class BuyerLimit final : public Monitor {
  public:
@@ -66,13 +67,5 @@ class BuyerLimit final : public Monitor {
   model::SureStock stock_;
   boost::unordered_flat_set<std::uint32_t> customers_;  // Buyers who have had a hold.
 };
-
-}  // namespace
-
-Property buyer_limit() {
-  return property_of<BuyerLimit>(
-      {.name = "buyer-limit",
-       .meaning = "Where the sale sets a limit, no buyer holds and owns more."});
-}
 
 }  // namespace lastseat::properties::monitors

@@ -1,3 +1,5 @@
+#pragma once
+
 #include <algorithm>
 #include <string>
 #include <vector>
@@ -8,7 +10,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 class Drains final : public Monitor {
  public:
@@ -150,15 +151,5 @@ class Drains final : public Monitor {
   Outstanding admitted_;     // Only evidence: buyers who were let in and never checked out.
   boost::unordered_flat_map<std::uint64_t, Unmet> unmet_;  // By who wants what.
 };
-
-}  // namespace
-
-Property drains() {
-  return property_of<Drains>(
-      {.name = "drains",
-       .meaning =
-           "Once faults stop, valid requests succeed, queues empty and the waiting room moves.",
-       .eventual = true});
-}
 
 }  // namespace lastseat::properties::monitors

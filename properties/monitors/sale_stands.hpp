@@ -1,3 +1,5 @@
+#pragma once
+
 #include <algorithm>
 #include <vector>
 
@@ -8,7 +10,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 class SaleStands final : public Monitor {
  public:
@@ -106,13 +107,5 @@ class SaleStands final : public Monitor {
   boost::unordered_flat_set<std::uint64_t> asked_since_;  // Requests about an order known as sold.
   model::Occupants owners_;
 };
-
-}  // namespace
-
-Property sale_stands() {
-  return property_of<SaleStands>(
-      {.name = "sale-stands",
-       .meaning = "A buyer told \"sold\" keeps the seat, unless the organiser takes it back."});
-}
 
 }  // namespace lastseat::properties::monitors

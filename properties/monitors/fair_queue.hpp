@@ -1,3 +1,5 @@
+#pragma once
+
 #include <algorithm>
 #include <set>
 #include <utility>
@@ -9,7 +11,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 class FairQueue final : public Monitor {
  public:
@@ -178,13 +179,5 @@ class FairQueue final : public Monitor {
   std::set<std::pair<Time, std::uint32_t>> leases_;
   Admission latest_admitted_;  // Of all those ever admitted, the last to have come.
 };
-
-}  // namespace
-
-Property fair_queue() {
-  return property_of<FairQueue>({.name = "fair-queue",
-                                 .meaning = "The waiting room stays within its cap, and admits "
-                                            "visitors in the order in which they came."});
-}
 
 }  // namespace lastseat::properties::monitors

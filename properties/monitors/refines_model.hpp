@@ -1,3 +1,5 @@
+#pragma once
+
 #include <utility>
 
 #include "model/refinement/refinement.hpp"
@@ -5,7 +7,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 class RefinesModel final : public Monitor {
  public:
@@ -46,13 +47,5 @@ class RefinesModel final : public Monitor {
   model::Refinement refinement_;
   model::ReplyPredictor predictor_;
 };
-
-}  // namespace
-
-Property refines_model() {
-  return property_of<RefinesModel>(
-      {.name = "refines-model",
-       .meaning = "The specification can explain every reply, refusals included."});
-}
 
 }  // namespace lastseat::properties::monitors

@@ -1,9 +1,10 @@
+#pragma once
+
 #include <fmt/format.h>
 
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 // Judges an outsider's direct effects. Other properties see the rest in the owner's next reply.
 class OwnerOnly final : public StatelessMonitor {
@@ -54,13 +55,5 @@ class OwnerOnly final : public StatelessMonitor {
                  {order.granted_event, facts.request().asked_event});
   }
 };
-
-}  // namespace
-
-Property owner_only() {
-  return property_of<OwnerOnly>(
-      {.name = "owner-only",
-       .meaning = "A ticket goes to its buyer, and nobody acts on another's booking or payment."});
-}
 
 }  // namespace lastseat::properties::monitors

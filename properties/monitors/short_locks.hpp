@@ -1,3 +1,5 @@
+#pragma once
+
 #include <map>
 #include <utility>
 
@@ -6,7 +8,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 class ShortLocks final : public Monitor {
  public:
@@ -47,13 +48,5 @@ class ShortLocks final : public Monitor {
   // The statement that took the first lock, by task and connection: a task may use several.
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::size_t> locking_;
 };
-
-}  // namespace
-
-Property short_locks() {
-  return property_of<ShortLocks>(
-      {.name = "short-locks",
-       .meaning = "No task calls the payment provider while its transaction holds a row lock."});
-}
 
 }  // namespace lastseat::properties::monitors

@@ -1,9 +1,10 @@
+#pragma once
+
 #include <fmt/format.h>
 
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 class CleanConflict final : public StatelessMonitor {
  public:
@@ -23,13 +24,5 @@ class CleanConflict final : public StatelessMonitor {
     }
   }
 };
-
-}  // namespace
-
-Property clean_conflict() {
-  return property_of<CleanConflict>(
-      {.name = "clean-conflict",
-       .meaning = "Losing a race gets 409; a 5xx needs a fault or load that could cause it."});
-}
 
 }  // namespace lastseat::properties::monitors

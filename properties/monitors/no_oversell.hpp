@@ -1,3 +1,5 @@
+#pragma once
+
 #include <utility>
 #include <vector>
 
@@ -6,7 +8,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 class NoOversell final : public Monitor {
  public:
@@ -57,12 +58,5 @@ class NoOversell final : public Monitor {
   std::vector<std::int64_t> sold_by_order_;
   std::int64_t sold_ = 0;
 };
-
-}  // namespace
-
-Property no_oversell() {
-  return property_of<NoOversell>(
-      {.name = "no-oversell", .meaning = "Counted stock is never sold beyond its capacity."});
-}
 
 }  // namespace lastseat::properties::monitors

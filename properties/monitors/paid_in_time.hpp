@@ -1,3 +1,5 @@
+#pragma once
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -8,7 +10,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 // The service knows of money once it acknowledges the webhook, or sends the money back.
 class PaidInTime final : public Monitor {
@@ -86,13 +87,5 @@ class PaidInTime final : public Monitor {
   // By order: the webhook acknowledgement that left the service time to act, with no fault.
   boost::unordered_flat_map<std::size_t, std::size_t> known_;
 };
-
-}  // namespace
-
-Property paid_in_time() {
-  return property_of<PaidInTime>(
-      {.name = "paid-in-time",
-       .meaning = "Money that the service knows of while the hold runs buys the seat."});
-}
 
 }  // namespace lastseat::properties::monitors

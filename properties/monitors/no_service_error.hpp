@@ -1,9 +1,10 @@
+#pragma once
+
 #include <fmt/core.h>
 
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 class NoServiceError final : public StatelessMonitor {
  public:
@@ -18,13 +19,5 @@ class NoServiceError final : public StatelessMonitor {
       hearing.fail(fmt::format("the service failed: {}", event.text));
   }
 };
-
-}  // namespace
-
-Property no_service_error() {
-  return property_of<NoServiceError>(
-      {.name = "no-service-error",
-       .meaning = "The service never throws, fails an assertion, aborts or spins."});
-}
 
 }  // namespace lastseat::properties::monitors

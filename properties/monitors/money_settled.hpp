@@ -1,3 +1,5 @@
+#pragma once
+
 #include <algorithm>
 #include <string>
 #include <vector>
@@ -9,7 +11,6 @@
 #include "properties/monitors/built_in.hpp"
 
 namespace lastseat::properties::monitors {
-namespace {
 
 class MoneySettled final : public Monitor {
  public:
@@ -112,14 +113,5 @@ class MoneySettled final : public Monitor {
   boost::unordered_flat_set<std::int64_t> unalerted_;              // Bookings that need an alert.
   boost::unordered_flat_map<std::int64_t, std::size_t> reversed_;  // By booking: the event.
 };
-
-}  // namespace
-
-Property money_settled() {
-  return property_of<MoneySettled>(
-      {.name = "money-settled",
-       .meaning = "Every charge ends as valid tickets and refunds that total its amount.",
-       .eventual = true});
-}
 
 }  // namespace lastseat::properties::monitors
