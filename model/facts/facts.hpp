@@ -19,61 +19,58 @@
 namespace lastseat::model {
 
 // A service's clock may count whole seconds, so the times that it gives may be out by this much.
-inline constexpr traces::Time clock_slack = std::chrono::seconds(1);
+inline constexpr Time clock_slack = std::chrono::seconds(1);
 
-constexpr bool succeeded(const traces::Event& answer) { return answer.status / 100 == 2; }
+constexpr bool succeeded(const Event& answer) { return answer.status / 100 == 2; }
 
 // Whether the service says that it refused the request for load alone, before it had any effect.
-constexpr bool was_shed(const traces::Event& answer) {
+constexpr bool was_shed(const Event& answer) {
   return answer.status == 503 && answer.text == "overloaded";
 }
 
 // Whether the request may yet take effect, or may have done so unseen.
-constexpr bool in_doubt(const traces::Event& answer) {
+constexpr bool in_doubt(const Event& answer) {
   return (answer.status == 0 || answer.status >= 500) && !was_shed(answer);
 }
 
 // Whether the request certainly had no effect.
-constexpr bool was_refused(const traces::Event& answer) {
-  return !succeeded(answer) && !in_doubt(answer);
-}
+constexpr bool was_refused(const Event& answer) { return !succeeded(answer) && !in_doubt(answer); }
 
 // The seats that a hold names, sorted and without repeats.
-std::vector<std::uint32_t> seats_of(const traces::Event& hold);
+std::vector<std::uint32_t> seats_of(const Event& hold);
 // How many different seats, or units, a hold asks for.
-std::int64_t units_of(const traces::Event& hold);
+std::int64_t units_of(const Event& hold);
 
 // What a history has established so far, gathered once for every check that reads it.
 class Facts {
  public:
   // A request, or the delivery of a webhook.
   struct Request {
-    traces::Time asked_at{};
+    Time asked_at{};
     std::size_t asked_event = no_event;
     bool shed = false;     // It met a full connection pool, or the provider's rate limit.
     bool crowded = false;  // Set when answered: other requests may have overlapped it.
   };
 
   // The kinds of event that do not commute between tasks: their order changes the facts.
-  static constexpr Kinds ordered = {
-      traces::Kind::asked,         traces::Kind::answered, traces::Kind::ticket_issued,
-      traces::Kind::ticket_voided, traces::Kind::charged,  traces::Kind::refunded,
-      traces::Kind::refund_failed, traces::Kind::fault,    traces::Kind::last_call};
+  static constexpr Kinds ordered = {Kind::asked,         Kind::answered, Kind::ticket_issued,
+                                    Kind::ticket_voided, Kind::charged,  Kind::refunded,
+                                    Kind::refund_failed, Kind::fault,    Kind::last_call};
   // Load excuses an answer only if it came first, so shedding conflicts with every request.
-  static std::optional<Use> use_of(const traces::Event& event);
+  static std::optional<Use> use_of(const Event& event);
 
   explicit Facts(traces::Terms terms) : terms_(std::move(terms)) {}
 
   void reset();
   // Takes every event of the history, before any check sees it.
-  void observe(const traces::Event& event);
+  void observe(const Event& event);
   // Called instead of `observe` for an event about another sale or another shop.
-  void pass_over(const traces::Event& event);
+  void pass_over(const Event& event);
   std::uint64_t state_hash() const;
 
   // Of the latest event: its index and time, and the order, ticket and request that it concerns.
   std::size_t event_index() const { return events_ - 1; }
-  traces::Time now() const { return now_; }
+  Time now() const { return now_; }
   const Order* order() const { return order_; }
   const Ticket* ticket() const { return ticket_; }
   const Request& request() const { return request_; }
@@ -96,7 +93,7 @@ class Facts {
   // Whether a fault inside the service, or a lock that it left, could have met this request.
   bool disturbed(const Request& request) const { return troubles_.disturbed(request.asked_at); }
   // Whether a fault or load could have kept the latest event, an answer, from being a success.
-  bool explains_failure(const traces::Event& answer) const;
+  bool explains_failure(const Event& answer) const;
 
   // A hold certainly runs from its 201 until its deadline, or until its release is set in motion.
   bool surely_holding(const Order& order) const;
@@ -105,23 +102,23 @@ class Facts {
   std::int64_t sure_units(const Order& order) const;
 
  private:
-  Order& mention(const traces::Event& event);
-  bool names_another_buyers_order(const traces::Event& event);
-  void change_ticket(const traces::Event& event, const auto& change);
-  void open_request(const traces::Event& event);
-  void close_request(const traces::Event& event);
+  Order& mention(const Event& event);
+  bool names_another_buyers_order(const Event& event);
+  void change_ticket(const Event& event, const auto& change);
+  void open_request(const Event& event);
+  void close_request(const Event& event);
   // Counts a cancellation, release or refund: `sign` is 1 when it is asked and -1 when refused.
-  void count_undoing(const traces::Event& event, int sign);
-  void on_answered(const traces::Event& event);
-  void on_ticket(const traces::Event& event);
-  void on_money(const traces::Event& event);
+  void count_undoing(const Event& event, int sign);
+  void on_answered(const Event& event);
+  void on_ticket(const Event& event);
+  void on_money(const Event& event);
 
   traces::Terms terms_;
   std::vector<Order> orders_;  // Entries past `order_count_` are kept to reuse their memory.
   std::size_t order_count_ = 0;
   boost::unordered_flat_map<std::int64_t, std::size_t> order_by_id_;
   boost::unordered_flat_map<std::uint64_t, Request> open_requests_;
-  traces::Time busy_until_ = traces::Time::min();  // Due to requests that are no longer open.
+  Time busy_until_ = Time::min();  // Due to requests that are no longer open.
   Progress cancellation_ = Progress::unasked;
   std::int32_t cancellations_ = 0;
   std::size_t cancellation_event_ = no_event;
@@ -129,7 +126,7 @@ class Facts {
   Troubles troubles_;
 
   std::size_t events_ = 0;
-  traces::Time now_{};
+  Time now_{};
   Order* order_ = nullptr;
   const Order* order_of_another_ = nullptr;
   Ticket* ticket_ = nullptr;

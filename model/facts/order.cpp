@@ -2,11 +2,7 @@
 
 #include <algorithm>
 
-#include "traces/support/hash.hpp"
-
 namespace lastseat::model {
-
-using traces::hash_of;
 
 bool Order::has_seat(std::uint32_t seat) const { return std::ranges::binary_search(seats, seat); }
 
@@ -37,7 +33,7 @@ void Order::clear() {
   *this = std::move(fresh);
 }
 
-Ticket& Order::mention_ticket(const traces::Event& event) {
+Ticket& Order::mention_ticket(const Event& event) {
   const auto [entry, fresh] = places_.try_emplace({Key::ticket, event.ticket}, tickets.size());
   const std::size_t place = entry->second;
   Ticket& ticket = fresh ? tickets.emplace_back(Ticket{.id = event.ticket}) : tickets[place];
@@ -58,15 +54,15 @@ void Order::count(const Ticket& ticket, int sign) {
   sums_.given_up += recalled || ticket.voided ? sign : 0;
 }
 
-bool Order::note_transfer(const traces::Event& event, Transfer transfer) {
-  const bool charge = event.kind == traces::Kind::charged;
+bool Order::note_transfer(const Event& event, Transfer transfer) {
+  const bool charge = event.kind == Kind::charged;
   std::vector<Transfer>& transfers = charge ? charges : refunds;
   std::int64_t& sum = charge ? sums_.charged : sums_.refunded;
   const auto [entry, fresh] =
       places_.try_emplace({charge ? Key::charge : Key::refund, transfer.id}, transfers.size());
   Transfer& known = fresh ? transfers.emplace_back(transfer) : transfers[entry->second];
   if (fresh) sum += known.amount;
-  if (event.kind == traces::Kind::refund_failed && !std::exchange(known.failed, true)) {
+  if (event.kind == Kind::refund_failed && !std::exchange(known.failed, true)) {
     known.event = transfer.event;
     sum -= known.amount;
   }
@@ -78,7 +74,7 @@ void Order::add_releases(int count) {
   releasing = releases_ > 0;
 }
 
-std::uint64_t Order::state_hash(traces::Time now) const {
+std::uint64_t Order::state_hash(Time now) const {
   std::uint64_t sum = 0;
   for (const std::uint32_t seat : seats) sum += hash_of(1, seat);
   for (const Ticket& each : tickets)

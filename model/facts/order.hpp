@@ -9,8 +9,16 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "traces/event.hpp"
+#include "traces/support/hash.hpp"
 
 namespace lastseat::model {
+
+using traces::Event;
+using traces::hash_of;
+using traces::Kind;
+using traces::Route;
+using traces::Standing;
+using traces::Time;
 
 // Members that end in `_event` are indexes into the history, kept only as evidence.
 inline constexpr std::size_t no_event = std::numeric_limits<std::size_t>::max();
@@ -55,7 +63,7 @@ class Order {
   bool granted = false;
   bool after_last_call = false;
   bool releasing = false;  // Its release has been set in motion, and not refused.
-  traces::Time deadline{};
+  Time deadline{};
   std::size_t granted_event = no_event;
   std::vector<Ticket> tickets;
   std::vector<Transfer> charges;
@@ -90,13 +98,13 @@ class Order {
 
   // Forgets everything, but keeps its memory for the next run.
   void clear();
-  Ticket& mention_ticket(const traces::Event& event);
+  Ticket& mention_ticket(const Event& event);
   // A ticket is counted out (-1) before it changes, and counted in (1) after.
   void count(const Ticket& ticket, int sign);
   // Returns whether this is the first report of that charge or refund.
-  bool note_transfer(const traces::Event& event, Transfer transfer);
+  bool note_transfer(const Event& event, Transfer transfer);
   void add_releases(int count);
-  std::uint64_t state_hash(traces::Time now) const;
+  std::uint64_t state_hash(Time now) const;
 
   Sums sums_;
   std::int32_t releases_ = 0;

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "model/facts/facts.hpp"
-#include "traces/support/hash.hpp"
 
 namespace lastseat::model {
 
@@ -45,7 +44,7 @@ class Occupants {
   std::uint64_t state_hash(const Facts& facts) const {
     std::uint64_t sum = 0;
     for (std::uint32_t seat = 0; seat < numbers_.limit(); ++seat) {
-      if (const Order* order = of(seat, facts)) sum += traces::hash_of(seat, order->id);
+      if (const Order* order = of(seat, facts)) sum += hash_of(seat, order->id);
     }
     return sum;
   }

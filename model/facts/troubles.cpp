@@ -2,13 +2,7 @@
 
 #include <algorithm>
 
-#include "traces/support/hash.hpp"
-
 namespace lastseat::model {
-
-using traces::Event;
-using traces::Route;
-using traces::Time;
 
 namespace {
 
@@ -64,11 +58,10 @@ bool Troubles::provider_explains(const Event& answer, Time asked_at) const {
 
 std::uint64_t Troubles::state_hash(Time since) const {
   const auto blur = [&](Time until) { return since <= until ? until.count() : -1; };
-  std::uint64_t sum = traces::hash_of(blur(disturbed_until_), blur(cut_off_until_));
-  for (const auto& [booking, until] : provider_until_)
-    sum += traces::hash_of(1, booking, blur(until));
+  std::uint64_t sum = hash_of(blur(disturbed_until_), blur(cut_off_until_));
+  for (const auto& [booking, until] : provider_until_) sum += hash_of(1, booking, blur(until));
   for (const auto& [seat, until] : takeover_until_)
-    sum += since <= until ? traces::hash_of(2, seat, until.count()) : 0;
+    sum += since <= until ? hash_of(2, seat, until.count()) : 0;
   return sum;
 }
 

@@ -2,15 +2,7 @@
 
 #include <algorithm>
 
-#include "traces/support/hash.hpp"
-
 namespace lastseat::model {
-
-using traces::Event;
-using traces::hash_of;
-using traces::Kind;
-using traces::Route;
-using traces::Time;
 
 namespace {
 

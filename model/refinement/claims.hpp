@@ -29,12 +29,11 @@ class Claims {
     bool any() const { return stock || limit || repeat; }
   };
 
-  static constexpr Kinds watched = {traces::Kind::asked, traces::Kind::answered,
-                                    traces::Kind::charged, traces::Kind::left,
-                                    traces::Kind::last_call};
+  static constexpr Kinds watched = {Kind::asked, Kind::answered, Kind::charged, Kind::left,
+                                    Kind::last_call};
 
   void reset();
-  void observe(const traces::Event& event, const Facts& facts);
+  void observe(const Event& event, const Facts& facts);
   std::uint64_t state_hash(const Facts& facts) const;
 
   // Of the hold that was last answered.
@@ -62,9 +61,9 @@ class Claims {
     std::int64_t attempts = 0;
   };
 
-  void on_hold_asked(const traces::Event& event, const Facts& facts);
-  void on_hold_answered(const traces::Event& event, const Facts& facts);
-  void weigh_purchases(const traces::Event& event, const Facts& facts);
+  void on_hold_asked(const Event& event, const Facts& facts);
+  void on_hold_answered(const Event& event, const Facts& facts);
+  void weigh_purchases(const Event& event, const Facts& facts);
   void on_last_call(const Facts& facts);
   void set_claim(const Order& order, bool claims);
   void add_claim(std::uint32_t seat);
@@ -78,7 +77,7 @@ class Claims {
   std::vector<bool> claiming_;      // By order.
   std::int64_t claimed_units_ = 0;  // Of counted stock, by orders and by requests in doubt.
   std::int64_t unrefused_units_ = 0;
-  traces::Time rivals_until_ = traces::Time::min();
+  Time rivals_until_ = Time::min();
   std::uint64_t clock_ = 0;
   Obstacles obstacles_;
 };

@@ -4,9 +4,6 @@
 
 namespace lastseat::model {
 
-using traces::Event;
-using traces::Kind;
-
 void Occupancy::reset() {
   occupants_.clear();
   units_.reset();

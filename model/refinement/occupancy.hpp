@@ -16,7 +16,7 @@ namespace lastseat::model {
 class Occupancy {
  public:
   void reset();
-  MaybeMismatch observe(const traces::Event& event, const Facts& facts, const Names& names);
+  MaybeMismatch observe(const Event& event, const Facts& facts, const Names& names);
 
  private:
   MaybeMismatch take_seat(const Order& order, std::uint32_t seat, const Facts& facts,

@@ -6,15 +6,9 @@
 
 #include <fmt/core.h>
 
-#include "traces/support/hash.hpp"
+#include "traces/names.hpp"
 
 namespace lastseat::model {
-
-using traces::Event;
-using traces::hash_of;
-using traces::Kind;
-using traces::Route;
-using traces::Standing;
 
 namespace {
 
@@ -95,22 +89,12 @@ States states_answering(const Event& answer, bool paid_before) {
   return succeeded(answer) ? any_state : 0;
 }
 
-std::string_view standing_text(Standing standing) {
-  switch (standing) {
-    case Standing::held: return "held";
-    case Standing::sold: return "sold";
-    case Standing::released: return "released";
-    case Standing::refunded: return "refunded";
-    default: return "unknown";
-  }
-}
-
 std::string standings_text(States states) {
   std::string text;
   for (const Standing each :
        {Standing::held, Standing::sold, Standing::released, Standing::refunded}) {
     if ((states & showing(each)) == 0) continue;
-    text += fmt::format("{}{}", text.empty() ? "" : " or ", standing_text(each));
+    text += fmt::format("{}{}", text.empty() ? "" : " or ", traces::stored_name(each));
   }
   return text;
 }
@@ -201,8 +185,9 @@ MaybeMismatch PossibleStates::on_answered(const Event& event, const Facts& facts
   // The status and the standing may have been read at different moments.
   const bool status_fits = narrow(from, answering, facts);
   if (status_fits && (!said || narrow(from, showing(event.standing), facts))) return {};
-  const std::string answer = status_fits ? fmt::format("\"{}\"", standing_text(event.standing))
-                                         : std::to_string(event.status);
+  const std::string answer = status_fits
+                                 ? fmt::format("\"{}\"", traces::stored_name(event.standing))
+                                 : std::to_string(event.status);
   return Mismatch{fmt::format("{} was answered {}, but the booking could only be {}",
                               names.request(event), answer, standings_text(tracked.possible)),
                   {order.granted_event, tracked.narrowed_event, facts.request().asked_event}};

@@ -23,7 +23,7 @@ class PossibleStates {
   using Steps = std::uint32_t;   // A bit for each Step.
 
   void reset();
-  MaybeMismatch observe(const traces::Event& event, const Facts& facts, const Names& names);
+  MaybeMismatch observe(const Event& event, const Facts& facts, const Names& names);
   std::uint64_t state_hash(const Facts& facts) const;
 
  private:
@@ -34,7 +34,7 @@ class PossibleStates {
   };
 
   static Steps enabled_steps(const Order& order, const OrderStates& tracked, const Facts& facts);
-  MaybeMismatch on_answered(const traces::Event& event, const Facts& facts, const Names& names);
+  MaybeMismatch on_answered(const Event& event, const Facts& facts, const Names& names);
   // Keeps the states that fit the order having passed through `seen` since it was in `from`.
   bool narrow(States from, States seen, const Facts& facts);
 

@@ -4,14 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "traces/support/hash.hpp"
-
 namespace lastseat::model {
-
-using traces::Event;
-using traces::hash_of;
-using traces::Kind;
-using traces::Route;
 
 namespace {
 

@@ -26,20 +26,18 @@ namespace lastseat::model {
 class Refinement {
  public:
   static constexpr Kinds watched =
-      Claims::watched |
-      Kinds{traces::Kind::ticket_issued, traces::Kind::ticket_voided, traces::Kind::declined};
+      Claims::watched | Kinds{Kind::ticket_issued, Kind::ticket_voided, Kind::declined};
 
   void reset();
-  MaybeMismatch observe(const traces::Event& event, const Facts& facts, const Names& names);
+  MaybeMismatch observe(const Event& event, const Facts& facts, const Names& names);
   std::uint64_t state_hash(const Facts& facts) const;
 
   // Whether only a fault, or a request whose fate is unknown, explains the last hold's refusal.
   bool refusal_was_excused() const { return claims_.obstacles().excused; }
 
  private:
-  MaybeMismatch explain_grant(const traces::Event& event, const Facts& facts, const Names& names);
-  MaybeMismatch explain_refusal(const traces::Event& event, const Facts& facts,
-                                const Names& names) const;
+  MaybeMismatch explain_grant(const Event& event, const Facts& facts, const Names& names);
+  MaybeMismatch explain_refusal(const Event& event, const Facts& facts, const Names& names) const;
 
   PossibleStates possible_states_;
   Occupancy occupancy_;

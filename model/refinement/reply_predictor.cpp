@@ -6,16 +6,10 @@
 #include <fmt/core.h>
 
 #include "traces/names.hpp"
-#include "traces/support/hash.hpp"
 
 namespace lastseat::model {
 
-using traces::Event;
-using traces::Kind;
-using traces::Route;
-using traces::Standing;
-
-constexpr traces::Time slowest_answer = std::chrono::seconds(1);
+constexpr Time slowest_answer = std::chrono::seconds(1);
 
 MaybeMismatch ReplyPredictor::observe(const Event& event, const Facts& facts, const Names& names) {
   const traces::Terms& terms = facts.terms();
@@ -115,7 +109,7 @@ std::string_view ReplyPredictor::hold(const Event& answer, const Facts& facts) {
   }
   if (!facts.is_news()) return "that it must be granted";
   orders_.at(slot) = facts.order()->index;
-  const traces::Time start = answer.deadline - facts.terms().hold_for;
+  const Time start = answer.deadline - facts.terms().hold_for;
   const bool on_time =
       facts.request().asked_at - clock_slack <= start && start <= answer.time + clock_slack;
   return on_time ? "" : "that the hold ends at another time";
@@ -149,9 +143,9 @@ std::string_view ReplyPredictor::answer_about(std::uint32_t slot, const Event& a
 
 std::uint64_t ReplyPredictor::state_hash() const {
   if (over_) return 0;
-  std::uint64_t hash = traces::hash_of(sale_.cancelled, payment_allowed_);
+  std::uint64_t hash = hash_of(sale_.cancelled, payment_allowed_);
   for (const Sale::Order& order : sale_.orders) {
-    hash = traces::hash_of(hash, order.life.phase, order.life.funds, order.stock);
+    hash = hash_of(hash, order.life.phase, order.life.funds, order.stock);
   }
   return hash;
 }

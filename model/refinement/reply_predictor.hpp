@@ -22,7 +22,7 @@ class ReplyPredictor {
   static constexpr std::uint32_t orders_each = most_orders / buyers;
 
   void reset() { *this = {}; }
-  MaybeMismatch observe(const traces::Event& event, const Facts& facts, const Names& names);
+  MaybeMismatch observe(const Event& event, const Facts& facts, const Names& names);
   std::uint64_t state_hash() const;
 
  private:
@@ -32,9 +32,8 @@ class ReplyPredictor {
   void cancel_event();
   std::optional<std::uint32_t> slot_of(const Order* order) const;
   // Each returns the specification's reply if the service's differs, and otherwise "".
-  std::string_view hold(const traces::Event& answer, const Facts& facts);
-  std::string_view answer_about(std::uint32_t slot, const traces::Event& answer,
-                                const Facts& facts);
+  std::string_view hold(const Event& answer, const Facts& facts);
+  std::string_view answer_about(std::uint32_t slot, const Event& answer, const Facts& facts);
 
   std::optional<Specification> specification_;
   Sale sale_;

@@ -15,9 +15,8 @@ namespace lastseat::model {
 // facts, so they need no hash.
 class SureStock {
  public:
-  static constexpr Kinds watched = {traces::Kind::asked, traces::Kind::answered,
-                                    traces::Kind::ticket_issued, traces::Kind::ticket_voided,
-                                    traces::Kind::declined};
+  static constexpr Kinds watched = {Kind::asked, Kind::answered, Kind::ticket_issued,
+                                    Kind::ticket_voided, Kind::declined};
 
   void reset();
   // Call it after each event that it watches.
@@ -38,7 +37,7 @@ class SureStock {
   std::vector<Counted> counted_;  // By order.
   boost::unordered_flat_map<std::uint32_t, std::int64_t> by_buyer_;
   std::int64_t total_ = 0;
-  std::vector<std::pair<traces::Time, std::size_t>> deadlines_;  // A heap, earliest first.
+  std::vector<std::pair<Time, std::size_t>> deadlines_;  // A heap, earliest first.
 };
 
 }  // namespace lastseat::model
