@@ -32,19 +32,6 @@ std::vector<exhaustive::Budget> rising_budgets(const sim::Scenario& scenario,
   return budgets;
 }
 
-End end_of(exhaustive::SearchResult::End end, bool out_of_time) {
-  using Search = exhaustive::SearchResult::End;
-  switch (end) {
-    case Search::complete: return End::complete;
-    case Search::failure: return End::failure;
-    case Search::out_of_memory: return End::memory;
-    case Search::not_deterministic: return End::not_deterministic;
-    case Search::cyclic:
-    case Search::stopped: break;
-  }
-  return out_of_time ? End::time : End::interrupted;
-}
-
 std::string_view why_unfinished(End end) {
   switch (end) {
     case End::time: return "the time ran out before the search was complete";
@@ -90,7 +77,7 @@ CheckResult check(const sim::Scenario& scenario, const CheckOptions& options) {
                   .keep_going = options.keep_going,
                   .memory_bytes = options.memory_bytes.value_or(half_of_memory()),
                   .on_progress = go_on});
-    result.end = end_of(found.end, out_of_time());
+    result.end = found.end == End::interrupted && out_of_time() ? End::time : found.end;
     result.counts = plus(found.counts);
     result.coverage.add(found.coverage);
     result.outcomes = std::move(found.outcomes);

@@ -27,7 +27,7 @@ struct CheckOptions {
 };
 
 struct CheckResult {
-  enum class End { complete, failure, time, memory, interrupted, not_deterministic };
+  using End = exhaustive::SearchResult::End;
 
   End end = End::complete;
   // The largest budgets that were searched to the end with nothing broken.

@@ -30,9 +30,9 @@ SearchResult search_once(const sim::Scenario& scenario, const SearchOptions& opt
     }
     while (!frontier.wait_for_end()) {
       if (frontier.bytes() > options.memory_bytes) {
-        frontier.stop(SearchResult::End::out_of_memory);
+        frontier.stop(SearchResult::End::memory);
       } else if (options.on_progress && !options.on_progress(frontier.counts())) {
-        frontier.stop(SearchResult::End::stopped);
+        frontier.stop(SearchResult::End::interrupted);
       }
     }
   }

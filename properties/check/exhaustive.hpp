@@ -39,7 +39,8 @@ struct Counterexample {
 };
 
 struct SearchResult {
-  enum class End { complete, failure, stopped, out_of_memory, not_deterministic, cyclic };
+  // `time` is an interruption by a time limit, which only the caller can tell.
+  enum class End { complete, failure, time, memory, interrupted, not_deterministic, cyclic };
 
   End end = End::complete;
   SearchCounts counts;

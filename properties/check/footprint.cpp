@@ -19,11 +19,8 @@ void Footprint::seal() {
 
 // A write sorts after a read of the same resource, and stands for both.
 void Footprint::drop_repeats() {
-  auto kept = uses_.begin();
-  for (auto use = uses_.begin(); use != uses_.end(); ++use) {
-    if (use + 1 == uses_.end() || use[1] >> 1 != *use >> 1) *kept++ = *use;
-  }
-  uses_.erase(kept, uses_.end());
+  const auto same = [](std::uint64_t one, std::uint64_t other) { return one >> 1 == other >> 1; };
+  uses_.erase(uses_.begin(), std::unique(uses_.rbegin(), uses_.rend(), same).base());
 }
 
 void Footprint::clear() {

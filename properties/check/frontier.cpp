@@ -49,7 +49,7 @@ void Frontier::note_outcome(std::uint64_t outcome) {
 }
 
 void Frontier::note_failures(const std::vector<traces::Failure>& failures,
-                             const std::function<std::vector<traces::Choice>()>& choices) {
+                             const std::vector<traces::Choice>& choices) {
   if (!options.keep_going) stop(SearchResult::End::failure);
   const std::scoped_lock lock(mutex_);
   if (!options.keep_going && !result_.counterexamples.empty()) return;
@@ -57,7 +57,7 @@ void Frontier::note_failures(const std::vector<traces::Failure>& failures,
     const bool known = std::ranges::any_of(
         result_.counterexamples,
         [&](const Counterexample& found) { return found.failure.property == failure.property; });
-    if (!known) result_.counterexamples.push_back({failure, choices()});
+    if (!known) result_.counterexamples.push_back({failure, choices});
   }
 }
 
@@ -71,7 +71,7 @@ void Frontier::stop(SearchResult::End why) {
 }
 
 void Frontier::fail(std::exception_ptr exception) {
-  stop(SearchResult::End::stopped);
+  stop(SearchResult::End::interrupted);
   const std::scoped_lock lock(mutex_);
   if (!exception_) exception_ = std::move(exception);
 }

@@ -26,7 +26,7 @@ class Frontier {
 
   void note_outcome(std::uint64_t outcome);
   void note_failures(const std::vector<traces::Failure>& failures,
-                     const std::function<std::vector<traces::Choice>()>& choices);
+                     const std::vector<traces::Choice>& choices);
   void stop(SearchResult::End why);
   void fail(std::exception_ptr exception);
 

@@ -1,16 +1,8 @@
 #include "properties/check/seen_outcome.hpp"
 
-#include <algorithm>
-
 #include "traces/support/hash.hpp"
 
 namespace lastseat::properties::exhaustive {
-
-void SeenOutcome::reset() {
-  noted_.clear();
-  owners_.clear();
-  hash_ = 0;
-}
 
 void SeenOutcome::observe(const traces::Event& event) {
   using traces::hash_of;
@@ -23,7 +15,7 @@ void SeenOutcome::observe(const traces::Event& event) {
   switch (event.kind) {
     case Kind::answered:
       if (event.route != traces::Route::hold || (event.status != 201 && event.status != 409)) break;
-      if (event.status == 201) owners_.emplace_back(event.booking, event.buyer);
+      if (event.status == 201) owners_.emplace(event.booking, event.buyer);
       note(hash_of(event.buyer, event.key, event.status),
            hash_of(event.buyer, event.status, stock()));
       break;
@@ -34,8 +26,7 @@ void SeenOutcome::observe(const traces::Event& event) {
     case Kind::charged:
     case Kind::refunded:
     case Kind::refund_failed: {
-      const auto owner =
-          std::ranges::find(owners_, event.booking, &decltype(owners_)::value_type::first);
+      const auto owner = owners_.find(event.booking);
       const std::uint32_t buyer = owner == owners_.end() ? 0 : owner->second;
       note(hash_of(event.kind, event.payment, event.refund),
            hash_of(event.kind, buyer, event.amount));
@@ -46,9 +37,7 @@ void SeenOutcome::observe(const traces::Event& event) {
 }
 
 void SeenOutcome::note(std::uint64_t identity, std::uint64_t fact) {
-  if (std::ranges::find(noted_, identity) != noted_.end()) return;
-  noted_.push_back(identity);
-  hash_ += fact;
+  if (noted_.insert(identity).second) hash_ += fact;
 }
 
 }  // namespace lastseat::properties::exhaustive

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <utility>
-#include <vector>
+#include <map>
+#include <set>
 
 #include "traces/event.hpp"
 
@@ -12,7 +12,6 @@ namespace lastseat::properties::exhaustive {
 // which tickets, and whose money was taken or given back. Times, ids and order are left out.
 class SeenOutcome {
  public:
-  void reset();
   void observe(const traces::Event& event);
   std::uint64_t hash() const { return hash_; }
 
@@ -20,8 +19,8 @@ class SeenOutcome {
   // `identity` tells a repeat of one fact from a second fact of the same kind.
   void note(std::uint64_t identity, std::uint64_t fact);
 
-  std::vector<std::uint64_t> noted_;
-  std::vector<std::pair<std::int64_t, std::uint32_t>> owners_;
+  std::set<std::uint64_t> noted_;
+  std::map<std::int64_t, std::uint32_t> owners_;  // By booking.
   std::uint64_t hash_ = 0;
 };
 

@@ -23,8 +23,8 @@ void Walker::execute(Trial trial) {
   }
   replayed_ = nullptr;
   moving_ = reached_the_end_ = false;
-  answered_.clear();
-  outcome_.reset();
+  choices_.clear();
+  outcome_ = {};
   judge_.reset();
   const sim::RunSummary summary =
       simulator_.run(*this, *this, {.mode = traces::TimeMode::untimed, .explorer = this});
@@ -33,8 +33,7 @@ void Walker::execute(Trial trial) {
 
   if (replaying()) frontier_.stop(SearchResult::End::not_deterministic);
   if (reached_the_end_) frontier_.note_outcome(outcome_.hash());
-  if (!judge_.failures().empty())
-    frontier_.note_failures(judge_.failures(), [this] { return choices(); });
+  if (!judge_.failures().empty()) frontier_.note_failures(judge_.failures(), choices_);
   if (moving_) end_trial(nullptr);
 }
 
@@ -100,9 +99,11 @@ const Move& Walker::keep_move() {
 }
 
 std::uint32_t Walker::choose(const sim::Question& question) {
+  const sim::Topic& topic = question.topic;
   const std::uint32_t value =
-      question.topic.nature == traces::Nature::order ? event_option_ : answer_to(question);
-  if (value != 0) answered_.push_back({question.name.hash, value, &question.topic});
+      topic.nature == traces::Nature::order ? event_option_ : answer_to(question);
+  if (value != 0)
+    choices_.push_back({question.name.hash, value, topic.nature, std::string(topic.name)});
   return value;
 }
 
@@ -134,15 +135,6 @@ bool Walker::observe(const traces::Event& event) {
   outcome_.observe(event);
   reached_the_end_ = event.kind == traces::Kind::drained || event.kind == traces::Kind::stuck;
   return frontier_.options.keep_going || judge_.failures().empty();
-}
-
-std::vector<traces::Choice> Walker::choices() const {
-  std::vector<traces::Choice> all;
-  all.reserve(answered_.size());
-  for (const auto& [name, value, topic] : answered_) {
-    all.push_back({name, value, topic->nature, std::string(topic->name)});
-  }
-  return all;
 }
 
 }  // namespace lastseat::properties::exhaustive

@@ -23,12 +23,6 @@ class Walker final : private sim::Chooser, private sim::Explorer, private traces
   const Coverage& coverage() const { return coverage_; }
 
  private:
-  struct Answered {
-    std::uint64_t name;
-    std::uint32_t value;
-    const sim::Topic* topic;
-  };
-
   std::uint32_t choose(const sim::Question& question) override;
   bool before_step(const sim::WorldState& world) override;
   void touched(std::uint64_t resource, bool written) override;
@@ -42,7 +36,6 @@ class Walker final : private sim::Chooser, private sim::Explorer, private traces
   void end_trial(const sim::WorldState* world);
   std::uint64_t state_hash(const sim::WorldState& world, const Budget& spent) const;
   const Move& keep_move();
-  std::vector<traces::Choice> choices() const;
 
   sim::Simulator simulator_;
   Judge judge_;
@@ -61,7 +54,7 @@ class Walker final : private sim::Chooser, private sim::Explorer, private traces
   std::uint32_t event_option_ = 0;
   std::size_t questions_ = 0;
   bool reached_the_end_ = false;
-  std::vector<Answered> answered_;
+  std::vector<traces::Choice> choices_;
 };
 
 }  // namespace lastseat::properties::exhaustive
