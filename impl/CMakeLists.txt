@@ -9,11 +9,12 @@ add_library(lastseat_impl STATIC)
 lastseat_sources(lastseat_impl service routes holds payments crowd counted)
 lastseat_sources(lastseat_impl COLD flawed flawed/counted)
 target_link_libraries(lastseat_impl PUBLIC lastseat_ports PRIVATE fmt::fmt)
+target_include_directories(lastseat_impl SYSTEM PRIVATE ${LASTSEAT_UTFCPP})
 
 add_library(lastseat_pgsql STATIC)
 lastseat_sources(lastseat_pgsql COLD pgsql pgsql/binder pgsql/sqlite)
 target_link_libraries(lastseat_pgsql PUBLIC lastseat_ports
-  PRIVATE fmt::fmt Boost::json SQLite::SQLite3 ${LASTSEAT_PG_QUERY})
+  PRIVATE absl::strings fmt::fmt Boost::json SQLite::SQLite3 ${LASTSEAT_PG_QUERY})
 target_include_directories(lastseat_pgsql SYSTEM PRIVATE ${LASTSEAT_UTFCPP})
 
 find_package(OpenSSL REQUIRED)

@@ -50,7 +50,7 @@ void check(const amqp_rpc_reply_t& reply) {
 
 }  // namespace
 
-AmqpChannel::AmqpChannel(const Url& url) : state_(amqp_new_connection()) {
+AmqpChannel::AmqpChannel(const Url& url) : state_(amqp_new_connection(), amqp_destroy_connection) {
   amqp_socket_t* const socket = state_ ? amqp_tcp_socket_new(state_.get()) : nullptr;
   if (socket == nullptr) throw Unavailable("out of memory");
   const timeval patience = to_timeval(broker_patience);

@@ -40,15 +40,11 @@ class AmqpChannel {
   void settle(std::uint64_t tag, bool handled);
 
  private:
-  struct Closer {
-    void operator()(amqp_connection_state_t state) const { amqp_destroy_connection(state); }
-  };
-
   void check_last_call();
   bool take_frame(Duration patience);
   bool await_confirmation();
 
-  std::unique_ptr<amqp_connection_state_t_, Closer> state_;
+  std::unique_ptr<amqp_connection_state_t_, decltype(&amqp_destroy_connection)> state_;
   std::set<std::string> declared_;
   std::string blocked_;
   bool unconfirmed_ = false;

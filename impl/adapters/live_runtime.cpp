@@ -3,23 +3,19 @@
 #include <exception>
 #include <string>
 
-#include "impl/ports/database.hpp"
+#include "impl/service/best_effort.hpp"
 #include "impl/wire/secrets.hpp"
 
 namespace lastseat::impl::live {
 
 Task<bool> succeeds(Label name, Task<void> task) {
   try {
-    co_await std::move(task);
-  } catch (const Unavailable&) {
-    co_return false;  // The adapter has logged these two.
-  } catch (const SqlError&) {
-    co_return false;
+    // The adapter has logged any failure of a port.
+    co_return co_await best_effort(std::move(task));
   } catch (const std::exception& bug) {
     log_line("error: " + std::string(name.text) + " failed: " + bug.what());
     co_return false;
   }
-  co_return true;
 }
 
 namespace {

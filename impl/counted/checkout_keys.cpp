@@ -7,21 +7,15 @@
 
 #include <fmt/core.h>
 
+#include "impl/service/best_effort.hpp"
+
 namespace lastseat::impl {
 
 namespace {
 
-Task<RedisReply> send_hint(Redis& redis, RedisCommand command, Site site = Site::here()) {
-  try {
-    co_return co_await redis.send(std::move(command), site);
-  } catch (const Unavailable&) {
-    co_return RedisReply();
-  }
-}
-
 Task<std::optional<Booking>> hinted_booking(Context context, const Hold& hold) {
   RedisCommand get{RedisCommand::Verb::get, checkout_key(hold.user, hold.key)};
-  const RedisReply hint = co_await send_hint(context.redis, std::move(get));
+  const RedisReply hint = co_await try_send(context.redis, std::move(get));
   if (!hint.text) co_return std::nullopt;
   std::int64_t id = 0;
   std::from_chars(hint.text->data(), hint.text->data() + hint.text->size(), id);
@@ -53,7 +47,7 @@ Task<Booked> CounterWithKeys::place(Context context, const Hold& hold) const {
   if (booking) {
     RedisCommand set{RedisCommand::Verb::set, checkout_key(hold.user, hold.key),
                      std::to_string(number(*booking)), hold.expires_at - hold.now};
-    co_await send_hint(context.redis, std::move(set));
+    co_await try_send(context.redis, std::move(set));
   }
   co_return booking;
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "impl/holds/database_seat_map.hpp"
+#include "impl/service/best_effort.hpp"
 
 namespace lastseat::impl {
 
@@ -20,6 +21,7 @@ class RedisSeatMap : public SeatMap {
 
   Task<std::optional<std::vector<SeatView>>> read(Context context, EventId event) const override {
     const std::string name = "seat-map:" + std::to_string(number(event));
+    // Without Redis the map is only slower.
     RedisCommand get{RedisCommand::Verb::get, name};
     const RedisReply cached = co_await try_send(context.redis, std::move(get));
     if (cached.text) co_return decode(*cached.text);
@@ -37,15 +39,6 @@ class RedisSeatMap : public SeatMap {
   }
 
  private:
-  // Without Redis the map is only slower.
-  static Task<RedisReply> try_send(Redis& redis, RedisCommand command, Site site = Site::here()) {
-    try {
-      co_return co_await redis.send(std::move(command), site);
-    } catch (const Unavailable&) {
-      co_return RedisReply();
-    }
-  }
-
   // A line per seat, as a seat's code has no control characters.
   static std::string encode(const std::vector<SeatView>& seats) {
     std::string text;

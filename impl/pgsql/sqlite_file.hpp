@@ -7,8 +7,6 @@
 
 #include "impl/ports/sql.hpp"
 
-struct sqlite3;
-
 namespace lastseat::impl::pgsql {
 
 // One blocking connection that runs PostgreSQL's SQL on a SQLite file, for one thread at a time.
@@ -29,7 +27,6 @@ class SqliteFile {
   // Whether this is a query that changes nothing, though it may ask for locks.
   bool only_reads(const Sql& sql, std::span<const Value> parameters = {});
   bool in_transaction() const;
-  sqlite3* handle() const;
 
  private:
   class Connection;

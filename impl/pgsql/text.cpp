@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 #include <utf8.h>
 
@@ -18,14 +20,6 @@ std::size_t next_character(std::string_view text, std::size_t at) {
   return at;
 }
 
-std::string shift_case(std::string_view text, char from, char to) {
-  std::string result(text);
-  for (char& letter : result) {
-    if (letter >= from && letter < from + 26) letter = static_cast<char>(letter - from + to);
-  }
-  return result;
-}
-
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
@@ -34,8 +28,8 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(spaces) + 1);
 }
 
-std::string lowered(std::string_view text) { return shift_case(text, 'A', 'a'); }
-std::string raised(std::string_view text) { return shift_case(text, 'a', 'A'); }
+std::string lowered(std::string_view text) { return absl::AsciiStrToLower(std::string(text)); }
+std::string raised(std::string_view text) { return absl::AsciiStrToUpper(std::string(text)); }
 
 std::size_t count_characters(std::string_view text) {
   return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, continues_character));
@@ -48,9 +42,7 @@ std::string_view first_characters(std::string_view text, std::size_t count) {
 }
 
 std::string identifier(std::string_view name) {
-  std::string text = "\"";
-  for (const char letter : name) text.append(letter == '"' ? 2 : 1, letter);
-  return text + '"';
+  return '"' + absl::StrReplaceAll(std::string(name), {{"\"", "\"\""}}) + '"';
 }
 
 std::string version_4_uuid(std::uint64_t high, std::uint64_t low) {

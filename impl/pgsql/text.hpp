@@ -21,4 +21,14 @@ std::string version_4_uuid(std::uint64_t high, std::uint64_t low);
 bool is_utf8(std::string_view text);
 bool matches_like(std::string_view text, std::string_view pattern);
 
+template <typename Items, typename Write>
+std::string separated(const Items& items, std::string_view separator, Write write) {
+  std::string text;
+  for (const auto& item : items) {
+    if (!text.empty()) text += separator;
+    text += write(item);
+  }
+  return text;
+}
+
 }  // namespace lastseat::impl::pgsql

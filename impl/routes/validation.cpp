@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <utf8.h>
+
 namespace lastseat::impl {
 
 namespace {
@@ -18,31 +20,10 @@ constexpr std::size_t most_seats = 1'000'000;
 constexpr std::int64_t highest_price = 99'999'999;
 constexpr Duration longest_term = std::chrono::days(366);
 
-// Removes one character. False for a control character, or for bytes that are not UTF-8, which the
-// database would refuse.
-bool skip_character(std::string_view& text) {
-  const auto first = static_cast<unsigned char>(text.front());
-  text.remove_prefix(1);
-  if (first < 0x80) return first >= 0x20 && first != 0x7f;
-
-  const std::size_t more = first >= 0xf0 ? 3 : first >= 0xe0 ? 2 : 1;
-  if (first < 0xc2 || first > 0xf4 || text.size() < more) return false;
-  std::uint32_t code = first & (0x3fU >> more);
-  for (const char next : text.substr(0, more)) {
-    if ((next & 0xc0) != 0x80) return false;
-    code = code << 6 | (next & 0x3f);
-  }
-  text.remove_prefix(more);
-  const std::uint32_t shortest = more == 3 ? 0x10000 : more == 2 ? 0x800 : 0x80;
-  return code >= shortest && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
-}
-
+// The database would refuse bytes that are not UTF-8.
 bool is_plain_text(std::string_view text, std::size_t longest = longest_name) {
-  if (text.size() > longest) return false;
-  while (!text.empty()) {
-    if (!skip_character(text)) return false;
-  }
-  return true;
+  const auto is_control = [](unsigned char byte) { return byte < 0x20 || byte == 0x7f; };
+  return text.size() <= longest && std::ranges::none_of(text, is_control) && utf8::is_valid(text);
 }
 
 std::string_view seat_codes_error(const std::vector<std::string>& codes) {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "impl/ports/database.hpp"
+#include "impl/ports/redis.hpp"
 #include "impl/ports/task.hpp"
 
 namespace lastseat::impl {
@@ -17,6 +18,15 @@ inline Task<bool> best_effort(Task<void> work) {
     co_return false;
   }
   co_return true;
+}
+
+// For a cache or a hint: no answer from Redis is an empty reply.
+inline Task<RedisReply> try_send(Redis& redis, RedisCommand command, Site site = Site::here()) {
+  try {
+    co_return co_await redis.send(std::move(command), site);
+  } catch (const Unavailable&) {
+    co_return RedisReply();
+  }
 }
 
 }  // namespace lastseat::impl

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "impl/service/replies.hpp"
 #include "impl/service/roles.hpp"
 
@@ -13,9 +15,7 @@ namespace {
 // Stored with the booking, to tell a retry from a key that was used again for something else.
 std::string describe(const HoldRequest& asked) {
   if (asked.seat_codes.empty()) return std::to_string(asked.quantity);
-  std::string codes;
-  for (const std::string& code : asked.seat_codes) codes += (codes.empty() ? "" : " ") + code;
-  return codes;
+  return fmt::to_string(fmt::join(asked.seat_codes, " "));
 }
 
 Booking booking_from(const Result& found) {

@@ -2,6 +2,8 @@
 #include <limits>
 #include <set>
 
+#include <fmt/format.h>
+
 #include "impl/pgsql/binder/binder.hpp"
 
 namespace lastseat::impl::pgsql {
@@ -37,9 +39,7 @@ Positions columns_named(const Table& table, const std::vector<std::string>& name
 }
 
 std::string joined(const std::vector<std::string>& names) {
-  std::string text;
-  for (const std::string& name : names) text += "_" + name;
-  return text;
+  return fmt::format("_{}", fmt::join(names, "_"));
 }
 
 ForeignKey::Action action_named(Node letter) {

@@ -367,6 +367,5 @@ bool SqliteFile::only_reads(const Sql& sql, std::span<const Value> parameters) {
 }
 
 bool SqliteFile::in_transaction() const { return connection_->in_transaction(); }
-sqlite3* SqliteFile::handle() const { return connection_->handle(); }
 
 }  // namespace lastseat::impl::pgsql

@@ -11,11 +11,8 @@ namespace lastseat::impl::pgsql {
 namespace {
 
 std::string column_names(const Table& table, const Positions& columns) {
-  std::string text;
-  for (const std::size_t at : columns) {
-    text += (text.empty() ? "" : ", ") + identifier(table.columns[at].name);
-  }
-  return text;
+  return separated(columns, ", ",
+                   [&](std::size_t at) { return identifier(table.columns[at].name); });
 }
 
 // A lone integer key becomes SQLite's rowid, which needs no index.
@@ -65,9 +62,8 @@ std::string FileTranslator::statement(const Query& query) {
 
 std::string FileTranslator::insert(const Query& query) {
   const Table& table = *query.into.table;
-  std::string text;
-  for (const Column& column : table.columns)
-    text += (text.empty() ? " (" : ", ") + identifier(column.name);
+  const auto name = [](const Column& column) { return identifier(column.name); };
+  std::string text = " (" + separated(table.columns, ", ", name);
   const std::string source = from(query).text;
   const std::string row = list(query.new_row);
   text += source.empty() ? ") VALUES (" + row + ")" : ") SELECT " + row + source + " WHERE 1";
@@ -84,12 +80,10 @@ std::string FileTranslator::insert(const Query& query) {
 }
 
 std::string FileTranslator::assignments(const Query& query) {
-  std::string text;
-  for (const auto& [column, value] : query.assignments) {
-    text += (text.empty() ? " SET " : ", ") +
-            identifier(query.written().table->columns[column].name) + " = " + expression(*value);
-  }
-  return text;
+  const std::vector<Column>& columns = query.written().table->columns;
+  return " SET " + separated(query.assignments, ", ", [&](const Assignment& set) {
+           return identifier(columns[set.column].name) + " = " + expression(*set.value);
+         });
 }
 
 Translator::FromClause FileTranslator::from(const Query& query) {
@@ -147,9 +141,7 @@ std::string FileTranslator::migration(const Catalog& before, const Catalog& afte
 }
 
 std::string FileTranslator::create_table(const Table& table, const Catalog& catalog) {
-  std::string text;
-  for (const Column& column : table.columns)
-    text += (text.empty() ? "" : ", ") + column_definition(column);
+  std::string text = separated(table.columns, ", ", column_definition);
   if (const Index* key = table.primary_key(); key && is_rowid(*key)) {
     text += ", PRIMARY KEY " + index_keys(table, *key);
   }

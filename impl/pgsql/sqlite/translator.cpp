@@ -2,31 +2,21 @@
 
 #include <array>
 
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include "impl/pgsql/sqlite/bridge.hpp"
+#include "impl/pgsql/text.hpp"
 
 namespace lastseat::impl::pgsql {
 namespace {
-
-template <typename Items, typename Write>
-std::string separated(const Items& items, std::string_view separator, Write write) {
-  std::string text;
-  for (const auto& item : items) {
-    if (!text.empty()) text += separator;
-    text += write(item);
-  }
-  return text;
-}
 
 std::string sqlite_literal(const Value& value) {
   if (is_null(value)) return "NULL";
   const auto* text = std::get_if<std::string>(&value);
   if (!text)
     return fmt::format(fmt::runtime(number_in(value) < 0 ? "({})" : "{}"), number_in(value));
-  std::string quoted = "'";
-  for (const char letter : *text) quoted.append(letter == '\'' ? 2 : 1, letter);
-  return quoted + "'";
+  return "'" + absl::StrReplaceAll(*text, {{"'", "''"}}) + "'";
 }
 
 }  // namespace

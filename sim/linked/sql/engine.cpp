@@ -19,8 +19,6 @@ struct Engine::State {
   Backend& backend(SessionId session) { return *backends.at(static_cast<std::size_t>(session)); }
 };
 
-Engine::Engine() : Engine(RowOrder::key) {}
-
 Engine::Engine(RowOrder order) : state_(std::make_unique<State>()) {
   state_->server.database.heap_order = order == RowOrder::heap;
 }

@@ -17,8 +17,7 @@ namespace lastseat::sim::sql {
 // Statements interleave, stop at a lock and resume. Every call is deterministic.
 class Engine {
  public:
-  Engine();
-  explicit Engine(RowOrder order);
+  explicit Engine(RowOrder order = RowOrder::key);
   ~Engine();
 
   // Remembers the tables, committed rows and sequences. No transaction may be open.

@@ -19,21 +19,6 @@ void end_subtransactions(Session& session, std::uint64_t serial, Subtransaction:
   }
 }
 
-void undo_last_write(Database& database, Session& session) {
-  const auto [version, created] = session.writes.back();
-  session.writes.pop_back();
-  if (created) {
-    // A waiting statement may still point at it, so it is pruned later like any dead version.
-    version->table->remove(*version);
-    version->creator = {};
-    version->died = ++database.commits;
-    database.dead_versions.push_back(version);
-  } else {
-    version->deleter = {};
-    version->successor = nullptr;
-  }
-}
-
 void undo_level(Database& database, Session& session, const Level& level) {
   if (database.schema_changer == &session) database.schema_in_doubt = true;
   while (session.writes.size() > level.writes_before) undo_last_write(database, session);
@@ -159,7 +144,20 @@ void delete_version(Database& database, Session& session, Version& version, std:
   database.accesses.wrote(session, version);
 }
 
-void withdraw_version(Database& database, Session& session) { undo_last_write(database, session); }
+void undo_last_write(Database& database, Session& session) {
+  const auto [version, created] = session.writes.back();
+  session.writes.pop_back();
+  if (created) {
+    // A waiting statement may still point at it, so it is pruned later like any dead version.
+    version->table->remove(*version);
+    version->creator = {};
+    version->died = ++database.commits;
+    database.dead_versions.push_back(version);
+  } else {
+    version->deleter = {};
+    version->successor = nullptr;
+  }
+}
 
 void update_horizon(Database& database, Session& session) {
   std::multiset<std::uint64_t>& pinned = database.pinned_snapshots;

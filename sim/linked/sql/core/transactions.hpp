@@ -22,8 +22,8 @@ std::uint64_t take_rank(Database& database, Session& session);
 Version& create_version(Database& database, Session& session, TableStore& table, Cells& values,
                         std::uint32_t command);
 void delete_version(Database& database, Session& session, Version& version, std::uint32_t command);
-// Undoes create_version, if the session has written nothing since.
-void withdraw_version(Database& database, Session& session);
+// Undoes the latest create_version or delete_version.
+void undo_last_write(Database& database, Session& session);
 
 // Call after each turn of a session. Keeps what its snapshots can see, and prunes what none can.
 void update_horizon(Database& database, Session& session);

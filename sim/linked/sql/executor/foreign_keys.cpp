@@ -14,12 +14,10 @@ using pgsql::identifier;
 // Such as `a = $1 AND b = $2`. Without a first parameter, the columns are set to NULL.
 std::string equations(const pgsql::Table& table, const pgsql::Positions& columns,
                       const char* separator, std::size_t parameter) {
-  std::string text;
-  for (const std::size_t column : columns) {
-    text += (text.empty() ? "" : separator) + identifier(table.columns[column].name) + " = " +
-            (parameter == 0 ? "NULL" : "$" + std::to_string(parameter++));
-  }
-  return text;
+  return pgsql::separated(columns, separator, [&](std::size_t column) {
+    return identifier(table.columns[column].name) + " = " +
+           (parameter == 0 ? "NULL" : "$" + std::to_string(parameter++));
+  });
 }
 
 std::string sql_for(const Reference& reference, Step step) {

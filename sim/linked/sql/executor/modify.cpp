@@ -46,7 +46,7 @@ Task<Version*> Execution::insert_row(const Query& query, Cells& values) {
       co_return &version;
     }
     values = version.values;
-    withdraw_version(database_, session_);
+    undo_last_write(database_, session_);
   }
 }
 

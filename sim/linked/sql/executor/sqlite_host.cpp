@@ -147,10 +147,9 @@ sqlite3* open_connection() {
 }  // namespace
 
 void FinalizeStatement::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
-void SqliteHost::Close::operator()(sqlite3* connection) const { sqlite3_close_v2(connection); }
 
 SqliteHost::SqliteHost()
-    : connection_(open_connection()),
+    : connection_(open_connection(), sqlite3_close_v2),
       bridge_(connection_.get(),
               [this](pgsql::Function function, std::span<const Value> arguments, pgsql::Type) {
                 return execution_->ask(function, arguments);

@@ -26,11 +26,7 @@ class SqliteHost {
   pgsql::SqliteBridge& bridge() { return bridge_; }
 
  private:
-  struct Close {
-    void operator()(sqlite3* connection) const;
-  };
-
-  std::unique_ptr<sqlite3, Close> connection_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
   pgsql::SqliteBridge bridge_;
   Execution* execution_ = nullptr;
 };
