@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 #include <vector>
 
 #include <fmt/format.h>
@@ -78,13 +79,9 @@ std::vector<properties::Finding> lowest_findings(const Shards& shards) {
   std::ranges::sort(all, {}, [](const properties::Finding& finding) {
     return std::pair(finding.seed, properties::rank_of(finding.failure.property));
   });
-  std::vector<properties::Finding> lowest;
-  for (properties::Finding& finding : all) {
-    const auto same = std::ranges::find(lowest, finding.failure.property,
-                                        [](const auto& known) { return known.failure.property; });
-    if (same == lowest.end()) lowest.push_back(std::move(finding));
-  }
-  return lowest;
+  std::set<std::string> seen;
+  std::erase_if(all, [&](const auto& each) { return !seen.insert(each.failure.property).second; });
+  return all;
 }
 
 ExitCode merge_shards(const Arguments& arguments) {

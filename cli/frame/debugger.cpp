@@ -1,7 +1,6 @@
 #include "cli/frame/debugger.hpp"
 
 #include <csignal>
-#include <filesystem>
 #include <fstream>
 
 #include <fmt/format.h>

@@ -1,7 +1,6 @@
 #include "impl/adapters/live_runtime.hpp"
 
 #include <exception>
-#include <string>
 
 #include "impl/service/best_effort.hpp"
 #include "impl/wire/secrets.hpp"

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <string>
-#include <utility>
 
 #include "impl/service/bookings.hpp"
 #include "impl/service/parts.hpp"

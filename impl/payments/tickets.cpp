@@ -1,6 +1,5 @@
 #include "impl/payments/tickets.hpp"
 
-#include <cstdint>
 #include <optional>
 
 #include "impl/payments/refunds.hpp"

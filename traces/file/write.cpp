@@ -1,9 +1,6 @@
 #include <concepts>
-#include <memory>
-#include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>

@@ -1,9 +1,10 @@
 #include "traces/history/line.hpp"
 
-#include <cctype>
 #include <charconv>
 #include <cmath>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
@@ -106,12 +107,7 @@ std::optional<Timestamp> HistoryLine::time(std::string_view key) const {
 }
 
 std::string HistoryLine::word(std::string_view key) const {
-  std::string word = text(key);
-  for (char& letter : word) {
-    letter =
-        letter == '_' ? '-' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return word;
+  return absl::StrReplaceAll(absl::AsciiStrToLower(text(key)), {{"_", "-"}});
 }
 
 }  // namespace lastseat::traces

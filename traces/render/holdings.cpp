@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "traces/render/focus.hpp"
 #include "traces/support/sql_text.hpp"
 #include "traces/support/text.hpp"
 
@@ -20,10 +21,7 @@ std::vector<Holdings::Change> Holdings::row_locks_after(const Event& event) {
   }
   std::set<std::string>& rows = locked_[event.task];
   const std::string table = gist_of(event.text).table;
-  if (event.detail) {
-    for (const RowChange& change : event.detail->changes)
-      rows.insert(change.table + " " + change.row);
-  }
+  for (const RowChange& change : changes_of(event)) rows.insert(change.table + " " + change.row);
   if (event.kind == Kind::statement && gist_of(event.text).locks && event.quantity > 0)
     rows.insert("rows of " + table);
   std::string text = holder(event);

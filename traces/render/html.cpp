@@ -1,7 +1,7 @@
-#include <algorithm>
 #include <string>
 #include <vector>
 
+#include <absl/strings/str_replace.h>
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 #include <fmt/format.h>
@@ -80,10 +80,7 @@ std::string page_data(const Trace& trace, const StoryOptions& options) {
                           {"story", json::array(plot.begin(), plot.end())},
                           {"verbose", options.verbose},
                           {"steps", std::move(steps)}};
-  std::string text;
-  for (const char letter : json::serialize(data))
-    text += letter == '<' ? "\\u003c" : std::string(1, letter);
-  return text;
+  return absl::StrReplaceAll(json::serialize(data), {{"<", "\\u003c"}});
 }
 
 }  // namespace

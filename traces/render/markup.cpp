@@ -1,8 +1,8 @@
 #include "traces/support/markup.hpp"
 
-#include <algorithm>
 #include <map>
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include "traces/support/text.hpp"
@@ -20,18 +20,9 @@ std::string_view page_file(std::string_view name) {
 }  // namespace
 
 std::string html_text(std::string_view text) {
-  std::string html;
-  for (const char letter : printable_lines(text)) {
-    switch (letter) {
-      case '&': html += "&amp;"; break;
-      case '<': html += "&lt;"; break;
-      case '>': html += "&gt;"; break;
-      case '"': html += "&quot;"; break;
-      case '\'': html += "&#39;"; break;
-      default: html += letter;
-    }
-  }
-  return html;
+  return absl::StrReplaceAll(
+      printable_lines(text),
+      {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
 }
 
 std::string markdown_text(std::string_view text) {

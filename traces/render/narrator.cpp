@@ -242,12 +242,4 @@ std::string Narrator::deed(const Event& event) const {
   }
 }
 
-std::vector<std::string> Narrator::particulars(const Event& event) {
-  std::vector<std::string> lines;
-  if (event.kind == Kind::statement || event.kind == Kind::lock_wait)
-    lines = statement_particulars(event);
-  std::ranges::transform(lines, lines.begin(), printable);
-  return lines;
-}
-
 }  // namespace lastseat::traces

@@ -15,8 +15,6 @@ class Narrator {
 
   // What the event's actor did, without naming the actor: "holds A1 until 10:00".
   std::string what(const Event& event) const;
-  // The rest of what was recorded, a line each: SQL, parameters and every changed cell.
-  static std::vector<std::string> particulars(const Event& event);
   // On whose behalf the service did it: "for buyer 1", "in a job", or nothing.
   std::string behalf(const Event& event) const;
 

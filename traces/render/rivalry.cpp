@@ -2,7 +2,6 @@
 #include <optional>
 #include <ranges>
 #include <string>
-#include <utility>
 
 #include "traces/render/clues.hpp"
 #include "traces/support/sql_text.hpp"

@@ -8,6 +8,7 @@
 #include "traces/render/heading.hpp"
 #include "traces/render/narrator.hpp"
 #include "traces/render/plot.hpp"
+#include "traces/render/statements.hpp"
 #include "traces/support/text.hpp"
 #include "traces/support/utf8.hpp"
 
@@ -46,7 +47,8 @@ std::vector<StoryRow> story_rows(const Trace& trace, const StoryOptions& options
     if (event.kind == Kind::fault) row.ink = fault_ink;
     if (options.verbose) {
       row.time = precise_time(event.time);
-      row.particulars = Narrator::particulars(event);
+      if (event.kind == Kind::statement || event.kind == Kind::lock_wait)
+        row.particulars = statement_particulars(event);
     } else {
       row.what = shortened(row.what, widest_what);
     }
@@ -78,7 +80,9 @@ std::string story_table(const std::vector<StoryRow>& rows, const StoryOptions& o
     }
     table += '\n';
     for (const std::string& line : row.particulars) {
-      table.append(step + time + who + 8, ' ').append(inked(line, faint_ink, options)).append("\n");
+      table.append(step + time + who + 8, ' ')
+          .append(inked(printable(line), faint_ink, options))
+          .append("\n");
     }
   }
   return table;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cctype>
 #include <cerrno>
 #include <cstdio>
 #include <iterator>
@@ -12,6 +11,8 @@
 #include <system_error>
 #include <vector>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <unistd.h>
 #include <utf8.h>
@@ -31,12 +32,8 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 std::string last_system_error() { return std::generic_category().message(errno); }
 
 std::string folded(std::string_view word) {
-  std::string plain(word.substr(0, 100));
-  for (char& letter : plain) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    if (letter == '_' || letter == ' ') letter = '-';
-  }
-  return plain;
+  const std::string lower = absl::AsciiStrToLower(std::string(word.substr(0, 100)));
+  return absl::StrReplaceAll(lower, {{"_", "-"}, {" ", "-"}});
 }
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {

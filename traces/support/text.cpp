@@ -4,6 +4,7 @@
 #include <cctype>
 #include <source_location>
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include "traces/support/utf8.hpp"
@@ -60,9 +61,7 @@ std::string shell_word(std::string_view text) {
            std::string_view("%+,-./:=@_").find(static_cast<char>(letter)) != std::string_view::npos;
   };
   if (!text.empty() && std::ranges::all_of(text, plain)) return std::string(text);
-  std::string quoted = "'";
-  for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
+  return "'" + absl::StrReplaceAll(std::string(text), {{"'", "'\\''"}}) + "'";
 }
 
 std::string hex(std::uint64_t value) { return fmt::format("{:016x}", value); }

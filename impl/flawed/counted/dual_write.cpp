@@ -1,7 +1,6 @@
 #include "impl/flawed/counted/dual_write.hpp"
 
 #include <exception>
-#include <optional>
 #include <utility>
 
 #include <fmt/core.h>

@@ -1,7 +1,6 @@
 #include "sim/linked/sql/core/row_locks.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include <boost/container/small_vector.hpp>
 

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "sim/linked/sql/executor/execution.hpp"
 #include "sim/linked/sql/executor/foreign_keys.hpp"
