@@ -26,14 +26,6 @@ Task<Result> look_up_stock(Database& database, const Hold& hold) {
       hold.event, hold.user, hold.key, hold.quantity);
 }
 
-void apply_counted_terms(Context context, const Row& row, Hold& hold) {
-  hold.now = context.parts.clock->now(context.runtime, row.instant(0));
-  hold.expires_at = hold.now + row.duration(1);
-  hold.reclaim_until = context.parts.expiry->takers_reclaim() ? hold.now : Instant{};
-  hold.price = Money{row.integer(2)};
-  hold.limit = row.integer(3);
-}
-
 }  // namespace
 
 CountedStock::CountedStock(const Settings& settings) {
@@ -84,7 +76,7 @@ Task<Response> CountedStock::hold(Context context, Hold hold) const {
   if (!row.is_null(5)) co_return co_await repeated(context, hold, BookingId{row.integer(5)});
   if (row.boolean(4)) co_return reply(409, "event_cancelled");
   if (!row.boolean(6)) co_return reply(409, "not_enough_left");
-  apply_counted_terms(context, row, hold);
+  apply_terms(context, row, 0, hold);
 
   Booked booking;
   try {

@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "impl/holds/seat_rows.hpp"
 #include "impl/payments/settlement.hpp"
 #include "impl/payments/tickets.hpp"
 #include "impl/service/roles.hpp"

@@ -20,14 +20,6 @@ Task<Result> look_up_seat(Database& database, const Hold& hold, const std::strin
       hold.event, code, hold.user, hold.key);
 }
 
-void apply_terms(Context context, const Row& row, Hold& hold) {
-  hold.now = context.parts.clock->now(context.runtime, row.instant(4));
-  hold.expires_at = hold.now + row.duration(5);
-  hold.reclaim_until = context.parts.expiry->takers_reclaim() ? hold.now : Instant{};
-  hold.price = Money{row.integer(6)};
-  hold.limit = row.integer(7);
-}
-
 }  // namespace
 
 Task<Booked> HoldStrategy::place(Context context, const Hold& hold) const {
@@ -63,7 +55,7 @@ Task<Response> SeatStock::hold(Context context, Hold hold) const {
     const Row row = found.row();
     if (!row.is_null(9)) co_return co_await repeated(context, hold, BookingId{row.integer(9)});
     if (row.boolean(8)) co_return reply(409, "event_cancelled");
-    apply_terms(context, row, hold);
+    apply_terms(context, row, 4, hold);
     hold.seats.push_back({SeatId{row.integer(2)}, code, row.integer(3)});
     const bool free = is_free(row, hold.reclaim_until);
     all_free = all_free && free;

@@ -71,6 +71,14 @@ Task<Booking> load_booking(Context context, BookingId id) {
   co_return std::move(booking).value();
 }
 
+void apply_terms(Context context, const Row& row, std::size_t first, Hold& hold) {
+  hold.now = context.parts.clock->now(context.runtime, row.instant(first));
+  hold.expires_at = hold.now + row.duration(first + 1);
+  hold.reclaim_until = context.parts.expiry->takers_reclaim() ? hold.now : Instant{};
+  hold.price = Money{row.integer(first + 2)};
+  hold.limit = row.integer(first + 3);
+}
+
 Task<std::optional<Transaction>> begin_hold(Context context, const Hold& hold) {
   Transaction tx = co_await context.database.begin();
   if (hold.limit > 0) {

@@ -47,6 +47,8 @@ Task<std::optional<Booking>> find_booking(Context context, BookingId id);
 // For a booking that is known to exist.
 Task<Booking> load_booking(Context context, BookingId id);
 
+// From column `first` on, the row has `now(), hold_for, price, buyer_limit`.
+void apply_terms(Context context, const Row& row, std::size_t first, Hold& hold);
 // Opens the transaction that takes a hold's stock. Nothing if the buyer's limit forbids it.
 Task<std::optional<Transaction>> begin_hold(Context context, const Hold& hold);
 // Call it after taking the stock: its foreign key locks the seat. Nothing if the key is in use.
