@@ -11,11 +11,11 @@ namespace lastseat::sim::sql {
 namespace {
 
 // An interval is one length here, but PostgreSQL keeps its days apart and prints them so.
-void check_printable(const pgsql::Expr* source, const Value& value, bool days_mentioned) {
+void check_printable(const Expr* source, const Value& value, bool days_mentioned) {
   const auto* length = std::get_if<impl::Duration>(&value);
   if (!length || (!days_mentioned && std::chrono::abs(*length) < std::chrono::days(1))) return;
-  if (source->calls(pgsql::Function::subtract) && is_time(source->arguments[0]->type)) return;
-  throw impl::UnsupportedSql("printing an interval that may count days", source->offset);
+  if (source->calls(Function::subtract) && is_time(source->arguments[0]->type)) return;
+  throw UnsupportedSql("printing an interval that may count days", source->offset);
 }
 
 }  // namespace
@@ -46,7 +46,7 @@ std::optional<impl::Result> Backend::execute(const impl::Sql& sql,
     return impl::Result{.failure = {{"08006", "server closed the connection unexpectedly"}}};
   }
   if (database_.schema_in_doubt) {
-    throw impl::UnsupportedSql("going on after a change of schema was rolled back", 0);
+    throw UnsupportedSql("going on after a change of schema was rolled back", 0);
   }
   database_.accesses.used_schema(false);
   session_.busy = true;
@@ -106,7 +106,7 @@ void Backend::start_statement() {
   }
   const bool reads = command == Command::query || command == Command::define;
   if (reads && database_.schema_changer && database_.schema_changer != &session_) {
-    throw impl::UnsupportedSql("a query while another transaction is changing the schema", 0);
+    throw UnsupportedSql("a query while another transaction is changing the schema", 0);
   }
   if (reads && !session_.first_snapshot) session_.first_snapshot = database_.commits;
   session_.statement_deadline.reset();
@@ -145,7 +145,7 @@ void Backend::finish_statement() {
 
 void Backend::show_rows() {
   if (result_.column_count == 0) return database_.client_listener->finished(session_.id, {}, {});
-  const pgsql::Query& query = *plan_->statement.query;
+  const Query& query = *plan_->statement.query;
   std::vector<std::string> cells;
   for (const Value& value : result_.cells) {
     const std::size_t column = cells.size() % result_.column_count;
@@ -161,7 +161,7 @@ void Backend::abandon() {
   stop_waiting(database_, session_);
 }
 
-impl::Result Backend::fail(const pgsql::SqlError& error) {
+impl::Result Backend::fail(const SqlError& error) {
   abandon();
   fail_transaction(database_, session_);
   end_turn();
@@ -171,16 +171,16 @@ impl::Result Backend::fail(const pgsql::SqlError& error) {
 impl::Result Backend::fail(const std::exception_ptr& error) {
   try {
     std::rethrow_exception(error);
-  } catch (const pgsql::SqlError& known) {
+  } catch (const SqlError& known) {
     return fail(known);
-  } catch (const impl::UnsupportedSql& refusal) {
+  } catch (const UnsupportedSql& refusal) {
     const bool parsed = prepared_ && index_ < prepared_->parsed_sql().size();
     const std::size_t offset =
         refusal.offset() == 0 && parsed ? prepared_->parsed_sql().offset(index_) : refusal.offset();
-    fail(pgsql::SqlError("0A000", refusal.what()));
+    fail(SqlError("0A000", refusal.what()));
     throw pgsql::located(refusal, offset);
   } catch (...) {
-    fail(pgsql::SqlError("XX000", "internal error"));
+    fail(SqlError("XX000", "internal error"));
     throw;
   }
 }

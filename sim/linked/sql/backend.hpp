@@ -48,7 +48,7 @@ class Backend {
   Task<Done> run_plan();
   void show_rows();
   void abandon();
-  impl::Result fail(const pgsql::SqlError& error);
+  impl::Result fail(const SqlError& error);
   impl::Result fail(const std::exception_ptr& error);
   void end_turn();
 

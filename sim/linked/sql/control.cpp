@@ -6,7 +6,6 @@ namespace lastseat::sim::sql {
 namespace {
 
 using pgsql::Command;
-using pgsql::SqlError;
 
 std::string outside_block(const std::string& command) {
   return command + " can only be used in transaction blocks";
@@ -29,7 +28,7 @@ std::size_t savepoint_named(const Session& session, const std::string& name, con
   for (std::size_t level = session.levels.size(); level > 1; --level) {
     if (session.levels[level - 1].name == name) return level - 1;
   }
-  throw SqlError("3B001", "savepoint " + pgsql::in_quotes(name) + " does not exist");
+  throw SqlError("3B001", "savepoint " + in_quotes(name) + " does not exist");
 }
 
 }  // namespace

@@ -75,7 +75,7 @@ void Accesses::used_key(Session& session, const TableStore& table, std::size_t i
   if (!listener) return;
   Digest key(Resource::unique_key, table.definition().id, index);
   for (const std::size_t slot : table.indexes[index].slots) {
-    if (pgsql::is_null(row[slot])) return;
+    if (is_null(row[slot])) return;
     key.add(row[slot]);
   }
   hold(session, key.value());

@@ -52,7 +52,7 @@ bool enqueue(LockQueue& queue, const Claim& claim) {
 
 }  // namespace
 
-pgsql::SqlError deadlock_error() { return {"40P01", "deadlock detected"}; }
+SqlError deadlock_error() { return {"40P01", "deadlock detected"}; }
 
 Task<Done> wait_for_transaction(Database& database, Session& session, Xid xid) {
   Wait wait{.what = Wait::For::transaction, .xid = xid};

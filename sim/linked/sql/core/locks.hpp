@@ -32,6 +32,6 @@ void stop_waiting(Database& database, Session& session);
 std::vector<Session*> blockers_of(Session& session);
 // Whether the session is in a cycle that no reordering of queues can break. If one can, it is made.
 bool is_deadlocked(Database& database, Session& session);
-pgsql::SqlError deadlock_error();
+SqlError deadlock_error();
 
 }  // namespace lastseat::sim::sql

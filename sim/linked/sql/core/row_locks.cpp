@@ -30,8 +30,8 @@ bool is_committed_writer(const Version& version, const Locker& locker) {
 // SKIP LOCKED goes on to the next row; NOWAIT fails.
 void decline_to_wait(const Version& version, WaitPolicy policy) {
   if (policy != WaitPolicy::fail) return;
-  throw pgsql::SqlError("55P03", "could not obtain lock on row in relation " +
-                                     pgsql::in_quotes(version.table->definition().name));
+  throw SqlError("55P03", "could not obtain lock on row in relation " +
+                              in_quotes(version.table->definition().name));
 }
 
 }  // namespace
@@ -186,7 +186,7 @@ Task<LockResult> RowLocks::lock_successors(Version* version, LockMode mode) {
 Task<LockResult> RowLocks::lock_latest(Version*& version, pgsql::RowLock wanted, bool follow) {
   LockResult outcome = co_await lock(*version, wanted, follow);
   while (outcome == LockResult::updated) {
-    if (version->died == never) throw impl::UnsupportedSql("this race between three row locks", 0);
+    if (version->died == never) throw UnsupportedSql("this race between three row locks", 0);
     version = version->successor;
     // Later versions are awaited without the tuple lock, so the queue's order ends at an update.
     for (;;) {
@@ -238,7 +238,7 @@ Task<Version*> RowLocks::find_duplicate(TableStore& table, std::size_t index, co
   boost::container::small_vector<Value, 2> values;
   for (const std::size_t slot : store.slots) values.push_back(row[slot]);
   const std::span<const Value> key(values.data(), values.size());
-  if (std::ranges::any_of(key, pgsql::is_null)) co_return nullptr;
+  if (std::ranges::any_of(key, is_null)) co_return nullptr;
   for (;;) {
     database_.accesses.used_key(session_, table, index, row);
     Xid undecided;

@@ -62,13 +62,13 @@ void TableStore::redefine(std::shared_ptr<const pgsql::Table> definition) {
 }
 
 void TableStore::add_index(const pgsql::Index& index) {
-  const auto note_column = [&](const pgsql::Expr& part) {
-    if (part.kind == pgsql::Expr::Kind::column) indexed_columns.set(part.index);
+  const auto note_column = [&](const Expr& part) {
+    if (part.kind == Expr::Kind::column) indexed_columns.set(part.index);
     return false;
   };
   pgsql::Positions slots;
-  for (const pgsql::Expr* key : index.keys) {
-    const bool plain = key->kind == pgsql::Expr::Kind::column;
+  for (const Expr* key : index.keys) {
+    const bool plain = key->kind == Expr::Kind::column;
     slots.push_back(plain ? key->index : column_names.size() + computed_keys.size());
     if (!plain) computed_keys.push_back(key);
     contains(*key, note_column);

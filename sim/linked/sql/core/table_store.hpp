@@ -68,7 +68,7 @@ class TableStore {
   std::deque<IndexStore> indexes;
   std::size_t identity_index = 0;
   pgsql::Positions identity;  // The primary key, or else all columns.
-  pgsql::Exprs computed_keys;
+  Exprs computed_keys;
   std::vector<std::string> column_names;
   ColumnSet referable_columns;
   ColumnSet indexed_columns;

@@ -12,8 +12,18 @@
 namespace lastseat::sim::sql {
 
 namespace pgsql = impl::pgsql;
+using impl::UnsupportedSql;
 using impl::Value;
+using pgsql::Expr;
+using pgsql::Exprs;
+using pgsql::Function;
+using pgsql::in_quotes;
+using pgsql::is_null;
+using pgsql::is_true;
 using pgsql::LockMode;
+using pgsql::Query;
+using pgsql::Source;
+using pgsql::SqlError;
 using pgsql::WaitPolicy;
 using Cells = std::vector<Value>;
 

@@ -6,9 +6,6 @@
 namespace lastseat::sim::sql {
 namespace {
 
-using pgsql::Expr;
-using pgsql::Function;
-
 Function mirrored(Function comparison) {
   switch (comparison) {
     case Function::less: return Function::greater;
@@ -32,7 +29,7 @@ std::int64_t assumed_rows(const pgsql::Table& table) {
 }
 
 // The cost of the conditions in half-operations: PostgreSQL expects to scan half of an IN list.
-std::int64_t half_operations(const pgsql::Exprs& conditions) {
+std::int64_t half_operations(const Exprs& conditions) {
   std::int64_t count = 0;
   for (const Expr* part : conditions) {
     const bool free = part->calls(Function::is_null) || part->calls(Function::logical_not);
@@ -78,7 +75,7 @@ class PathBuilder {
   // A known value that `key` must stand in this relation to.
   const Expr* bound(const Expr& key, Function relation) const {
     for (const Expr* condition : conditions_) {
-      const pgsql::Exprs& sides = condition->arguments;
+      const Exprs& sides = condition->arguments;
       if (condition->calls(relation) && is_key(key, *sides[0]) && is_known(*sides[1]))
         return sides[1];
       if (condition->calls(mirrored(relation)) && is_key(key, *sides[1]) && is_known(*sides[0])) {
@@ -90,7 +87,7 @@ class PathBuilder {
 
   const Expr* listing(const Expr& key) const {
     for (const Expr* condition : conditions_) {
-      const pgsql::Exprs& parts = condition->arguments;
+      const Exprs& parts = condition->arguments;
       const bool listed = condition->kind == Expr::Kind::in_list &&
                           std::all_of(parts.begin() + 1, parts.end(),
                                       [&](auto* part) { return !part->waits && is_known(*part); });
@@ -119,8 +116,8 @@ class PathBuilder {
     add(Function::less, Function::less_or_equal, path.has_upper, path.excludes_upper);
   }
 
-  bool gives_order(pgsql::Exprs keys, AccessPath& path) const {
-    const pgsql::Query& query = request_.query;
+  bool gives_order(Exprs keys, AccessPath& path) const {
+    const Query& query = request_.query;
     if (query.order.empty() || query.from.size() != 1 || query.combines_rows()) return false;
     // Without a LIMIT PostgreSQL would sort, which leaves ties in another order.
     if (heap_order_ && !query.limit) return false;
@@ -187,7 +184,7 @@ class PathBuilder {
 
   const PathRequest& request_;
   TableStore& table_;
-  const pgsql::Exprs& conditions_;
+  const Exprs& conditions_;
   bool heap_order_;
 };
 

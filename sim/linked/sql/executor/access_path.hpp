@@ -13,13 +13,13 @@ struct AccessPath {
   TableStore* table = nullptr;
   std::optional<std::size_t> index;  // Nothing walks the heap.
   // The values of the index's first `equal` keys, then any lower and upper bound on the next.
-  pgsql::Exprs keys;
+  Exprs keys;
   std::size_t equal = 0;
   bool has_lower = false;
   bool has_upper = false;
   bool excludes_lower = false;
   bool excludes_upper = false;
-  const pgsql::Expr* among = nullptr;  // An IN that lists the next key's values.
+  const Expr* among = nullptr;  // An IN that lists the next key's values.
   bool unique = false;
   bool ordered = false;  // It gives the rows as the query's ORDER BY asks.
   bool backward = false;
@@ -28,8 +28,8 @@ struct AccessPath {
 };
 
 struct PathRequest {
-  const pgsql::Query& query;
-  const pgsql::Source& source;
+  const Query& query;
+  const Source& source;
   std::span<const std::size_t> unread;  // The sources whose rows are not yet known, this one too.
   bool allows_lists = false;
 };

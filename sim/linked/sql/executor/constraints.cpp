@@ -6,29 +6,27 @@ namespace lastseat::sim::sql {
 
 // Checks NOT NULL and CHECK, and adds the index keys that are expressions.
 void Execution::validate(const TableStore& table, Cells& values) {
-  using pgsql::in_quotes;
   const pgsql::Table& definition = table.definition();
   const std::size_t width = definition.columns.size();
   values.resize(width + table.computed_keys.size());
   current_[pgsql::own_row] = {values.data()};
   for (std::size_t at = 0; at < width; ++at) {
-    if (!definition.columns[at].not_null || !pgsql::is_null(values[at])) continue;
-    throw pgsql::SqlError("23502", "null value in column " +
-                                       in_quotes(definition.columns[at].name) + " of relation " +
-                                       in_quotes(definition.name) +
-                                       " violates not-null constraint");
+    if (!definition.columns[at].not_null || !is_null(values[at])) continue;
+    throw SqlError("23502", "null value in column " + in_quotes(definition.columns[at].name) +
+                                " of relation " + in_quotes(definition.name) +
+                                " violates not-null constraint");
   }
   for (const pgsql::Check& check : definition.checks) {
     if (evaluate(*check.condition) != Value(false)) continue;
-    throw pgsql::SqlError("23514", "new row for relation " + in_quotes(definition.name) +
-                                       " violates check constraint " + in_quotes(check.name));
+    throw SqlError("23514", "new row for relation " + in_quotes(definition.name) +
+                                " violates check constraint " + in_quotes(check.name));
   }
   try {
     for (std::size_t at = width; at < values.size(); ++at) {
       values[at] = evaluate(*table.computed_keys[at - width]);
     }
-  } catch (const pgsql::SqlError& error) {
-    throw impl::UnsupportedSql(std::string("an index key that fails (") + error.what() + ")", 0);
+  } catch (const SqlError& error) {
+    throw UnsupportedSql(std::string("an index key that fails (") + error.what() + ")", 0);
   }
 }
 
@@ -55,8 +53,8 @@ Task<bool> Execution::link(Version& version, Version* predecessor,
       const Version* rival = co_await locks_.find_duplicate(table, index, version.values);
       if (rival && std::ranges::count(arbiters, index) > 0) co_return false;
       if (rival) {
-        throw pgsql::SqlError("23505", "duplicate key value violates unique constraint " +
-                                           pgsql::in_quotes(indexes[index].name));
+        throw SqlError("23505", "duplicate key value violates unique constraint " +
+                                    in_quotes(indexes[index].name));
       }
     }
     table.link(version, index, predecessor);

@@ -22,12 +22,12 @@ LockQueue::Claim advisory_claim(Session& session, const Value& flags) {
 
 }  // namespace
 
-Value Execution::ask(pgsql::Function function, std::span<const Value> arguments) {
-  using enum pgsql::Function;
+Value Execution::ask(Function function, std::span<const Value> arguments) {
+  using enum Function;
   if (function == transaction_time) return session_.began;
   if (function == statement_time) return session_.last_active;
   if (std::ranges::any_of(arguments, pgsql::is_null)) {
-    if (function == set_config) throw impl::UnsupportedSql("set_config() with a NULL", 0);
+    if (function == set_config) throw UnsupportedSql("set_config() with a NULL", 0);
     return {};
   }
   Value result;
@@ -41,27 +41,27 @@ Value Execution::ask(pgsql::Function function, std::span<const Value> arguments)
     const std::string name = pgsql::lowered(std::get<std::string>(arguments[0]));
     const auto& value = std::get<std::string>(arguments[1]);
     result = session_.settings.set(name, value, session_.defaults);
-    if (!pgsql::is_true(arguments[2])) session_.lasting.set(name, value, session_.defaults);
+    if (!is_true(arguments[2])) session_.lasting.set(name, value, session_.defaults);
   } else if (function == try_advisory_lock) {
     result = try_acquire(advisory_queue(database_, session_, advisory_key(arguments)),
                          advisory_claim(session_, arguments[0]));
   } else if (function == advisory_unlock) {
     result = arguments.size() == 1 ? unlock_all_advisory() : unlock_advisory(arguments);
   } else {
-    throw impl::UnsupportedSql("a function that waits, in this place,", 0);
+    throw UnsupportedSql("a function that waits, in this place,", 0);
   }
   session_.trail.add(result);
   return result;
 }
 
-Task<Value> Execution::ask_waiting(pgsql::Function function, const Cells& arguments) {
+Task<Value> Execution::ask_waiting(Function function, const Cells& arguments) {
   const Value nothing = std::string();
   if (!may_wait(function)) co_return ask(function, arguments);
   if (std::ranges::any_of(arguments, pgsql::is_null)) co_return Value();
   session_.trail.add(function, arguments);
-  if (function == pgsql::Function::sleep) {
+  if (function == Function::sleep) {
     const impl::Duration length = std::get<impl::Duration>(arguments[0]);
-    if (length > std::chrono::hours(24)) throw impl::UnsupportedSql("sleeping for over a day", 0);
+    if (length > std::chrono::hours(24)) throw UnsupportedSql("sleeping for over a day", 0);
     co_await sleep_for(database_, session_, length);
   } else {
     LockQueue& queue = advisory_queue(database_, session_, advisory_key(arguments));

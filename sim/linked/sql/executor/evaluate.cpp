@@ -5,9 +5,7 @@
 namespace lastseat::sim::sql {
 namespace {
 
-using pgsql::is_null;
-using pgsql::is_true;
-using Kind = pgsql::Expr::Kind;
+using Kind = Expr::Kind;
 
 // Folds one operand into an AND, an OR or a COALESCE, and says whether that settles it.
 bool settles(Kind kind, Value operand, Value& result) {
@@ -66,12 +64,12 @@ Value Execution::evaluate(const Expr& expr) {
     case Kind::scalar_query:
     case Kind::exists:
     case Kind::in_query: read_for(expr).now(); return answer(expr);
-    default: throw impl::UnsupportedSql("an aggregate in this place", expr.offset);
+    default: throw UnsupportedSql("an aggregate in this place", expr.offset);
   }
 }
 
 bool Execution::holds(const Expr& condition) {
-  const pgsql::Exprs& parts = condition.arguments;
+  const Exprs& parts = condition.arguments;
   const auto part_holds = [&](const Expr* part) { return holds(*part); };
   if (condition.kind == Kind::all_of) return std::ranges::all_of(parts, part_holds);
   if (condition.kind == Kind::any_of) return std::ranges::any_of(parts, part_holds);
@@ -85,8 +83,8 @@ bool Execution::holds(const Expr& condition) {
 }
 
 Value Execution::evaluate_call(const Expr& expr) {
-  if (expr.function == pgsql::Function::transaction_time) return session_.began;
-  if (expr.function == pgsql::Function::is_null) {
+  if (expr.function == Function::transaction_time) return session_.began;
+  if (expr.function == Function::is_null) {
     Value scratch;
     return is_null(look(*expr.arguments[0], scratch));
   }
@@ -161,7 +159,7 @@ Task<Value> Execution::compute(const Expr& expr) {
   }
   if (expr.kind == Kind::in_list ||
       (expr.query && std::ranges::any_of(expr.arguments, &Expr::waits))) {
-    throw impl::UnsupportedSql("a lock taken on either side of this IN", expr.offset);
+    throw UnsupportedSql("a lock taken on either side of this IN", expr.offset);
   }
   if (!expr.query) co_return co_await compute_logic(expr);
   co_await read_for(expr);
@@ -169,7 +167,7 @@ Task<Value> Execution::compute(const Expr& expr) {
 }
 
 Task<Value> Execution::compute_logic(const Expr& expr) {
-  const pgsql::Exprs& parts = expr.arguments;
+  const Exprs& parts = expr.arguments;
   Value result = expr.kind == Kind::all_of;
   for (std::size_t at = 0; at < parts.size(); ++at) {
     Value operand = co_await compute(*parts[at]);
@@ -184,7 +182,7 @@ Task<Value> Execution::compute_logic(const Expr& expr) {
   co_return result;
 }
 
-Task<Done> Execution::project(const pgsql::Exprs& values, Cells& row) {
+Task<Done> Execution::project(const Exprs& values, Cells& row) {
   row.clear();
   if (std::ranges::any_of(values, &Expr::waits)) return project_waiting(values, row);
   row.reserve(values.size());
@@ -198,7 +196,7 @@ Task<Done> Execution::project(const pgsql::Exprs& values, Cells& row) {
   return Task<Done>();
 }
 
-Task<Done> Execution::project_waiting(const pgsql::Exprs& values, Cells& row) {
+Task<Done> Execution::project_waiting(const Exprs& values, Cells& row) {
   Value computed;
   for (const Expr* value : values) {
     computed = co_await compute(*value);

@@ -53,14 +53,12 @@ class Execution {
   const Plan& plan() const { return plan_; }
   const Database& database() const { return database_; }
   const Snapshot& snapshot() const { return snapshot_; }
-  const Value& given(const pgsql::Expr& column_or_parameter) const;
-  const Value* row_of(const pgsql::Query& query, std::size_t number);
-  Value ask(pgsql::Function function, std::span<const Value> arguments);
+  const Value& given(const Expr& column_or_parameter) const;
+  const Value* row_of(const Query& query, std::size_t number);
+  Value ask(Function function, std::span<const Value> arguments);
   void spend();
 
  private:
-  using Expr = pgsql::Expr;
-  using Query = pgsql::Query;
   using Versions = boost::container::small_vector<Version*, 8>;
 
   // A source's current row. A null version is a query's row, or an outer join's missing one.
@@ -92,9 +90,9 @@ class Execution {
   // These four may wait.
   Task<Value> compute(const Expr& expr);
   Task<Value> compute_logic(const Expr& expr);
-  Task<Done> project(const pgsql::Exprs& values, Cells& row);
+  Task<Done> project(const Exprs& values, Cells& row);
   Task<bool> passes(const Block& block);
-  Task<Done> project_waiting(const pgsql::Exprs& values, Cells& row);
+  Task<Done> project_waiting(const Exprs& values, Cells& row);
   Task<bool> passes_waiting(const Block& block);
 
   // environment.cpp
@@ -102,7 +100,7 @@ class Execution {
   Value make_uuid();
   Value unlock_advisory(std::span<const Value> arguments);
   Value unlock_all_advisory();
-  Task<Value> ask_waiting(pgsql::Function function, const Cells& arguments);
+  Task<Value> ask_waiting(Function function, const Cells& arguments);
 
   // select.cpp: these streams put each row of a query in `row`.
   Stream produce(const Query& query, Cells& row);
@@ -157,6 +155,6 @@ class Execution {
   std::vector<Relation> relations_;                     // By query; empty until needed.
 };
 
-pgsql::SqlError serialization_failure(LockResult outcome = LockResult::updated);
+SqlError serialization_failure(LockResult outcome = LockResult::updated);
 
 }  // namespace lastseat::sim::sql

@@ -50,7 +50,7 @@ const Plan& plan_for(ExecutorContext& context, Reference& reference, Step step) 
 }
 
 bool has_null_in(const Version& version, const pgsql::Positions& columns) {
-  return std::ranges::any_of(columns, [&](auto at) { return pgsql::is_null(version.values[at]); });
+  return std::ranges::any_of(columns, [&](auto at) { return is_null(version.values[at]); });
 }
 
 bool differ_in(const Version& one, const Version& other, const pgsql::Positions& columns) {
@@ -78,7 +78,6 @@ Task<bool> take_step(ExecutorContext& context, Session& session, std::vector<Pen
 
 Task<Done> protect_children(ExecutorContext& context, Session& session,
                             std::vector<PendingCheck>& checks, const PendingCheck& check) {
-  using pgsql::in_quotes;
   const Reference& reference = *check.reference;
   const Action action = check.after ? reference.key->on_update : reference.key->on_delete;
   if (action == Action::cascade || action == Action::set_null) {
@@ -93,10 +92,9 @@ Task<Done> protect_children(ExecutorContext& context, Session& session,
   }
   const bool orphaned = co_await take_step(context, session, checks, check, Step::find_child);
   if (!orphaned) co_return Done{};
-  throw pgsql::SqlError("23503", "update or delete on table " + in_quotes(reference.parent->name) +
-                                     " violates foreign key constraint " +
-                                     in_quotes(reference.key->name) + " on table " +
-                                     in_quotes(reference.child->name));
+  throw SqlError("23503", "update or delete on table " + in_quotes(reference.parent->name) +
+                              " violates foreign key constraint " + in_quotes(reference.key->name) +
+                              " on table " + in_quotes(reference.child->name));
 }
 
 }  // namespace
@@ -143,10 +141,9 @@ Task<Done> ForeignKeys::enforce(ExecutorContext& context, Session& session,
     } else if (!check.after->superseded()) {
       const bool found = co_await take_step(context, session, checks, check, Step::find_parent);
       if (found) continue;
-      throw pgsql::SqlError("23503", "insert or update on table " +
-                                         pgsql::in_quotes(check.reference->child->name) +
-                                         " violates foreign key constraint " +
-                                         pgsql::in_quotes(check.reference->key->name));
+      throw SqlError(
+          "23503", "insert or update on table " + in_quotes(check.reference->child->name) +
+                       " violates foreign key constraint " + in_quotes(check.reference->key->name));
     }
   }
   co_return Done{};

@@ -80,7 +80,7 @@ Stream Execution::looped_matches(const Query& query) {
   Versions found;
   run_loops(query, plan_.blocks[query.id].loops, found);
   for (auto version = found.begin(); version != found.end();) {
-    for (const pgsql::Source& source : query.from) set_row(source.id, *version++);
+    for (const Source& source : query.from) set_row(source.id, *version++);
     co_yield true;
   }
   co_return false;
@@ -88,11 +88,11 @@ Stream Execution::looped_matches(const Query& query) {
 
 void Execution::run_loops(const Query& query, std::span<const JoinLoop> loops, Versions& found) {
   if (loops.empty()) {
-    for (const pgsql::Source& source : query.from) found.push_back(current_[source.id].version);
+    for (const Source& source : query.from) found.push_back(current_[source.id].version);
     return;
   }
   const JoinLoop& loop = loops.front();
-  const auto all_hold = [&](const pgsql::Exprs& conditions) {
+  const auto all_hold = [&](const Exprs& conditions) {
     return std::ranges::all_of(conditions, [&](const Expr* part) { return holds(*part); });
   };
   Keys keys;
@@ -116,7 +116,7 @@ Stream Execution::joined_matches(const Query& query) {
   co_await fill_inputs(query);
   const Cells rowids = context_.sqlite.run(*this, plan_.blocks[query.id], types);
   for (auto rowid = rowids.begin(); rowid != rowids.end();) {
-    for (const pgsql::Source& source : query.from) {
+    for (const Source& source : query.from) {
       const auto* number = std::get_if<std::int64_t>(&*rowid++);
       if (number && source.query) {
         current_[source.id] = {row_of(*source.query, static_cast<std::size_t>(*number))};
@@ -135,7 +135,7 @@ Stream Execution::sorted_matches(const Query& query) {
   Cells keys;
   Stream unsorted = matches(query);
   while (co_await unsorted) {
-    for (const pgsql::Source& source : query.from) rows.push_back(current_[source.id]);
+    for (const Source& source : query.from) rows.push_back(current_[source.id]);
     for (const pgsql::SortKey& key : query.order) keys.push_back(evaluate(*key.value));
   }
   std::vector<std::size_t> order(keys.size() / width);

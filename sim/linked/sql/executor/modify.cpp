@@ -61,8 +61,7 @@ Task<bool> Execution::resolve_conflict(const Query& query, Version*& rival, cons
     const pgsql::RowLock wanted{sets_key ? LockMode::update : LockMode::no_key_update};
     const LockResult outcome = co_await locks_.lock(*rival, wanted, false);
     if (outcome == LockResult::own_insert) {
-      throw pgsql::SqlError("21000",
-                            "ON CONFLICT DO UPDATE command cannot affect row a second time");
+      throw SqlError("21000", "ON CONFLICT DO UPDATE command cannot affect row a second time");
     }
     if (outcome != LockResult::taken && session_.repeatable_read)
       throw serialization_failure(outcome);
@@ -77,7 +76,7 @@ Task<bool> Execution::resolve_conflict(const Query& query, Version*& rival, cons
   if (clause.where) wanted = co_await compute(*clause.where);
   LockResult outcome = LockResult::skipped;
   Cells values;
-  if (pgsql::is_true(wanted)) outcome = co_await update_version(query, rival, values);
+  if (is_true(wanted)) outcome = co_await update_version(query, rival, values);
   if (outcome != LockResult::taken) rival = nullptr;
   co_return true;
 }

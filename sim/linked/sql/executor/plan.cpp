@@ -12,9 +12,6 @@
 namespace lastseat::sim::sql {
 namespace {
 
-using pgsql::Query;
-using pgsql::Source;
-
 // Orders a join's nested loops greedily: next is the source with the best access path so far.
 std::vector<JoinLoop> order_loops(const Database& database, const Query& query) {
   std::vector<const Source*> remaining;
@@ -23,8 +20,8 @@ std::vector<JoinLoop> order_loops(const Database& database, const Query& query) 
     remaining.push_back(&source);
     unread.push_back(source.id);
   }
-  pgsql::Exprs untested = query.where;
-  const auto reads_unread = [&](const pgsql::Expr* condition) {
+  Exprs untested = query.where;
+  const auto reads_unread = [&](const Expr* condition) {
     return std::ranges::any_of(unread, [&](auto id) { return reads_source(*condition, id); });
   };
   std::vector<JoinLoop> loops;
@@ -48,9 +45,9 @@ std::vector<JoinLoop> order_loops(const Database& database, const Query& query) 
 
 // Its conditions cannot fail, wait or have effects, so it does not matter when they are tested.
 bool is_simple_join(const Query& query) {
-  const auto is_simple = [](const pgsql::Expr* condition) {
-    return !contains(*condition, [](const pgsql::Expr& part) {
-      return part.query || (part.kind == pgsql::Expr::Kind::call && !is_comparison(part.function));
+  const auto is_simple = [](const Expr* condition) {
+    return !contains(*condition, [](const Expr& part) {
+      return part.query || (part.kind == Expr::Kind::call && !is_comparison(part.function));
     });
   };
   return query.from.size() > 1 && !query.combines_rows() &&
@@ -101,8 +98,8 @@ class BlockTranslator : public pgsql::Translator {
 
   std::string subquery(const Query& query) override {
     if (query.correlated && query.waits) {
-      throw impl::UnsupportedSql("a correlated subquery that locks, in a join or aggregate,",
-                                 query.offset);
+      throw UnsupportedSql("a correlated subquery that locks, in a join or aggregate,",
+                           query.offset);
     }
     if (query.correlated) return select(query);
     std::string columns = "c0";
@@ -110,8 +107,8 @@ class BlockTranslator : public pgsql::Translator {
     return "SELECT " + columns + " FROM " + rows_of({.query = &query});
   }
 
-  std::string reference(const pgsql::Expr& expr) override {
-    if (expr.kind == pgsql::Expr::Kind::column && own_sources_.contains(expr.source)) {
+  std::string reference(const Expr& expr) override {
+    if (expr.kind == Expr::Kind::column && own_sources_.contains(expr.source)) {
       return alias(expr.source) + ".c" + std::to_string(expr.index);
     }
     // SQLite matches a grouped expression by its text, so equal values share a number.
@@ -122,10 +119,10 @@ class BlockTranslator : public pgsql::Translator {
     return "?" + std::to_string(position + 1);
   }
 
-  std::string call(const pgsql::Expr& expr) override {
+  std::string call(const Expr& expr) override {
     if (may_wait(expr.function)) {
-      throw impl::UnsupportedSql("a function that waits, in a join's condition or an aggregate,",
-                                 expr.offset);
+      throw UnsupportedSql("a function that waits, in a join's condition or an aggregate,",
+                           expr.offset);
     }
     return Translator::call(expr);
   }
@@ -138,16 +135,15 @@ class BlockTranslator : public pgsql::Translator {
 };
 
 // PostgreSQL tests cheap conditions first, and among equals leaves equalities to the last.
-std::pair<int, bool> cost_of(const pgsql::Expr* condition) {
+std::pair<int, bool> cost_of(const Expr* condition) {
   int cost = 0;
-  contains(*condition, [&](const pgsql::Expr& part) {
-    const bool free =
-        part.calls(pgsql::Function::is_null) || part.calls(pgsql::Function::logical_not);
-    if (part.kind == pgsql::Expr::Kind::call && !free) ++cost;
+  contains(*condition, [&](const Expr& part) {
+    const bool free = part.calls(Function::is_null) || part.calls(Function::logical_not);
+    if (part.kind == Expr::Kind::call && !free) ++cost;
     if (part.query && part.query->correlated) cost += 1000;
     return false;
   });
-  return {cost, condition->calls(pgsql::Function::equal)};
+  return {cost, condition->calls(Function::equal)};
 }
 
 class Planner {
@@ -167,10 +163,10 @@ class Planner {
       block.path = choose_path(database_, {query, query.from[0], {&query.from[0].id, 1}, true});
     }
     block.conditions = query.where;
-    std::ranges::sort(block.conditions, {}, [&](const pgsql::Expr* condition) {
+    std::ranges::sort(block.conditions, {}, [&](const Expr* condition) {
       return std::pair(cost_of(condition), std::ranges::find(query.where, condition));
     });
-    block.conditions_wait = std::ranges::any_of(query.where, &pgsql::Expr::waits);
+    block.conditions_wait = std::ranges::any_of(query.where, &Expr::waits);
     const std::size_t scans = plan_.scans.size();
     for (std::size_t at = earlier_scans; at < scans; ++at) {
       if (const Query* input = plan_.scans[at].query) add(*input);

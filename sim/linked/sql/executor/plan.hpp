@@ -20,14 +20,14 @@ struct FinalizeStatement {
 // engine runs itself.
 struct VirtualScan {
   AccessPath path;
-  const pgsql::Query* query = nullptr;
+  const Query* query = nullptr;
 };
 
 // One table of a join, with the parts of the WHERE that can be tested once it has a row.
 struct JoinLoop {
-  const pgsql::Source* source;
+  const Source* source;
   AccessPath path;
-  pgsql::Exprs conditions;
+  Exprs conditions;
 };
 
 // How one query is run. SQLite computes one that combines rows, and matches the rows of most joins.
@@ -35,14 +35,14 @@ struct JoinLoop {
 struct Block {
   // For a join of tables on simple conditions, which costs less than entering SQLite does.
   std::vector<JoinLoop> loops;
-  AccessPath path;          // For a lone table.
-  pgsql::Exprs conditions;  // The WHERE, cheapest first.
+  AccessPath path;   // For a lone table.
+  Exprs conditions;  // The WHERE, cheapest first.
   bool conditions_wait = false;
 
   std::unique_ptr<sqlite3_stmt, FinalizeStatement> sqlite;
-  pgsql::Exprs bindings;  // What its ?1, ?2... stand for.
+  Exprs bindings;  // What its ?1, ?2... stand for.
   // These may wait, so they run first: no SQLite cursor stays open across a wait.
-  std::vector<const pgsql::Query*> inputs;
+  std::vector<const Query*> inputs;
 };
 
 // A statement bound to one catalogue and one list of parameter types.

@@ -17,7 +17,7 @@ Scan::Scan(const Database& database, const AccessPath& path, const Snapshot& sna
       snapshot_(snapshot),
       prefix_(keys),
       choices_(std::move(choices)) {
-  finished_ = std::ranges::any_of(prefix_, pgsql::is_null);
+  finished_ = std::ranges::any_of(prefix_, is_null);
   if (path.has_upper) upper_ = std::move(prefix_.back());
   if (path.has_lower) lower_ = std::move(prefix_[path.equal]);
   const std::size_t length = path.equal + (path.among ? 1 : 0);
@@ -26,7 +26,7 @@ Scan::Scan(const Database& database, const AccessPath& path, const Snapshot& sna
     database.accesses.scanned(*path.table, path.index, view(prefix_));
     return;
   }
-  std::erase_if(choices_, pgsql::is_null);
+  std::erase_if(choices_, is_null);
   std::ranges::sort(choices_, [&](const Value& one, const Value& other) {
     return pgsql::compare(one, other, path.backward, false) > 0;
   });
@@ -102,7 +102,7 @@ bool Scan::is_past_end(const Version& version) const {
   if (!path_.has_lower && !path_.has_upper) return false;
   const Value& key = version.values[index.slots[path_.equal]];
   if (path_.backward) return path_.has_lower && pgsql::compare(key, lower_) < 0;
-  return pgsql::is_null(key) || pgsql::compare(key, upper_) > 0;
+  return is_null(key) || pgsql::compare(key, upper_) > 0;
 }
 
 }  // namespace lastseat::sim::sql

@@ -8,8 +8,7 @@ namespace lastseat::sim::sql {
 void Execution::change_schema() {
   for (const Session* other : database_.sessions) {
     if (other != &session_ && (other->used_tables || other->busy)) {
-      throw impl::UnsupportedSql("changing the schema while another transaction is using tables",
-                                 0);
+      throw UnsupportedSql("changing the schema while another transaction is using tables", 0);
     }
   }
   database_.schema_changer = &session_;
@@ -55,8 +54,8 @@ void Execution::rebuild(TableStore& table, std::shared_ptr<const pgsql::Table> d
     try {
       validate(table, version.values);
       if (!version.superseded()) link(version, nullptr, {}).now();
-    } catch (const pgsql::SqlError&) {
-      throw impl::UnsupportedSql("a constraint that existing rows break", 0);
+    } catch (const SqlError&) {
+      throw UnsupportedSql("a constraint that existing rows break", 0);
     }
     if (version.superseded()) {
       for (std::size_t index = 0; index < table.indexes.size(); ++index) {

@@ -7,7 +7,7 @@
 
 namespace lastseat::sim::sql {
 
-pgsql::SqlError serialization_failure(LockResult outcome) {
+SqlError serialization_failure(LockResult outcome) {
   return {"40001", outcome == LockResult::deleted
                        ? "could not serialize access due to concurrent delete"
                        : "could not serialize access due to concurrent update"};
@@ -36,7 +36,7 @@ Execution::Execution(ExecutorContext& context, Session& session, const Plan& pla
 Execution::~Execution() { session_.readers.pop_back(); }
 
 void Execution::spend() {
-  if (context_.budget == 0) throw impl::UnsupportedSql("SQL that handles this many rows", 0);
+  if (context_.budget == 0) throw UnsupportedSql("SQL that handles this many rows", 0);
   --context_.budget;
 }
 
@@ -68,7 +68,7 @@ Stream Execution::produce(const Query& query, Cells& row) {
 Stream Execution::select(const Query& query, Cells& row) {
   const auto count = [&](const Expr* given, std::int64_t otherwise) {
     const Value value = given ? evaluate(*given) : Value();
-    return pgsql::is_null(value) ? otherwise : pgsql::number_in(value);
+    return is_null(value) ? otherwise : pgsql::number_in(value);
   };
   std::int64_t to_skip = count(query.skip, 0);
   std::int64_t wanted = count(query.limit, std::numeric_limits<std::int64_t>::max());
@@ -99,8 +99,8 @@ Stream Execution::combined(const Query& query, Cells& row) {
 }
 
 Stream Execution::listed(const Query& query, Cells& row) {
-  const std::vector<pgsql::Exprs>& rows = query.rows;
-  for (const pgsql::Exprs& values : rows) {
+  const std::vector<Exprs>& rows = query.rows;
+  for (const Exprs& values : rows) {
     co_await project(values, row);
     co_yield true;
   }
@@ -110,10 +110,10 @@ Stream Execution::listed(const Query& query, Cells& row) {
 Stream Execution::series(const Query& query, Cells& row) {
   Cells bounds;
   co_await project(query.rows[0], bounds);
-  if (std::ranges::any_of(bounds, pgsql::is_null)) co_return false;
+  if (std::ranges::any_of(bounds, is_null)) co_return false;
   const std::int64_t stop = pgsql::number_in(bounds[1]);
   const std::int64_t step = pgsql::number_in(bounds[2]);
-  if (step == 0) throw pgsql::SqlError("22023", "step size cannot equal zero");
+  if (step == 0) throw SqlError("22023", "step size cannot equal zero");
   for (std::int64_t next = pgsql::number_in(bounds[0]); step > 0 ? next <= stop : next >= stop;) {
     spend();
     row.assign(1, pgsql::from_number(next, query.types[0]));
@@ -152,7 +152,7 @@ const Value* Execution::row_of(const Query& query, std::size_t number) {
 
 Task<Done> Execution::fill_inputs(const Query& query) {
   const Block& block = plan_.blocks[query.id];
-  for (const pgsql::Source& source : query.from) {
+  for (const Source& source : query.from) {
     if (source.query && source.query->correlated) relation(*source.query) = {};
   }
   for (const Query* input : block.inputs) co_await fill(*input, never);
@@ -162,7 +162,7 @@ Task<Done> Execution::fill_inputs(const Query& query) {
 // Says whether the current rows, once locked, are still wanted. If not they stay locked.
 Task<bool> Execution::lock_rows(const Query& query, Cells& row) {
   boost::container::small_vector<Current, 4> before;
-  for (const pgsql::Source& source : query.from) before.push_back(current_[source.id]);
+  for (const Source& source : query.from) before.push_back(current_[source.id]);
   bool moved = false;
   for (const pgsql::SourceLock& wanted : query.row_locks) {
     Version* version = current_[wanted.source].version;
@@ -201,9 +201,9 @@ Task<bool> Execution::still_matches(const Query& query, std::span<const Current>
   const auto current = current_;
   for (std::size_t at = 0; at < before.size(); ++at) current_[query.from[at].id] = before[at];
   const bool tied = tested_by_in() == tested_now;
-  for (const pgsql::Source& source : query.from) current_[source.id] = current[source.id];
+  for (const Source& source : query.from) current_[source.id] = current[source.id];
   if (!tied) co_return false;
-  for (const pgsql::Source& source : query.from) {
+  for (const Source& source : query.from) {
     if (!std::ranges::all_of(source.on, [&](const Expr* part) { return holds(*part); })) {
       set_row(source.id, nullptr);
     }

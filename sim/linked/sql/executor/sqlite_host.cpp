@@ -19,7 +19,7 @@ struct RowsTable : sqlite3_vtab {
 };
 
 struct RowsCursor : sqlite3_vtab_cursor {
-  const pgsql::Query* query = nullptr;
+  const Query* query = nullptr;
   Keys keys;
   std::optional<Scan> scan;
   const Value* row = nullptr;
@@ -36,7 +36,7 @@ struct RowsCursor : sqlite3_vtab_cursor {
     rowid = -1;
     if (query) return;
     keys.clear();
-    for (const pgsql::Expr* key : wanted.path.keys) {
+    for (const Expr* key : wanted.path.keys) {
       keys.push_back(pgsql::read_value(arguments[keys.size() + 1], key->type));
     }
     scan.emplace(execution.database(), wanted.path, execution.snapshot(), keys);
@@ -151,7 +151,7 @@ void FinalizeStatement::operator()(sqlite3_stmt* statement) const { sqlite3_fina
 SqliteHost::SqliteHost()
     : connection_(open_connection(), sqlite3_close_v2),
       bridge_(connection_.get(),
-              [this](pgsql::Function function, std::span<const Value> arguments, pgsql::Type) {
+              [this](Function function, std::span<const Value> arguments, pgsql::Type) {
                 return execution_->ask(function, arguments);
               }) {
   sqlite3_create_module(connection_.get(), "engine_rows", &rows_module, this);
@@ -165,7 +165,7 @@ std::unique_ptr<sqlite3_stmt, FinalizeStatement> SqliteHost::prepare(const std::
   const int status = sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &statement, nullptr);
   if (status == SQLITE_NOMEM) throw std::bad_alloc();
   if (status != SQLITE_OK) {
-    throw impl::UnsupportedSql(
+    throw UnsupportedSql(
         std::string("this query (SQLite: ") + sqlite3_errmsg(connection_.get()) + ")", offset);
   }
   return {statement, {}};
@@ -175,7 +175,7 @@ Cells SqliteHost::run(Execution& execution, const Block& block,
                       std::span<const pgsql::Type> types) {
   execution_ = &execution;
   sqlite3_stmt* statement = block.sqlite.get();
-  for (int position = 1; const pgsql::Expr* binding : block.bindings) {
+  for (int position = 1; const Expr* binding : block.bindings) {
     pgsql::bind_value(statement, position++, execution.given(*binding));
   }
   Cells cells;
@@ -192,7 +192,7 @@ Cells SqliteHost::run(Execution& execution, const Block& block,
   sqlite3_reset(statement);
   bridge_.rethrow();
   if (status == SQLITE_NOMEM) throw std::bad_alloc();
-  if (status != SQLITE_DONE) throw impl::UnsupportedSql("this query (SQLite: " + message + ")", 0);
+  if (status != SQLITE_DONE) throw UnsupportedSql("this query (SQLite: " + message + ")", 0);
   return cells;
 }
 
