@@ -1,5 +1,6 @@
 #include <boost/json/array.hpp>
 #include <boost/json/serialize.hpp>
+#include <fmt/format.h>
 
 #include "cli/results/formats.hpp"
 #include "properties/sweep/version.hpp"
@@ -34,7 +35,7 @@ json::object json_of(const properties::Finding& finding) {
 
 json::object json_of_counts(const auto& counts) {
   json::object object;
-  for (const auto& [name, count] : counts) object[traces::printable(name)] = count;
+  for (const auto& [name, count] : counts) object[traces::printable(fmt::to_string(name))] = count;
   return object;
 }
 
@@ -87,9 +88,7 @@ void add_coverage(json::object& details, const properties::Coverage& coverage) {
   details["holds"] = coverage.holds;
   details["faults_fired"] = json_of_counts(coverage.faults_fired);
   details["reached"] = json_of_counts(coverage.reached);
-  json::object replies;
-  for (const auto& [status, count] : coverage.hold_replies) replies[std::to_string(status)] = count;
-  details["hold_replies"] = std::move(replies);
+  details["hold_replies"] = json_of_counts(coverage.hold_replies);
   details["exercised"] = json_of_counts(coverage.exercised);
 }
 

@@ -80,7 +80,8 @@ std::optional<impl::Result> Backend::resume() {
 std::optional<impl::Result> Backend::proceed() {
   try {
     while (task_.ready() && index_ < prepared_->parsed_sql().size()) {
-      finish_statement();
+      task_ = Task<Done>();
+      if (database_.client_listener) show_rows();
       if (++index_ < prepared_->parsed_sql().size()) start_statement();
     }
   } catch (...) {
@@ -136,11 +137,6 @@ Task<Done> Backend::run_plan() {
   }
   if (!checks_.empty()) co_await ForeignKeys::enforce(server_.context, session_, checks_);
   co_return Done{};
-}
-
-void Backend::finish_statement() {
-  task_ = Task<Done>();
-  if (database_.client_listener) show_rows();
 }
 
 void Backend::show_rows() {

@@ -44,7 +44,6 @@ class Backend {
  private:
   std::optional<impl::Result> proceed();
   void start_statement();
-  void finish_statement();
   Task<Done> run_plan();
   void show_rows();
   void abandon();
