@@ -36,6 +36,7 @@ std::string_view why_unfinished(End end) {
   switch (end) {
     case End::time: return "the time ran out before the search was complete";
     case End::memory: return "the search reached its memory limit";
+    case End::cyclic:
     case End::interrupted: return "the search was interrupted";
     case End::not_deterministic:
       return "the service is not deterministic; `lastseat run` finds where";
