@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "impl/service/replies.hpp"
 #include "impl/service/roles.hpp"
 
@@ -13,9 +15,7 @@ namespace {
 // Stored with the booking, to tell a retry from a key that was used again for something else.
 std::string describe(const HoldRequest& asked) {
   if (asked.seat_codes.empty()) return std::to_string(asked.quantity);
-  std::string codes;
-  for (const std::string& code : asked.seat_codes) codes += (codes.empty() ? "" : " ") + code;
-  return codes;
+  return fmt::to_string(fmt::join(asked.seat_codes, " "));
 }
 
 Booking booking_from(const Result& found) {
@@ -69,6 +69,14 @@ Task<std::optional<Booking>> find_booking(Context context, BookingId id) {
 Task<Booking> load_booking(Context context, BookingId id) {
   std::optional<Booking> booking = co_await find_booking(context, id);
   co_return std::move(booking).value();
+}
+
+void apply_terms(Context context, const Row& row, std::size_t first, Hold& hold) {
+  hold.now = context.parts.clock->now(context.runtime, row.instant(first));
+  hold.expires_at = hold.now + row.duration(first + 1);
+  hold.reclaim_until = context.parts.expiry->takers_reclaim() ? hold.now : Instant{};
+  hold.price = Money{row.integer(first + 2)};
+  hold.limit = row.integer(first + 3);
 }
 
 Task<std::optional<Transaction>> begin_hold(Context context, const Hold& hold) {

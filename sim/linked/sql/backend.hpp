@@ -44,11 +44,10 @@ class Backend {
  private:
   std::optional<impl::Result> proceed();
   void start_statement();
-  void finish_statement();
   Task<Done> run_plan();
   void show_rows();
   void abandon();
-  impl::Result fail(const pgsql::SqlError& error);
+  impl::Result fail(const SqlError& error);
   impl::Result fail(const std::exception_ptr& error);
   void end_turn();
 

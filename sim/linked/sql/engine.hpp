@@ -4,8 +4,6 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include "impl/ports/sql.hpp"
@@ -17,8 +15,7 @@ namespace lastseat::sim::sql {
 // Statements interleave, stop at a lock and resume. Every call is deterministic.
 class Engine {
  public:
-  Engine();
-  explicit Engine(RowOrder order);
+  explicit Engine(RowOrder order = RowOrder::key);
   ~Engine();
 
   // Remembers the tables, committed rows and sequences. No transaction may be open.
