@@ -18,8 +18,8 @@ using impl::live::HttpResponse;
 
 constexpr Topic late_timers_topic(Nature::timing, "late-timers");
 
-// Processes start, and sales open, whole days apart, so that a periodic timer keeps its phase.
-constexpr Duration day = 24h;
+// Longer than any fault holds a message up, with holds of the usual length.
+constexpr Duration winding_down = 15min;
 constexpr Duration set_up_time = 1min;
 // A leap ends with a round this much early, so that jobs have caught up when the next buyer comes.
 constexpr Duration catching_up = 100ms;
@@ -57,15 +57,14 @@ Cluster::Cluster(const Installation& installation, const Scenario& scenario, boo
 Cluster::~Cluster() { context.kernel.shut_down(); }
 
 void Cluster::reset() {
-  const auto next_day = [&] { return (context.kernel.now() + day - 1us) / day * day; };
+  const auto any_stuck = [&] { return std::ranges::any_of(machines_, &Machine::is_stuck); };
   selling_ = false;
   context.stepping = false;
-  if (context.kernel.now() > 0s) leap_to(next_day());
+  if (any_stuck()) leap_to(context.kernel.now() + winding_down);
   context.crashes = 0;
-  const Duration start = context.kernel.now();
   for (Machine& machine : machines_) {
     machine.forget_sale();
-    if (machine.needs_restart()) machine.stop();
+    if (machine.is_stuck()) machine.stop();
   }
   // One at a time, since services often change the schema as they start.
   for (Machine& machine : machines_) {
@@ -73,11 +72,15 @@ void Cluster::reset() {
     machine.start(false);
     run_until([&] { return !machine.is_starting(); });
   }
-  leap_to(start + day);
+  const Duration time =
+      (context.kernel.now() + winding_down) / Context::period * Context::period + Context::period;
+  for (Machine& machine : machines_) machine.align_clock(time);
+  leap_to(time);
+  if (any_stuck()) leap_to(time + set_up_time / 2);
   if (postgres_ && !tables_) tables_.emplace(*postgres_, context.describing);
   if (tables_) tables_->restore();
   if (redis_) redis_->restore();
-  opening_ = start + day + set_up_time;
+  opening_ = time + set_up_time;
 }
 
 void Cluster::await_opening() { leap_to(opening_); }

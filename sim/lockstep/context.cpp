@@ -6,22 +6,21 @@
 #include "traces/support/text.hpp"
 
 namespace lastseat::sim::lockstep {
-namespace {
-
-// The monotonic clock starts here, as some programs take zero for "never".
-constexpr Duration uptime = 24h;
-
-}  // namespace
 
 void Context::set_clock(ProcessGroup& group, Duration skew) const {
-  group.clock.advance_to(uptime + kernel.now());
-  group.clock.set_wall_offset(epoch.time_since_epoch() - uptime + skew);
+  group.clock.advance_to(group.clock.head_start + kernel.now());
+  group.clock.set_wall_offset(epoch.time_since_epoch() - group.clock.head_start + skew);
+}
+
+void Context::align_clock(ProcessGroup& group, Duration time) {
+  group.clock.head_start += (period - (group.clock.head_start + time) % period) % period;
 }
 
 std::optional<Duration> Context::next_timer(const ProcessGroup& group,
                                             const ProcessGroup::Which& which) {
   const std::optional<Nanoseconds> due = group.next_timer(which);
-  return due ? std::optional(std::chrono::ceil<Duration>(*due) - uptime) : std::nullopt;
+  if (!due) return std::nullopt;
+  return std::chrono::ceil<Duration>(*due - group.clock.head_start);
 }
 
 EventQueue::Handle Context::after(Duration delay, Name name, std::function<void()> action) {

@@ -19,9 +19,11 @@ using traces::Role;
 // What every piece of one cluster shares. The kernel and its clock run on from sale to sale.
 class Context {
  public:
-  // The first sale opens a day and a minute after the processes start, at 10:00.
+  // The first sale opens at 10:00.
   static constexpr Instant epoch =
-      std::chrono::sys_days(std::chrono::December / 31 / 2029) + 9h + 59min;
+      std::chrono::sys_days(std::chrono::January / 1 / 2030) + 9h + 39min;
+  // Sales open a multiple of this apart, so that most periodic timers meet each at the same phase.
+  static constexpr Duration period = 10min;
 
   Context(const Installation& from, const Scenario& of, bool describe)
       : installation(from), scenario(of), describing(describe) {}
@@ -29,6 +31,8 @@ class Context {
   Instant now() const { return epoch + kernel.now(); }
   // Brings the group's clock to now. Its wall clock is wrong by `skew`.
   void set_clock(ProcessGroup& group, Duration skew = {}) const;
+  // Moves the group's monotonic clock on, so that at `time` it will show whole periods.
+  static void align_clock(ProcessGroup& group, Duration time);
   // When the group's next timer is due, in the kernel's time.
   static std::optional<Duration> next_timer(const ProcessGroup& group,
                                             const ProcessGroup::Which& which = {});

@@ -98,6 +98,7 @@ void await_log(ProcessGroup& server, std::string_view words) {
 // Each stops a runtime from racing within a step, or from taking a leap of the clock amiss.
 std::map<std::string, std::string> runtime_settings() {
   return {{"UV_THREADPOOL_SIZE", "1"},
+          {"NODE_EXTRA_CA_CERTS", ""},  // It is slow to load, and no TLS host can be reached.
           {"PYTHONHASHSEED", "0"},
           {"PYTHONUNBUFFERED", "1"},
           {"GUNICORN_CMD_ARGS", from_environment("GUNICORN_CMD_ARGS") + " --timeout 0"},

@@ -51,6 +51,7 @@ Duration Link::latency(Name::Word way) const {
 
 void Link::reach() {
   if (calls_.empty()) return;
+  ++context_.steps;
   Call& call = current();
   const Disturbance fault =
       call.work->recorded && client.open()

@@ -21,8 +21,8 @@ using lockstep::Cluster;
 using lockstep::Installation;
 using lockstep::LockstepSale;
 
-// Each sale takes two days. A cluster retires well before 2038, and before leaks can add up.
-constexpr Duration longest_cluster_life = 2000 * 24h;
+// About 2,000 sales, so that what the service or the stores leak cannot add up.
+constexpr Duration longest_cluster_life = 2000h;
 
 // What is learnt once about a scenario's service, for all of its targets until the program ends.
 struct Acquaintance {

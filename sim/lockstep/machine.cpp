@@ -35,6 +35,7 @@ void Machine::start(bool in_sale) {
   state_ = State::starting;
   restarted_in_sale_ = in_sale;
   context_.stir();
+  align_clock(context_.kernel.now());
   context_.set_clock(group_, skew_);
   context_.installation.start(group_, command_, connections_.ports());
   come_to_rest(nullptr, nullptr);
@@ -221,10 +222,6 @@ void Machine::open_sale() {
 void Machine::blame_refused_datagram() const {
   if (const std::string complaint = group_.guard.complaint(true); !complaint.empty())
     throw traces::BadInput(fmt::format("a request failed after {} {}", group_.name(), complaint));
-}
-
-bool Machine::needs_restart() const {
-  return state_ != State::up || restarted_in_sale_ || paused_ || connections_.is_stuck();
 }
 
 }  // namespace lastseat::sim::lockstep

@@ -26,6 +26,8 @@ class Machine final : public Endpoint {
   // For the start of a sale's set-up, and for its opening.
   void forget_sale();
   void open_sale();
+  // Gives its periodic timers the same phase at `time`, whenever it was started.
+  void align_clock(Duration time) { Context::align_clock(group_, time); }
 
   std::optional<Duration> next_timer() const;
   void fire_timers(const ProcessGroup::Which& which = {});
@@ -35,8 +37,8 @@ class Machine final : public Endpoint {
   bool is_up() const { return state_ == State::up; }
   // Whether someone is waiting for it.
   bool is_awaited() const { return is_starting() || connections_.is_serving(); }
-  // Whether it has work left over, or timers out of phase with those of a fresh start.
-  bool needs_restart() const;
+  // Whether it has work that a sale left unfinished.
+  bool is_stuck() const { return is_starting() || paused_ || connections_.is_stuck(); }
 
   Actor actor() const override { return {Role::instance, number_}; }
   void deliver(Name message, std::shared_ptr<Work> woken, const Link* link,

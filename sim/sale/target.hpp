@@ -42,7 +42,7 @@ struct RunSummary {
   std::uint64_t digest = 0;  // traces::mix over digest_of each event, from zero.
   std::uint64_t events = 0;
   std::uint64_t statements = 0;
-  std::uint64_t steps = 0;       // In lockstep, how often a process was woken and came to rest.
+  std::uint64_t steps = 0;       // In lockstep, the messages delivered and the rounds of timers.
   std::uint64_t parts_used = 0;  // A bit for each of Target::chosen_parts.
 };
 

@@ -35,6 +35,9 @@ class VirtualClock {
   // Answers a call that reads a clock without the vDSO. False if it is no such call.
   bool answer(SystemCall& call);
 
+  // What its owner adds to the simulation's time. Some programs take a reading of zero for "never".
+  Nanoseconds head_start = std::chrono::hours(24);
+
  private:
   // The code in the vDSO knows this layout.
   struct Page {
