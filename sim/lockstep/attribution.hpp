@@ -21,6 +21,7 @@ struct Work {
   bool answered = false;   // Of a request.
   bool uncertain = false;  // Some of its calls may really be another's.
   int calls_out = 0;
+  std::set<std::string> redis_locks;                  // The keys that it has claimed.
   std::map<std::uint64_t, std::uint32_t> calls_made;  // By label.
 };
 

@@ -18,8 +18,6 @@ using impl::live::HttpResponse;
 
 constexpr Topic late_timers_topic(Nature::timing, "late-timers");
 
-// Longer than any fault holds a message up, with holds of the usual length.
-constexpr Duration winding_down = 15min;
 constexpr Duration set_up_time = 1min;
 // A leap ends with a round this much early, so that jobs have caught up when the next buyer comes.
 constexpr Duration catching_up = 100ms;
@@ -57,26 +55,32 @@ Cluster::Cluster(const Installation& installation, const Scenario& scenario, boo
 Cluster::~Cluster() { context.kernel.shut_down(); }
 
 void Cluster::reset() {
-  const auto any_stuck = [&] { return std::ranges::any_of(machines_, &Machine::is_stuck); };
+  const auto any = [&](auto test) { return std::ranges::any_of(machines_, test); };
+  // Longer than any fault holds a message up.
+  const Duration winding_down = std::max<Duration>(context.scenario.sale.hold_for + 5min, 15min);
   selling_ = false;
   context.stepping = false;
-  if (any_stuck()) leap_to(context.kernel.now() + winding_down);
-  context.crashes = 0;
+  context.stir();
+  if (any(&Machine::is_stuck)) leap_to(context.kernel.now() + winding_down);
   for (Machine& machine : machines_) {
     machine.forget_sale();
     if (machine.is_stuck()) machine.stop();
   }
-  // One at a time, since services often change the schema as they start.
-  for (Machine& machine : machines_) {
-    if (!machine.is_down()) continue;
-    machine.start(false);
-    run_until([&] { return !machine.is_starting(); });
+  Duration time{};
+  for (int tries = 0; tries == 0 || any(&Machine::is_down); ++tries) {
+    if (tries == 3) throw traces::BadInput("the service keeps dying between sales");
+    // One at a time, since services often change the schema as they start.
+    for (Machine& machine : machines_) {
+      if (!machine.is_down()) continue;
+      machine.start(false);
+      run_until([&] { return !machine.is_starting(); });
+    }
+    time = ((context.kernel.now() + winding_down) / Context::period + 1) * Context::period;
+    for (Machine& machine : machines_) machine.align_clock(time);
+    leap_to(time);
+    if (any(&Machine::is_stuck)) leap_to(time + set_up_time / 2);
   }
-  const Duration time =
-      (context.kernel.now() + winding_down) / Context::period * Context::period + Context::period;
-  for (Machine& machine : machines_) machine.align_clock(time);
-  leap_to(time);
-  if (any_stuck()) leap_to(time + set_up_time / 2);
+  context.crashes = 0;
   if (postgres_ && !tables_) tables_.emplace(*postgres_, context.describing);
   if (tables_) tables_->restore();
   if (redis_) redis_->restore();
@@ -101,6 +105,9 @@ void Cluster::run_until(const std::function<bool()>& done) {
   while (context.kernel.has_work_now() || !done()) {
     if (!context.kernel.has_work_now()) plan_round();
     LASTSEAT_ASSERT(context.kernel.step());
+    context.tracer.throw_if_cancelled();
+    if (context.steps - context.steps_when_stirred > most_restless_steps)
+      refuse_restless("the service");
   }
 }
 
@@ -144,7 +151,10 @@ void Cluster::fire_timers(const ProcessGroup::Which& which) {
   last_round_ = context.kernel.now();
   if (postgres_) postgres_->fire_timers();
   if (redis_) redis_->fire_timers();
-  for (Machine& machine : machines_) machine.fire_timers(which);
+  // After the replies to the blocking calls that have just timed out.
+  context.after(0s, Name() / "round", [this, which] {
+    for (Machine& machine : machines_) machine.fire_timers(which);
+  });
 }
 
 Task<HttpResponse> Cluster::send(Name name, std::uint32_t sender, HttpRequest request,
@@ -178,9 +188,7 @@ Task<HttpResponse> Cluster::send(Name name, std::uint32_t sender, HttpRequest re
                     [finish] { finish({.body = "no answer came in time"}); });
   co_await context.kernel.suspend();
   context.kernel.event_queue().cancel(timeout);
-  if (pending->response->status >= 500) {
-    for (const Machine& machine : machines_) machine.blame_refused_datagram();
-  }
+
   co_return *pending->response;
 }
 

@@ -6,24 +6,20 @@
 #include <poll.h>
 
 #include "impl/http/http_text.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::sim::lockstep {
-namespace {
 
 using impl::live::HttpResponse;
 
-// More than any request or round of a job has cause to make.
-constexpr std::uint32_t most_calls = 3000;
-
-[[noreturn]] void refuse_restless(const ProcessGroup& group) {
-  throw traces::BadInput(fmt::format(
-      "{} never comes to rest: it has made one call {} times with no wait between. Lockstep moves "
-      "the clock on only when the service waits, so a loop that polls must sleep a millisecond or "
-      "more",
-      group.name(), most_calls));
+void refuse_restless(std::string_view who) {
+  throw traces::BadInput(
+      fmt::format("{} never comes to rest: it has made {} calls with nobody asking. Lockstep moves "
+                  "the clock on "
+                  "only when the service waits, so a loop that polls or retries must sleep a "
+                  "millisecond or more",
+                  who, traces::with_commas(most_restless_steps / 2)));
 }
-
-}  // namespace
 
 HttpResponse bad_gateway() { return {502, {}, R"({"error":"bad_gateway"})"}; }
 
@@ -47,7 +43,7 @@ void Connections::send(Exchange exchange, std::shared_ptr<Work> work) {
 void Connections::collect(const std::shared_ptr<Work>& woken, const Link* waking) {
   Calls calls;
   for (std::uint32_t turns = 0; turns == 0 || read(calls); ++turns) {
-    if (turns == most_calls) refuse_restless(group_);
+    if (turns == most_restless_steps) refuse_restless(group_.name());
     group_.settle();
   }
   // The order in which they were written depends on real scheduling.
@@ -56,11 +52,16 @@ void Connections::collect(const std::shared_ptr<Work>& woken, const Link* waking
     return std::tuple(call.label, call.arguments.size(), std::string_view(call.arguments));
   });
   std::vector<Attribution::Made> made;
-  for (const auto& [link, call] : calls) made.push_back({call, link->owner, link == waking});
-  attribution.assign(made, woken);
+  made.reserve(calls.size());
   for (const auto& [link, call] : calls) {
-    if (call->work->calls_made[call->label] == most_calls) refuse_restless(group_);
+    // Some drivers leave a transaction open after a read, and it then passes from hand to hand.
+    if (link->owner && !link->holds_locks() &&
+        (!woken || (link->owner->answered && link->owner != woken)))
+      link->owner = nullptr;
+    made.push_back({call, link->owner, link == waking});
   }
+  attribution.assign(made, woken);
+
   for (const auto& [link, call] : calls) link->advance();
   std::erase_if(links_, [](const auto& link) { return link->finished(); });
 }
@@ -115,6 +116,10 @@ bool Connections::read_response(Served& served) {
         fmt::format("{} does not answer in plain HTTP/1 on $PORT: {}", group_.name(), what.what()));
   }
   if (!response && served.socket.open()) return woke;
+  if (response && response->status >= 500 && group_.guard.looked_up && served.exchange.recorded) {
+    throw traces::BadInput(fmt::format("{} answered {} after it {}", group_.name(),
+                                       response->status, NetworkGuard::refused_look_up));
+  }
   served.socket.close();
   served.work->answered = true;
   served.exchange.on_response(response ? std::move(*response) : bad_gateway());
@@ -136,8 +141,12 @@ void Connections::cut() {
   }
 }
 
+bool Connections::is_awaited() const {
+  return !served_.empty() || std::ranges::any_of(links_, &Link::holds_locks);
+}
+
 bool Connections::is_stuck() const {
-  return is_serving() || std::ranges::any_of(links_, &Link::is_stuck);
+  return is_awaited() || std::ranges::any_of(links_, &Link::is_stuck);
 }
 
 }  // namespace lastseat::sim::lockstep

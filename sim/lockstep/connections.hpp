@@ -22,6 +22,10 @@ struct Exchange {
 // What the load balancer answers for an instance that is gone.
 impl::live::HttpResponse bad_gateway();
 
+// Far more than a job has cause to take, even one that catches up on a leap's worth of turns.
+inline constexpr std::uint32_t most_restless_steps = 20'000;
+[[noreturn]] void refuse_restless(std::string_view who);
+
 // Makes the link for a connection that a machine has made to one of its listeners.
 using LinkMaker = std::function<std::shared_ptr<Link>(Endpoint&, Socket)>;
 
@@ -44,7 +48,8 @@ class Connections {
   // For when the group is gone. Its requests get 502.
   void cut();
 
-  bool is_serving() const { return !served_.empty(); }
+  // Whether a request or a lock is waiting for the group to go on.
+  bool is_awaited() const;
   bool is_stuck() const;
 
   Attribution attribution;

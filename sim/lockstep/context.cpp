@@ -27,6 +27,18 @@ EventQueue::Handle Context::after(Duration delay, Name name, std::function<void(
   return kernel.event_queue().add(name, 0, delay, std::move(action));
 }
 
+void Context::stir() {
+  last_stirred = kernel.now();
+  steps_when_stirred = steps;
+  follow_ups = 0;
+}
+
+void Context::follow_up() {
+  // A job that writes in every round would otherwise stop the clock from ever leaping.
+  constexpr int most = 12;
+  if (++follow_ups <= most) last_stirred = kernel.now();
+}
+
 std::uint32_t Context::choose(const Question& question) const {
   return sale != nullptr ? sale->choose(question) : 0;
 }

@@ -50,7 +50,9 @@ class Context {
   // The length of an injected delay: a few seconds, or until just after a hold's deadline.
   Duration delay(Name name, Duration longest) const;
   // Notes that the outside world has given the service something to do.
-  void stir() { last_stirred = kernel.now(); }
+  void stir();
+  // The same for a job that has changed something, and may have more to do after a short sleep.
+  void follow_up();
 
   const Installation& installation;
   const Scenario& scenario;
@@ -61,6 +63,8 @@ class Context {
   HttpSale* sale = nullptr;  // The latest, which may have ended.
   Duration last_stirred{};
   std::uint64_t steps = 0;
+  std::uint64_t steps_when_stirred = 0;
+  int follow_ups = 0;
   int crashes = 0;          // In this sale.
   bool stepping = false;    // A breakpoint has been passed.
   Process process;          // Of the fibers that outlive a sale.

@@ -74,8 +74,7 @@ void disown_shared_memory(const fs::path& data) {
 }
 
 void require_success(const ProcessGroup& group) {
-  if (const std::string complaint = group.guard.complaint(!group.succeeded()); !complaint.empty())
-    throw traces::BadInput(fmt::format("{} {}", group.name(), complaint));
+  group.guard.throw_if_dialled(group.name());
   if (!group.succeeded())
     throw traces::BadInput(fmt::format("{} {}", group.name(), group.fate()), group.end_of_log());
 }
@@ -96,16 +95,21 @@ void await_log(ProcessGroup& server, std::string_view words) {
 }
 
 // Each stops a runtime from racing within a step, or from taking a leap of the clock amiss.
-std::map<std::string, std::string> runtime_settings() {
-  return {{"UV_THREADPOOL_SIZE", "1"},
-          {"NODE_EXTRA_CA_CERTS", ""},  // It is slow to load, and no TLS host can be reached.
-          {"PYTHONHASHSEED", "0"},
-          {"PYTHONUNBUFFERED", "1"},
-          {"GUNICORN_CMD_ARGS", from_environment("GUNICORN_CMD_ARGS") + " --timeout 0"},
-          {"JAVA_TOOL_OPTIONS",
-           "-XX:TieredStopAtLevel=1 -XX:-UsePerfData " + from_environment("JAVA_TOOL_OPTIONS")},
-          {"NO_PROXY", "*"},
-          {"no_proxy", "*"}};
+std::map<std::string, std::string> with_runtime_settings(std::map<std::string, std::string> env) {
+  const auto given = [&](const char* name) {
+    return env.contains(name) ? env[name] : from_environment(name);
+  };
+  env["GUNICORN_CMD_ARGS"] = given("GUNICORN_CMD_ARGS") + " --timeout 0";
+  env["JAVA_TOOL_OPTIONS"] =
+      "-XX:TieredStopAtLevel=1 -XX:-UsePerfData -Dio.netty.transport.noNative=true " +
+      given("JAVA_TOOL_OPTIONS");
+  env.insert({{"UV_THREADPOOL_SIZE", "1"},
+              {"NODE_EXTRA_CA_CERTS", ""},  // It is slow to load, and no TLS host can be reached.
+              {"PYTHONHASHSEED", "0"},
+              {"PYTHONUNBUFFERED", "1"},
+              {"NO_PROXY", "*"},
+              {"no_proxy", "*"}});
+  return env;
 }
 
 }  // namespace
@@ -165,8 +169,7 @@ void Installation::set_up(Tracer& tracer) const {
 
 void Installation::start(ProcessGroup& group, const std::string& command,
                          const Ports& ports) const {
-  std::map<std::string, std::string> variables = runtime_settings();
-  for (const auto& [name, value] : service.env) variables[name] = value;
+  std::map<std::string, std::string> variables = with_runtime_settings(service.env);
   const auto give = [&](const char* name, std::string value) {
     variables.try_emplace(name, std::move(value));
   };
@@ -177,8 +180,8 @@ void Installation::start(ProcessGroup& group, const std::string& command,
   give(impl::live::admin_token_variable, admin_token);
   group.guard.given = {{ports.provider, 0}};
   if (service.postgresql) {
-    give("DATABASE_URL", fmt::format("postgresql://{}:{}@127.0.0.1:{}/{}?sslmode=disable", user,
-                                     password_, ports.postgres, database));
+    give("DATABASE_URL", fmt::format("postgresql://{}:{}@127.0.0.1:{}/{}", user, password_,
+                                     ports.postgres, database));
     give("PGHOST", "127.0.0.1");
     give("PGPORT", std::to_string(ports.postgres));
     give("PGUSER", user);

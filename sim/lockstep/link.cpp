@@ -11,6 +11,7 @@ using Manner = Call::Manner;
 
 std::vector<Call*> Link::take_calls() {
   std::vector<Call*> scheduled;
+  if (doomed_) return scheduled;
   try {
     while (std::optional<Call> call = take_call()) {
       calls_.push_back(std::make_shared<Call>(std::move(*call)));
@@ -26,8 +27,12 @@ std::vector<Call*> Link::take_calls() {
 bool Link::advance() {
   const std::shared_ptr<Link> self = shared_from_this();
   // What a client sent before it left still arrives, but nothing waits to tell it the outcome.
-  if (!client.open() && busy_ && (current().answered || current().manner == Manner::blocking))
+  if (!client.open() && busy_ && current().manner == Manner::blocking) {
+    drop_calls_behind();
     finish_call();
+  } else if (!client.open() && busy_ && current().answered) {
+    finish_call();
+  }
   has_sent_ = false;
   while (!busy_ && !calls_.empty() && (current().manner != Manner::scheduled || current().work)) {
     busy_ = true;
@@ -46,17 +51,22 @@ bool Link::advance() {
 Duration Link::latency(Name::Word way) const {
   const Call& call = current();
   const bool chosen = call.manner == Manner::scheduled && call.work->recorded;
+  if (call.manner == Manner::blocking) return 0s;
   return chosen ? context_.latency(call.name / way, call.work->name.hash) : latencies.front();
+}
+
+bool Link::may_fail() const {
+  return current().work && current().work->recorded && client.open() && endpoint_.is_up();
 }
 
 void Link::reach() {
   if (calls_.empty()) return;
   ++context_.steps;
   Call& call = current();
+  if (may_fail() && endpoint_.dies_before(call)) return;
   const Disturbance fault =
-      call.work->recorded && client.open()
-          ? disturb(context_, call.name, endpoint_.actor(), call.work->name.hash, peer_)
-          : Disturbance();
+      may_fail() ? disturb(context_, call.name, endpoint_.actor(), call.work->name.hash, peer_)
+                 : Disturbance();
   call.reply_delay = fault.reply_delay;
   call.reply_lost = fault.reply_lost;
   if (fault.request_lost) {
@@ -71,11 +81,15 @@ void Link::reach() {
   });
 }
 
-void Link::reset_soon() {
-  // The calls behind this one never leave.
+void Link::drop_calls_behind() {
   for (; calls_.size() > 1; calls_.pop_back()) {
     if (calls_.back()->work) --calls_.back()->work->calls_out;
   }
+}
+
+void Link::reset_soon() {
+  doomed_ = true;
+  drop_calls_behind();
   send_later(1ms, current().name, current().work, [this] {
     client.reset();
     advance();
@@ -91,8 +105,8 @@ void Link::reply(std::string bytes, bool lasting) {
     return finish_call();
   }
   if (!client.open()) return context_.kernel.soon([self = shared_from_this()] { self->advance(); });
-  if (call->manner == Manner::scheduled && call->work->recorded)
-    endpoint_.after_effect(*call, lasting);
+  if (lasting) context_.follow_up();
+  if (may_fail()) endpoint_.after_effect(*call, lasting);
   if (call->reply_lost) return;
   const bool delayed = call->reply_delay > 0s;
   send_later(delayed ? call->reply_delay : latency("back"), call->name, call->work,
@@ -125,11 +139,12 @@ void Link::drop(std::string last_words) {
 void Link::send_later(Duration delay, Name name, std::shared_ptr<Work> woken,
                       std::function<void()> hand_over) {
   last_delivery_ = std::max(last_delivery_, context_.kernel.now() + delay);
-  context_.after(
-      last_delivery_ - context_.kernel.now(), name / "back", [=, self = shared_from_this()] {
-        if (!self->client.open()) return void(self->advance());
-        self->endpoint_.deliver(name, woken, self.get(), [self, hand_over] { hand_over(); });
-      });
+  context_.after(last_delivery_ - context_.kernel.now(), name / "back",
+                 [=, self = shared_from_this()] {
+                   if (!self->client.open()) return void(self->advance());
+                   self->endpoint_.deliver(
+                       {name, woken, self.get(), [self, hand_over] { hand_over(); }, delay == 0s});
+                 });
 }
 
 void Link::finish_call() {

@@ -14,16 +14,28 @@ namespace lastseat::sim::lockstep {
 
 class Link;
 
+// A message for the service.
+struct Delivery {
+  Name name;  // Of the request, or of the call that it answers.
+  std::shared_ptr<Work> woken;
+  const Link* link = nullptr;
+  std::function<void()> hand_over;
+  // After a leap both a blocking call's reply and its caller's time-out are overdue.
+  bool before_timers = false;
+};
+
 // The end of a link that the service's processes are at.
 class Endpoint {
  public:
   virtual ~Endpoint() = default;
   virtual Actor actor() const = 0;
-  // Takes one step: runs `hand_over` once the processes can listen, and lets them come to rest.
-  // `message` is the call that is answered, and `woken` its work.
-  virtual void deliver(Name message, std::shared_ptr<Work> woken, const Link* link,
-                       std::function<void()> hand_over) = 0;
+  // A process that is starting would die of a fault, as most do, and prove nothing by it.
+  virtual bool is_up() const = 0;
+  // Takes one step: hands the message over once the processes can listen, and lets them rest.
+  virtual void deliver(Delivery delivery) = 0;
   virtual std::shared_ptr<Work> begin_background(std::uint64_t label) = 0;
+  // Whether it crashes before the call has left, which then never arrives.
+  virtual bool dies_before(Call& call) = 0;
   // Where a crash or a pause may strike. No rollback can undo a `lasting` effect.
   virtual void after_effect(const Call& call, bool lasting) = 0;
 };
@@ -45,9 +57,8 @@ class Link : public std::enable_shared_from_this<Link> {
 
   bool finished() const { return finished_; }
   // Whether a call is under way that should have ended by itself.
-  virtual bool is_stuck() const {
-    return busy_ && calls_.front()->manner != Call::Manner::blocking;
-  }
+  bool is_stuck() const { return busy_ && current().manner != Call::Manner::blocking; }
+  virtual bool holds_locks() const { return false; }
 
   Socket client;
   std::shared_ptr<Work> owner;  // Of its open transaction.
@@ -60,6 +71,7 @@ class Link : public std::enable_shared_from_this<Link> {
   virtual void hang_up() = 0;
 
   Call& current() const { return *calls_.front(); }
+  bool may_fail() const;
   void reply(std::string bytes, bool lasting = false);
   // Sends what the peer has said unasked.
   void push(std::string bytes);
@@ -75,6 +87,7 @@ class Link : public std::enable_shared_from_this<Link> {
   void reach();
   void reset_soon();
   void finish_call();
+  void drop_calls_behind();
   void send_later(Duration delay, Name name, std::shared_ptr<Work> woken,
                   std::function<void()> hand_over);
   Duration latency(Name::Word way) const;
@@ -85,6 +98,7 @@ class Link : public std::enable_shared_from_this<Link> {
   bool advancing_ = false;  // The client's step is under way.
   bool has_sent_ = false;
   bool finished_ = false;
+  bool doomed_ = false;       // A reset is on its way, so no further call leaves.
   Duration last_delivery_{};  // Bytes must reach the client in the order in which they were said.
 };
 

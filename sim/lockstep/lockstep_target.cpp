@@ -96,9 +96,10 @@ class LockstepTarget::Session {
         const Scenario sale = draw_sale(without(get_acquainted(options), scenario_), chooser);
         sink.begin(terms_of(sale));
         LockstepSale& next = next_sale(sale, options);
+        const std::uint64_t steps_before = cluster_->context.steps;
         next.run(chooser, summariser);
         next.end();
-        summariser.summary.steps = std::exchange(cluster_->context.steps, 0);
+        summariser.summary.steps = cluster_->context.steps - steps_before;
       } catch (const lockstep::Cancelled&) {
         retire();
       } catch (...) {

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/lockstep/process/warning.hpp"
 #include "sim/stage/timing.hpp"
 
 namespace lastseat::sim::lockstep {
@@ -11,6 +12,7 @@ namespace {
 
 // On the virtual clock.
 constexpr Duration longest_start = 2min;
+constexpr Duration worker_start = 10s;  // Nothing tells when a worker is ready.
 // A restart takes real time, up to seconds.
 constexpr int most_crashes = 2;
 
@@ -43,11 +45,16 @@ void Machine::start(bool in_sale) {
 }
 
 void Machine::check_health(Duration waited) {
+  const std::uint32_t incarnation = incarnation_;
   if (is_worker_) {
-    state_ = State::up;
+    context_.after(worker_start, Name() / "health", [=, this] {
+      if (incarnation == incarnation_) state_ = State::up;
+    });
     return;
   }
-  const std::uint32_t incarnation = incarnation_;
+  // In a sale it may have to wait for a lock that a fault is keeping.
+  const Duration longest =
+      longest_start + (restarted_in_sale_ ? context_.scenario.sale.hold_for : 0s);
   const std::string& path = context_.installation.service.ready;
   const auto judge = [=, this](const impl::live::HttpResponse& response) {
     if (incarnation != incarnation_) return;
@@ -58,7 +65,7 @@ void Machine::check_health(Duration waited) {
     const Duration wait = std::max<Duration>(waited / 2, 10ms);
     context_.after(wait, Name() / "health", [=, this] {
       if (incarnation != incarnation_) return;
-      if (waited < longest_start) return check_health(waited + wait);
+      if (waited < longest) return check_health(waited + wait);
       fail(
           group_.guard.bound_ports.contains(connections_.ports().own)
               ? fmt::format("never becomes ready: to GET {} {}. Name another path in service.ready",
@@ -68,7 +75,7 @@ void Machine::check_health(Duration waited) {
   };
   serve({.request = {"GET", path}, .on_response = judge});
   if (waited > 0s) return;
-  context_.after(2 * longest_start, Name() / "health", [=, this] {
+  context_.after(2 * longest, Name() / "health", [=, this] {
     if (incarnation == incarnation_ && is_starting()) fail("never answers GET " + path);
   });
 }
@@ -88,23 +95,22 @@ void Machine::serve(Exchange exchange) {
   if (is_down()) return exchange.on_response(bad_gateway());
   const std::shared_ptr<Work> work =
       connections_.attribution.begin_request(exchange.name, exchange.recorded);
-  deliver(exchange.name, work, nullptr, [&] { connections_.send(std::move(exchange), work); });
+  deliver({exchange.name, work, nullptr, [&] { connections_.send(std::move(exchange), work); }});
 }
 
-void Machine::deliver(Name message, std::shared_ptr<Work> woken, const Link* link,
-                      std::function<void()> hand_over) {
-  if (paused_) return overdue_.push_back([=, this] { deliver(message, woken, link, hand_over); });
+void Machine::deliver(Delivery delivery) {
+  if (paused_) return overdue_.push_back([=, this] { deliver(delivery); });
   // Timers that are due go first, or their calls would be taken for this message's.
   const std::uint32_t incarnation = incarnation_;
-  fire_timers();
+  delivery.before_timers ? context_.set_clock(group_, skew_) : fire_timers();
   if (incarnation != incarnation_) return;
-  if (context_.sale != nullptr && message.hash != 0 &&
-      message.hash == context_.sale->options().break_at_call)
+  if (context_.sale != nullptr && delivery.name != Name() &&
+      delivery.name.hash == context_.sale->options().break_at_call)
     context_.stepping = true;
   break_here("is about to get the next message");
-  hand_over();
+  delivery.hand_over();
   break_here("has been sent it");
-  come_to_rest(woken, link);
+  come_to_rest(delivery.woken, delivery.link);
 }
 
 // The processes run on meanwhile, for their debugger's sake, but their clock stands still.
@@ -129,24 +135,28 @@ void Machine::fire_timers(const ProcessGroup::Which& which) {
 
 void Machine::come_to_rest(const std::shared_ptr<Work>& woken, const Link* link) {
   ++context_.steps;
+  if (!is_starting()) group_.guard.looked_up = false;
   connections_.collect(woken, link);
-  if (const std::string complaint = group_.guard.complaint(false); !complaint.empty())
-    throw traces::BadInput(fmt::format("{} {}", group_.name(), complaint));
+  group_.guard.throw_if_dialled(group_.name());
   if (!group_.running()) fail(group_.fate());
 }
 
 void Machine::fail(const std::string& how) {
+  const HttpSale* const sale = context_.sale;
+  const bool is_judged = sale != nullptr && sale->has_opened();
   std::string message = fmt::format("{} {}", group_.name(), how);
-  const NetworkGuard& guard = group_.guard;
-  if (const std::string complaint = guard.complaint(true); !complaint.empty())
-    throw traces::BadInput(fmt::format("{}, after it {}", message, complaint), group_.end_of_log());
-  if (context_.sale == nullptr || (is_starting() && !restarted_in_sale_)) {
+  if (!is_judged || (is_starting() && !restarted_in_sale_)) {
+    const NetworkGuard& guard = group_.guard;
+    if (guard.looked_up) message += fmt::format(", after it {}", NetworkGuard::refused_look_up);
     if (!is_worker_ && !guard.bound_ports.empty() &&
         !guard.bound_ports.contains(connections_.ports().own))
       message += fmt::format(". It asked for port {}, and must take the one in $PORT",
                              *guard.bound_ports.begin());
     throw traces::BadInput(message, group_.end_of_log());
   }
+  // What a sale left behind may be the cause, such as a call about a payment that is now unknown.
+  if (sale->ended())
+    warn_once(fmt::format("between two sales, {}. {}", message, group_.end_of_log(" | ")));
   const std::string text = fmt::format("it {}. {}", how, group_.end_of_log(" | "));
   context_.record({.kind = Kind::service_error, .actor = actor(), .text = traces::keep(text)});
   stop();
@@ -165,6 +175,17 @@ void Machine::restart_after(Duration downtime) {
 
 std::shared_ptr<Work> Machine::begin_background(std::uint64_t label) {
   return connections_.attribution.begin_background(label);
+}
+
+// Elsewhere a crash before a call is the same as one after the call before it. But nobody will
+// repeat a request that has been answered.
+bool Machine::dies_before(Call& call) {
+  if (paused_ || !call.work->answered || context_.crashes >= most_crashes ||
+      context_.fault_at(call.name / "unsent", Fault::crash, 1, 60) == 0)
+    return false;
+  call.answered = true;
+  crash(call.name, call.work->name.hash);
+  return true;
 }
 
 void Machine::after_effect(const Call& call, bool lasting) {
@@ -200,9 +221,12 @@ void Machine::pause(Name call, std::uint64_t task) {
 }
 
 void Machine::forget_sale() {
+  if (group_.end_of_log().find("WORKER TIMEOUT") != std::string::npos) {
+    throw traces::BadInput("gunicorn kills its workers when the clock leaps; give it --timeout 0");
+  }
   skew_ = {};
   group_.clear_log();
-  group_.guard.refused_datagram.clear();
+
   connections_.attribution.forget_jobs();
 }
 
@@ -217,11 +241,6 @@ void Machine::open_sale() {
   context_.record_fault(Fault::clock_skew, actor(),
                         form == 1 ? "its clock is ahead" : "its clock is behind", 0, amount,
                         amount);
-}
-
-void Machine::blame_refused_datagram() const {
-  if (const std::string complaint = group_.guard.complaint(true); !complaint.empty())
-    throw traces::BadInput(fmt::format("a request failed after {} {}", group_.name(), complaint));
 }
 
 }  // namespace lastseat::sim::lockstep

@@ -21,8 +21,7 @@ class Machine final : public Endpoint {
   // Ends its processes without a word in the history.
   void stop();
   void serve(Exchange exchange);
-  // Throws traces::BadInput if it has been refused a look-up, which may explain a failed request.
-  void blame_refused_datagram() const;
+
   // For the start of a sale's set-up, and for its opening.
   void forget_sale();
   void open_sale();
@@ -34,15 +33,16 @@ class Machine final : public Endpoint {
 
   bool is_down() const { return state_ == State::down; }
   bool is_starting() const { return state_ == State::starting; }
-  bool is_up() const { return state_ == State::up; }
+
   // Whether someone is waiting for it.
-  bool is_awaited() const { return is_starting() || connections_.is_serving(); }
+  bool is_awaited() const { return is_starting() || connections_.is_awaited(); }
   // Whether it has work that a sale left unfinished.
   bool is_stuck() const { return is_starting() || paused_ || connections_.is_stuck(); }
 
   Actor actor() const override { return {Role::instance, number_}; }
-  void deliver(Name message, std::shared_ptr<Work> woken, const Link* link,
-               std::function<void()> hand_over) override;
+  bool is_up() const override { return state_ == State::up; }
+  void deliver(Delivery delivery) override;
+  bool dies_before(Call& call) override;
   std::shared_ptr<Work> begin_background(std::uint64_t label) override;
   void after_effect(const Call& call, bool lasting) override;
 

@@ -29,7 +29,7 @@ std::optional<Call> PostgresLink::take_call() {
   for (const Statement& statement : cycle.statements) {
     server_.has_listeners_ |= statement.sql->listens;
     if (statement.sql->effect == Effect::none) continue;
-    call.label = traces::mix(call.label, impl::text_hash(statement.sql->text));
+    call.label = traces::mix(call.label, statement.sql->shape);
     for (const std::string& value : statement.parameters) call.arguments += value;
   }
   return call;
@@ -71,19 +71,17 @@ void PostgresLink::finish() {
   session_.cycles.pop_front();
   const bool stays_open = in_transaction() && upstream_.open();
   for (const Statement& statement : cycle.statements) {
+    if (statement.sql->sets_savepoint && !locking_at_savepoint_) locking_at_savepoint_ = locking_;
     if (!statement.ran || statement.sql->effect == Effect::none) continue;
     // A pool may begin and end transactions with nothing in them, so BEGIN is told with its work.
     if (statement.sql->effect == Effect::begin) {
       begin_untold_ = true;
       continue;
     }
-    wrote_ =
-        (wrote_ || statement.wrote) && statement.sqlstate.empty() && !statement.sql->rolls_back;
-    if (std::exchange(begin_untold_, false)) {
-      record(Kind::statement, {.sql = std::make_shared<PreparedSql>("BEGIN", nullptr)});
-    }
-    locking_ = stays_open && (locking_ || statement.locked) && statement.sqlstate.empty() &&
-               !statement.sql->rolls_back;
+    const bool undoes = !statement.sqlstate.empty() || statement.sql->rolls_back;
+    wrote_ = (wrote_ || statement.wrote) && (stays_open || !undoes);
+    locking_ = stays_open &&
+               (undoes ? locking_at_savepoint_.value_or(false) : locking_ || statement.locked);
     record(Kind::statement, statement);
   }
   if (current().work) owner = current().work;
@@ -91,6 +89,7 @@ void PostgresLink::finish() {
   if (!stays_open) {
     owner = nullptr;
     lease_ = 0;
+    locking_at_savepoint_.reset();
     begin_untold_ = locking_ = wrote_ = false;
   }
   if (!upstream_.open()) return drop(std::exchange(said_, {}));
@@ -118,15 +117,17 @@ void PostgresLink::hang_up() {
 }
 
 void PostgresLink::record(Kind kind, const Statement& statement) {
+  if (std::exchange(begin_untold_, false))
+    record(Kind::statement, {.sql = std::make_shared<PreparedSql>("BEGIN", nullptr)});
   std::optional<Event> told = event(kind);
   if (!told) return;
   // Which connection a pool hands out varies, so a transaction is named after its first call.
   if (lease_ == 0) lease_ = told->call;
   told->text = traces::keep(statement.sql->text);
-  told->content = impl::text_hash(statement.sql->text + statement.sqlstate);
+  told->content = traces::mix(statement.sql->shape, impl::text_hash(statement.sqlstate));
   if (kind == Kind::statement) {
     told->key = lease_;
-    told->locking = locking_;
+    told->locking = locking_ && statement.sql->effect != Effect::begin;
     told->quantity = statement.row_count;
     told->outcome = traces::keep(statement.sqlstate);
   }

@@ -19,7 +19,7 @@ class PostgresLink final : public Link {
 
   pid_t backend() const { return session_.backend; }
   bool in_transaction() const { return session_.in_transaction; }
-  bool is_stuck() const override { return Link::is_stuck() || locking_; }
+  bool holds_locks() const override { return locking_; }
 
  private:
   std::optional<Call> take_call() override;
@@ -37,6 +37,7 @@ class PostgresLink final : public Link {
   std::uint64_t lease_ = 0;
   bool begin_untold_ = false;
   bool locking_ = false;
+  std::optional<bool> locking_at_savepoint_;  // At its first.
   bool wrote_ = false;
 };
 

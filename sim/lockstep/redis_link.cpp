@@ -97,11 +97,11 @@ std::optional<Call> RedisLink::take_call() {
 void RedisLink::serve() {
   enum Loss : std::uint32_t { none, restart, failover, out_of_memory, read_only };
   const Words command = commands_.front().words;
-  const bool may_fail = current().work && current().work->recorded;
+  if (verb_is(command, {"SELECT"})) database_ = command.back();
   const std::uint32_t loss =
-      may_fail ? context_.fault_at(current().name, Fault::redis_loss,
-                                   writes_first_key(command) ? read_only : restart, 50)
-               : none;
+      may_fail() ? context_.fault_at(current().name, Fault::redis_loss,
+                                     writes_first_key(command) ? read_only : restart, 50)
+                 : none;
   if (loss >= out_of_memory) {
     lose(loss == read_only ? "a failover leaves Redis read-only" : "Redis is out of memory");
     const std::string error =
@@ -109,7 +109,7 @@ void RedisLink::serve() {
     return finish({fmt::format("-{}\r\n", error), {error}});
   }
   const std::vector<Words> undo =
-      loss == failover ? server_.dump({command[1]}) : std::vector<Words>();
+      loss == failover ? server_.dump(database_, {command[1]}) : std::vector<Words>();
   context_.set_clock(server_.group_);
   upstream_.send(commands_.front().bytes);
   awaited_ = true;
@@ -144,8 +144,12 @@ void RedisLink::finish(const RespFrame& answer) {
     call.name = call.work->name[call.label];
   }
   if (std::optional<Event> told = event(kind_of(command, answer))) {
-    // Whose lock it is can be judged only when it is sure whose command this is.
-    if (call.work->uncertain && told->kind != Kind::redis_command) told->kind = Kind::key_written;
+    // A job's work may go on under another name, so only a claim and its own release are paired.
+    if (told->kind == Kind::key_claimed) call.work->redis_locks.insert(command[1]);
+    const bool unpaired =
+        told->kind == Kind::key_deleted && !call.work->redis_locks.contains(command[1]);
+    if (unpaired || (call.work->uncertain && told->kind != Kind::redis_command))
+      told->kind = Kind::key_written;
     told->text = traces::keep(command.front());
     told->key = command.size() > 1 ? impl::text_hash(command[1]) : 0;
     told->content = traces::hash_of(call.label, answer.is_error(), answer.words == Words{"nil"});
@@ -155,7 +159,8 @@ void RedisLink::finish(const RespFrame& answer) {
     }
     context_.record(std::move(*told));
   }
-  reply(answer.bytes, writes_first_key(command) || verb_is(command, {"EVAL", "EXEC"}));
+  reply(answer.bytes, writes_first_key(command) || verb_is(command, {"EVAL", "EXEC"}) ||
+                          (blocks(command) && call.work));
 }
 
 void RedisLink::hang_up() {

@@ -22,6 +22,7 @@ class RedisLink final : public Link {
   RedisServer& server_;
   Socket upstream_;
   std::deque<RespFrame> commands_;  // Each verb is in capitals.
+  std::string database_ = "0";
   bool awaited_ = false;
   bool queueing_ = false;  // Between MULTI and EXEC.
 };

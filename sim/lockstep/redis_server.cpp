@@ -1,5 +1,9 @@
 #include "sim/lockstep/redis_server.hpp"
 
+#include <algorithm>
+
+#include <absl/strings/str_split.h>
+
 #include "sim/lockstep/redis_link.hpp"
 
 namespace lastseat::sim::lockstep {
@@ -43,8 +47,10 @@ RespFrame RedisServer::command(const std::vector<std::string>& words) {
   throw traces::BadInput("the throwaway Redis does not answer", group_.end_of_log());
 }
 
-std::vector<std::vector<std::string>> RedisServer::dump(const std::vector<std::string>& keys) {
-  std::vector<std::vector<std::string>> commands;
+std::vector<std::vector<std::string>> RedisServer::dump(const std::string& database,
+                                                        const std::vector<std::string>& keys) {
+  std::vector<std::vector<std::string>> commands = {{"SELECT", database}};
+  command(commands.front());
   for (const std::string& key : keys) {
     const std::string left = command({"PTTL", key}).words.at(0);
     commands.push_back({"DEL", key});
@@ -56,7 +62,22 @@ std::vector<std::vector<std::string>> RedisServer::dump(const std::vector<std::s
 }
 
 void RedisServer::restore() {
-  if (!saved_) saved_ = dump(command({"KEYS", "*"}).words);
+  if (!saved_) {
+    saved_.emplace();
+    for (int number = 0; !command({"SELECT", std::to_string(number)}).is_error(); ++number) {
+      const std::vector<std::string> keys = command({"KEYS", "*"}).words;
+      if (!keys.empty())
+        std::ranges::move(dump(std::to_string(number), keys), std::back_inserter(*saved_));
+    }
+  }
+  // Flushing would answer a blocked reader of a stream with an error.
+  const std::vector<std::string> fields =
+      absl::StrSplit(command({"CLIENT", "LIST"}).words.at(0), absl::ByAnyChar(" \n"));
+  std::string id;
+  for (const std::string& field : fields) {
+    if (field.starts_with("id=")) id = field.substr(3);
+    if (field.starts_with("cmd=xread")) command({"CLIENT", "UNBLOCK", id});
+  }
   command({"FLUSHALL"});
   for (const std::vector<std::string>& words : *saved_) command(words);
   run();

@@ -24,14 +24,15 @@ class RedisServer {
   std::optional<Duration> next_timer() const { return Context::next_timer(group_); }
   void fire_timers();
 
-  // The first call saves the keys of database 0, and each call goes back to them.
+  // The first call saves the keys, and each call goes back to them.
   void restore();
 
  private:
   friend class RedisLink;
 
   // The commands that put these keys back as they are now.
-  std::vector<std::vector<std::string>> dump(const std::vector<std::string>& keys);
+  std::vector<std::vector<std::string>> dump(const std::string& database,
+                                             const std::vector<std::string>& keys);
   // On a connection of our own, outside any history.
   RespFrame command(const std::vector<std::string>& words);
   // Lets Redis come to rest, and passes on what it has said to every link.

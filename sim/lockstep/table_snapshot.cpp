@@ -8,7 +8,8 @@ namespace {
 constexpr const char* list_tables = R"(
   SELECT format('%I.%I', nspname, relname),
          (SELECT coalesce(string_agg(quote_ident(attname), ','), '') FROM pg_attribute
-          WHERE attrelid = pg_class.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '')
+          WHERE attrelid = pg_class.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = ''),
+         pg_class.oid
   FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
   WHERE relkind = 'r' AND relpersistence <> 't'
     AND nspname NOT IN ('pg_catalog', 'information_schema')
@@ -36,8 +37,9 @@ TableSnapshot::TableSnapshot(PostgresServer& server, bool tell_changes) : server
     const std::string& name = row.at(0);
     const std::string copy = fmt::format("pg_temp.lastseat_{}", tables_.size());
     marks.push_back(
-        fmt::format("SELECT {}, concat(count(*), ' ', max(xmin::text::bigint)) FROM ONLY {}",
-                    tables_.size(), name));
+        fmt::format("SELECT {}, concat(count(*), ' ', max(xmin::text::bigint), ' ', "
+                    "pg_relation_size({})) FROM ONLY {}",
+                    tables_.size(), row.at(2), name));
     Table& table = tables_.emplace_back(Table{name});
     if (!server.query(fmt::format("SELECT FROM ONLY {} LIMIT 1", name)).empty()) {
       server.query(fmt::format("CREATE TABLE {} AS SELECT {} FROM ONLY {}", copy, row.at(1), name));

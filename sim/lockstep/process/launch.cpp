@@ -57,7 +57,7 @@ class Filter {
 
   void trap_time() {
     for (const int call :
-         {SYS_nanosleep, SYS_clock_nanosleep, SYS_alarm, SYS_gettimeofday, SYS_time})
+         {SYS_nanosleep, SYS_clock_nanosleep, SYS_getrandom, SYS_alarm, SYS_gettimeofday, SYS_time})
       trap(call);
     for (const clockid_t clock : {CLOCK_REALTIME, CLOCK_MONOTONIC, CLOCK_MONOTONIC_RAW,
                                   CLOCK_REALTIME_COARSE, CLOCK_MONOTONIC_COARSE, CLOCK_BOOTTIME})

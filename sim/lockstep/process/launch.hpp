@@ -11,7 +11,7 @@ namespace lastseat::sim::lockstep {
 
 // Which system calls stop a traced process for the tracer to see.
 struct Traps {
-  bool time = false;     // Reading a clock, and waiting for one.
+  bool time = false;     // Reading a clock, waiting for one, and asking for random bytes.
   bool network = false;  // Naming an address.
   bool user = false;     // Asking who it runs as.
 

@@ -11,6 +11,9 @@
 #include <sys/un.h>
 #include <sys/xattr.h>
 
+#include "sim/lockstep/process/warning.hpp"
+#include "traces/support/input.hpp"
+
 namespace lastseat::sim::lockstep {
 namespace {
 
@@ -129,12 +132,13 @@ bool NetworkGuard::allows(SystemCall& call, std::uint64_t address_at, std::size_
   } else if (address->loopback && bound_ports.contains(address->port)) {
     return true;
   } else if (address->port == dns_port) {
-    refused_datagram = "looked up a host's name. " + cure_for(*address);
+    looked_up = true;
+    warn_once(fmt::format("the service {}", refused_look_up));
     return false;
   } else if (is_datagram_socket(call)) {
     // Resolvers connect such a socket, and send nothing, to learn which addresses have a route.
     if (call.number() != SYS_connect)
-      refused_datagram = fmt::format("sent to {}. {}", address->text, cure_for(*address));
+      warn_once(fmt::format("the service sent a datagram to {}, and was refused", address->text));
     return false;
   } else if (address->loopback && given.contains(address->port)) {
     given[address->port] += address->ipv4_loopback ? 1 : 0;
@@ -146,8 +150,8 @@ bool NetworkGuard::allows(SystemCall& call, std::uint64_t address_at, std::size_
   return false;
 }
 
-std::string NetworkGuard::complaint(bool gone_wrong) const {
-  return refused_stream_.empty() && gone_wrong ? refused_datagram : refused_stream_;
+void NetworkGuard::throw_if_dialled(std::string_view who) const {
+  if (!refused_stream_.empty()) throw traces::BadInput(fmt::format("{} {}", who, refused_stream_));
 }
 
 }  // namespace lastseat::sim::lockstep

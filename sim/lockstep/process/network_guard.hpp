@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <string_view>
 
 #include "sim/lockstep/process/system_call.hpp"
 
@@ -16,15 +17,19 @@ class NetworkGuard {
   // Refuses the call if it must. False if it names no address.
   bool examine(SystemCall& call);
 
-  // Why the service cannot be tested, if it has dialled another address. A datagram or a look-up of
-  // a name is refused too, but counts only once something has `gone_wrong`, as runtimes send them
-  // unasked.
-  std::string complaint(bool gone_wrong) const;
+  // Throws traces::BadInput if `who` has been refused a connection. Datagrams and look-ups of names
+  // are refused with only a warning, as runtimes send them unasked.
+  void throw_if_dialled(std::string_view who) const;
+
+  static constexpr std::string_view refused_look_up =
+      "looked up a host's name, and was refused. It may reach only $DATABASE_URL, $REDIS_URL and, "
+      "in "
+      "place of Stripe, $PROVIDER_URL";
 
   // The ports that may be dialled, each with how many connections to it are yet to be accepted.
   std::map<std::uint16_t, int> given;
   std::set<std::uint16_t> bound_ports;
-  std::string refused_datagram;
+  bool looked_up = false;
 
  private:
   bool allows(SystemCall& call, std::uint64_t address, std::size_t size);

@@ -57,7 +57,11 @@ long context_switches() {
 }  // namespace
 
 ProcessGroup::ProcessGroup(Tracer& tracer, std::string name, std::filesystem::path log, Traps traps)
-    : tracer_(tracer), name_(std::move(name)), log_(std::move(log)), traps_(traps) {}
+    : tracer_(tracer),
+      name_(std::move(name)),
+      log_(std::move(log)),
+      traps_(traps),
+      random_(std::hash<std::string>()(log_.filename())) {}
 
 ProcessGroup::~ProcessGroup() { kill(); }
 
@@ -123,6 +127,7 @@ void ProcessGroup::intercept(pid_t id, Thread& thread) {
   SystemCall call(id);
   // PostgreSQL refuses root. Really changing its user would hide it from a tracer in a container.
   if (call.number() == SYS_getuid || call.number() == SYS_geteuid) return call.skip(nobody);
+  if (call.number() == SYS_getrandom) return give_random_bytes(call);
   if (guard.examine(call) || clock.answer(call)) return;
   if (call.number() == SYS_alarm || call.number() == SYS_setitimer)
     return alarms_[thread.process].set(call, clock.monotonic());
@@ -136,6 +141,13 @@ void ProcessGroup::intercept(pid_t id, Thread& thread) {
   } else {
     thread.wait->make_endless();
   }
+}
+
+void ProcessGroup::give_random_bytes(SystemCall& call) {
+  std::string bytes(std::min(call.argument(1), 1ULL << 20), '\0');
+  std::ranges::generate(bytes, [this] { return static_cast<char>(random_()); });
+  call.write(call.argument(0), bytes.data(), bytes.size());
+  call.skip(std::ssize(bytes));
 }
 
 void ProcessGroup::resume(pid_t id, const Thread& thread, int signal) {
@@ -174,7 +186,7 @@ void ProcessGroup::settle() {
     if (!stopped && !busy && switches == context_switches() && !end_naps(++naps <= most_naps))
       return tracer_.look_for_strangers();
     if (!looks) continue;
-    if (tracer_.cancelled != nullptr && *tracer_.cancelled) throw Cancelled();
+    tracer_.throw_if_cancelled();
     if (!since) since = steady_clock::now();
     if (busy && steady_clock::now() - *since > longest_unrest()) {
       const std::string stat = stat_of(*busy);
@@ -188,7 +200,7 @@ void ProcessGroup::settle() {
 
 bool ProcessGroup::run_until(const std::function<bool()>& done, std::chrono::seconds patience) {
   for (const auto give_up = steady_clock::now() + patience; !done();) {
-    if (tracer_.cancelled != nullptr && *tracer_.cancelled) throw Cancelled();
+    tracer_.throw_if_cancelled();
     if (steady_clock::now() > give_up) return false;
     if (!tracer_.handle_stops()) std::this_thread::sleep_for(200us);
     end_naps(false);

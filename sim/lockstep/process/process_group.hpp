@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <random>
 #include <string>
 
 #include "sim/lockstep/process/launch.hpp"
@@ -76,6 +77,7 @@ class ProcessGroup {
   void forget(pid_t thread);
   void handle(pid_t id, int status);
   void intercept(pid_t id, Thread& thread);
+  void give_random_bytes(SystemCall& call);
   static void resume(pid_t id, const Thread& thread, int signal = 0);
   std::optional<pid_t> busy_thread() const;
   bool end_naps(bool cut_short);
@@ -84,6 +86,7 @@ class ProcessGroup {
   const std::string name_;
   const std::filesystem::path log_;
   const Traps traps_;
+  std::mt19937_64 random_;  // Each group has its own stream, and the same in every cluster.
   std::map<pid_t, Thread> threads_;
   std::map<pid_t, Alarm> alarms_;  // By process.
   pid_t leader_ = 0;

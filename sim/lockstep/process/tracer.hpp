@@ -26,6 +26,10 @@ class Tracer {
   // For when they are all at rest, so that whatever else runs on this core is a stranger.
   void look_for_strangers();
 
+  void throw_if_cancelled() const {
+    if (cancelled != nullptr && *cancelled) throw Cancelled();
+  }
+
   const std::atomic<bool>* cancelled = nullptr;
 
  private:

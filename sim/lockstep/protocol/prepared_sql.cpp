@@ -4,9 +4,11 @@
 #include <array>
 #include <unordered_map>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
 
+#include "impl/ports/sql.hpp"
 #include "traces/support/sql_text.hpp"
 
 namespace lastseat::sim::lockstep {
@@ -34,20 +36,23 @@ Effect effect_of(const std::string& sql, const traces::SqlGist& gist) {
     return Effect::none;
   if (is_one_of(gist.verb, {"BEGIN", "START"})) return Effect::begin;
   if (is_one_of(gist.verb, {"COMMIT", "END", "ROLLBACK", "ABORT"}))
-    return absl::StrContains(sql, " TO ") ? Effect::work : Effect::end;
+    return absl::StrContains(absl::AsciiStrToUpper(sql), " TO ") ? Effect::work : Effect::end;
+  if (absl::StrContains(sql, "typeinfo_tree")) return Effect::none;  // asyncpg learns of types so.
   return gist.verb == "SELECT" && only_asks_about_the_server(sql, gist.table) ? Effect::none
                                                                               : Effect::work;
 }
 
 void classify(PreparedSql& sql) {
   std::vector<std::string> values;
-  const std::vector<std::string> parts =
-      absl::StrSplit(traces::without_literals(sql.text, values), ';');
+  const std::string bare = traces::without_literals(sql.text, values);
+  sql.shape = impl::text_hash(bare);
+  const std::vector<std::string> parts = absl::StrSplit(bare, ';');
   for (const std::string& part : parts) {
     const traces::SqlGist gist = traces::gist_of(part);
     sql.effect = std::max(sql.effect, effect_of(part, gist));
     sql.locks |= gist.locks;
     sql.rolls_back |= gist.verb == "ROLLBACK";
+    sql.sets_savepoint |= gist.verb == "SAVEPOINT";
     sql.listens |= gist.verb == "LISTEN";
   }
 }
@@ -59,7 +64,8 @@ PreparedSql::PreparedSql(std::string_view sql, std::vector<std::string>* values)
   // Frameworks name savepoints after threads and counters.
   for (const std::string_view verb :
        {"SAVEPOINT ", "RELEASE SAVEPOINT ", "ROLLBACK TO SAVEPOINT "}) {
-    if (text.starts_with(verb) && !absl::StrContains(text, "; "))
+    if (absl::StartsWithIgnoreCase(text, {verb.data(), verb.size()}) &&
+        !absl::StrContains(text, "; "))
       text = verb.substr(0, verb.size() - 1);
   }
   // A service has few texts, and sends them again and again.

@@ -25,8 +25,10 @@ struct PreparedSql {
   PreparedSql(std::string_view sql, std::vector<std::string>* values);
 
   std::string text;
+  std::uint64_t shape = 0;  // A hash of the text without its literals and comments.
   Effect effect = Effect::none;
   bool locks = false;  // It has a clause such as FOR UPDATE.
+  bool sets_savepoint = false;
   bool rolls_back = false;
   bool listens = false;
   std::vector<std::uint32_t> parameter_types;
