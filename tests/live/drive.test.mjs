@@ -9,6 +9,7 @@ import {
   lastseat,
   newPostgres,
   psql,
+  resultOf,
   root,
   servers,
   urlOf,
@@ -42,15 +43,6 @@ async function isOnSale(shop) {
 function drive(rig, instances, port, args = [], env = {}) {
   const urls = instances.map((instance) => instance.url);
   return rig.spawn(lastseat, ["drive", ...urls, "--port", port, "--json", ...args], env);
-}
-
-/**
- * @param {Program} run
- * @param {number} exitCode
- */
-async function resultOf(run, exitCode) {
-  assert.equal(await run.exitCode, exitCode, run.stdout + run.stderr);
-  return JSON.parse(run.stdout);
 }
 
 /**

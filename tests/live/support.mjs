@@ -140,6 +140,16 @@ export class Program {
 }
 
 /**
+ * The JSON that a command prints.
+ * @param {Program} run
+ * @param {number} exitCode
+ */
+export async function resultOf(run, exitCode) {
+  assert.equal(await run.exitCode, exitCode, run.stdout + run.stderr);
+  return JSON.parse(run.stdout);
+}
+
+/**
  * Asks until the answer is truthy.
  * @template T
  * @param {() => T | Promise<T>} ask
