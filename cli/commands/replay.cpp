@@ -33,8 +33,7 @@ ExitCode debug_service(const traces::Trace& recording, const std::filesystem::pa
   if (!message) {
     throw traces::BadInput("--break-at", 0,
                            fmt::format("no message to the service leads to step {}, so there is no "
-                                       "place to stop; choose a request, "
-                                       "or a call that follows another",
+                                       "place to stop; choose a request, or a call that follows another",
                                        step));
   }
   print(fmt::format(
@@ -137,7 +136,7 @@ Command replay_command() {
        set_option,
        expect_option,
        {"--exact", "", "Exit 3 unless the run is identical to the recording"},
-       {"--break-at", "STEP", "Stop a debugger at this step; without one, print the gdb command"},
+       {"--break-at", "STEP", "Stop at this step: for a [service], until its debugger is attached; otherwise in gdb"},
        json_option,
        junit_option},
       R"(  lastseat replay bug.trace

@@ -15,9 +15,8 @@ using impl::live::HttpResponse;
 void refuse_restless(std::string_view who) {
   throw traces::BadInput(
       fmt::format("{} never comes to rest: it has made {} calls with nobody asking. Lockstep moves "
-                  "the clock on "
-                  "only when the service waits, so a loop that polls or retries must sleep a "
-                  "millisecond or more",
+                  "the clock on only when the service waits, so a loop that polls or retries must "
+                  "sleep a millisecond or more",
                   who, traces::with_commas(most_restless_steps / 2)));
 }
 

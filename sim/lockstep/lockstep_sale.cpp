@@ -66,8 +66,7 @@ Task<void> LockstepSale::direct() {
     Duration due = state_.phase == Phase::selling ? director_.faults_stop_at() : settled_at;
     if (state_.phase == Phase::closing) due = time + 24h;
     if (state_.phase == Phase::settling && found_settled != settled_at && time < settled_at) {
-      // Leaps give a job few rounds, so a service with money open is visited often, to give it
-      // more.
+      // Leaps give a job few rounds, so a service with money open is visited often.
       due = std::max(time, settled_at - settle_for) + settle_for / 40;
       if (time > settled_at - settle_for) {
         const std::string open_matter = co_await poller_.find_open_matter();

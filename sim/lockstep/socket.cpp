@@ -89,8 +89,7 @@ bool Socket::flush() {
   return true;
 }
 
-// Another thread's child may hold a copy of the descriptor until it execs, so closing is not
-// enough.
+// Closing is not enough: another thread's child holds a copy of the descriptor until it execs.
 void Socket::close() {
   shutdown(number(), SHUT_RDWR);
   descriptor_ = Descriptor();

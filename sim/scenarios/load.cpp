@@ -208,8 +208,7 @@ void load_service(Scenario& scenario) {
   if (!fs::is_regular_file(file, error)) {
     throw traces::BadInput(
         fmt::format("the service's commands are in {}, which is not here; run this where the trace "
-                    "was made, or "
-                    "give --set service.file=PATH",
+                    "was made, or give --set service.file=PATH",
                     quoted_word(file)));
   }
   scenario.service = load_scenario(file).service;

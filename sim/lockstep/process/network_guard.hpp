@@ -23,8 +23,7 @@ class NetworkGuard {
 
   static constexpr std::string_view refused_look_up =
       "looked up a host's name, and was refused. It may reach only $DATABASE_URL, $REDIS_URL and, "
-      "in "
-      "place of Stripe, $PROVIDER_URL";
+      "in place of Stripe, $PROVIDER_URL";
 
   // The ports that may be dialled, each with how many connections to it are yet to be accepted.
   std::map<std::uint16_t, int> given;
