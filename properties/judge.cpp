@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <set>
 #include <stdexcept>
 #include <utility>
 
@@ -23,15 +24,20 @@ constexpr std::size_t most_evidence = 12;
 class PropertyCheck final : public Hearing {
  public:
   PropertyCheck(const Property& property, const model::Facts& known, const model::Names& naming,
-                std::vector<traces::Failure>& failures, std::string_view preface)
+                std::vector<traces::Failure>& failures, std::string_view preface, bool lists_all)
       : Hearing(known, naming),
         name(property.info.name),
         monitor(property.make_monitor()),
         failures_(failures),
-        preface_(preface) {}
+        preface_(preface),
+        lists_all_(lists_all) {}
 
   void fail(std::string message, std::vector<std::size_t> evidence) override {
-    if (std::exchange(broken, true)) return;
+    if (lists_all_ && monitor->goes_on()) {
+      if (!told_.insert(message).second) return;
+    } else if (std::exchange(broken, true)) {
+      return;
+    }
     cases_judged = std::max<std::uint64_t>(cases_judged, 1);
     evidence.push_back(facts.event_index());
     std::erase(evidence, model::no_event);
@@ -40,7 +46,7 @@ class PropertyCheck final : public Hearing {
     if (evidence.size() > most_evidence) {
       evidence.erase(evidence.begin(), evidence.end() - most_evidence);
     }
-    if (std::ranges::count(failures_, name, &traces::Failure::property) != 0) return;
+    if (!lists_all_ && std::ranges::count(failures_, name, &traces::Failure::property) != 0) return;
     failures_.push_back({name, std::string(preface_) + message, std::move(evidence)});
   }
 
@@ -56,6 +62,8 @@ class PropertyCheck final : public Hearing {
  private:
   std::vector<traces::Failure>& failures_;
   std::string_view preface_;
+  bool lists_all_;
+  std::set<std::string> told_;
 };
 
 // The facts and the monitors of one event's sale.
@@ -110,7 +118,8 @@ struct Judge::State {
                           std::ranges::find(properties, property.info.name) != properties.end();
       if (!wanted || !property.make_monitor) continue;
       monitors.checks.emplace_back(property, monitors.facts, names, failures,
-                                   monitors.is_second ? "at the second event, " : "");
+                                   monitors.is_second ? "at the second event, " : "",
+                                   stop == Stop::never);
     }
   }
 
@@ -175,7 +184,7 @@ const traces::Terms& Judge::terms() const { return state_->active.front()->facts
 
 bool Judge::observe(const traces::Event& event) {
   for (SaleMonitors* monitors : state_->active) monitors->observe(event);
-  return state_->stop == Stop::at_the_end || state_->failures.empty();
+  return state_->stop != Stop::at_first_failure || state_->failures.empty();
 }
 
 const std::vector<traces::Failure>& Judge::failures() const { return state_->failures; }

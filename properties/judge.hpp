@@ -51,7 +51,8 @@ struct Coverage {
 // Feeds a history to the properties' monitors. One judge serves run after run.
 class Judge : public traces::EventSink {
  public:
-  enum class Stop { at_first_failure, at_the_end };
+  // With `never`, a property that is broken is still judged, and each violation is kept.
+  enum class Stop { at_first_failure, at_the_end, never };
 
   // Judges the properties named, or all of them if none is. Throws std::invalid_argument for a
   // name that is not listed.

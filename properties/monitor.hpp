@@ -23,7 +23,7 @@ class Hearing {
   const model::Names& names;
 
   // Reports a violation. `evidence` lists earlier events that show it; the current one is added.
-  // The monitor gets no more events until the next run.
+  // Unless it `goes_on` in an audit, the monitor gets no more events until the next run.
   virtual void fail(std::string message, std::vector<std::size_t> evidence = {}) = 0;
   // Counts a case that could have violated the property.
   virtual void exercised() = 0;
@@ -51,6 +51,8 @@ class Monitor {
   virtual std::optional<model::Use> use_of(const traces::Event& /*event*/) const { return {}; }
   // Whether it also wants other shops' events and forged ones, which concern no order.
   virtual bool watches_outsiders() const { return false; }
+  // Whether it still judges rightly after a violation, so that an audit can list every one.
+  virtual bool goes_on() const { return false; }
 
   virtual void observe(const traces::Event& event, Hearing& hearing) = 0;
 
@@ -63,6 +65,7 @@ class Monitor {
 // A monitor that needs only the event and the facts.
 class StatelessMonitor : public Monitor {
  public:
+  bool goes_on() const override { return true; }
   void reset() final {}
   std::uint64_t state_hash(const model::Facts& /*facts*/) const final { return 0; }
 };

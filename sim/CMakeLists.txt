@@ -1,8 +1,10 @@
 add_library(lastseat_scenarios STATIC)
 lastseat_sources(lastseat_scenarios COLD scenarios)
 lastseat_embed(lastseat_scenarios scenarios scenarios/builtin/*.toml)
+lastseat_embed(lastseat_scenarios our_routes scenarios/our-routes.toml)
+find_library(LASTSEAT_JQ jq REQUIRED)
 target_link_libraries(lastseat_scenarios PUBLIC lastseat_impl lastseat_traces
-  PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
+  PRIVATE absl::strings Boost::json ${LASTSEAT_JQ} fmt::fmt tomlplusplus::tomlplusplus)
 
 add_library(lastseat_kernel STATIC)
 lastseat_sources(lastseat_kernel kernel choosers linked/redis linked/broker)
@@ -23,8 +25,10 @@ lastseat_sources(lastseat_sim linked)
 target_link_libraries(lastseat_sim PUBLIC lastseat_scenarios lastseat_sale lastseat_sql)
 
 add_library(lastseat_external STATIC)
-lastseat_sources(lastseat_external COLD external provider/stripe)
-target_link_libraries(lastseat_external PUBLIC lastseat_sale lastseat_wire PRIVATE Boost::json fmt::fmt)
+lastseat_sources(lastseat_external COLD external external/routes)
+lastseat_sources(lastseat_external COLD provider/stripe)
+target_link_libraries(lastseat_external PUBLIC lastseat_sale lastseat_scenarios lastseat_wire
+  PRIVATE absl::strings Boost::json fmt::fmt)
 
 add_library(lastseat_targets STATIC)
 lastseat_sources(lastseat_targets COLD .)
@@ -38,7 +42,7 @@ if(LASTSEAT_SECCOMP AND LASTSEAT_SECCOMP_HEADER AND CMAKE_SYSTEM_PROCESSOR STREQ
   lastseat_sources(lastseat_lockstep COLD lockstep)
   lastseat_sources(lastseat_lockstep COLD lockstep/process lockstep/protocol)
   target_link_libraries(lastseat_lockstep PUBLIC lastseat_external lastseat_scenarios
-    PRIVATE absl::strings absl::time Boost::json fmt::fmt OpenSSL::Crypto ${LASTSEAT_SECCOMP})
+    PRIVATE absl::strings absl::time Boost::json fmt::fmt OpenSSL::SSL ${LASTSEAT_SECCOMP})
   target_link_libraries(lastseat_targets PUBLIC lastseat_lockstep)
   target_compile_definitions(lastseat_targets PRIVATE LASTSEAT_LOCKSTEP)
 else()

@@ -6,6 +6,11 @@
 namespace lastseat::sim {
 
 std::unique_ptr<Target> make_target(const Scenario& scenario) {
+  if (scenario.shop && !scenario.service) {
+    throw impl::BadDesign(
+        "this scenario describes a [shop], but has no [service] that starts it. Add one, or start "
+        "the shop yourself and use `lastseat drive URL --scenario FILE`");
+  }
   if (!scenario.service) return std::make_unique<Simulator>(scenario);
 #ifdef LASTSEAT_LOCKSTEP
   return std::make_unique<LockstepTarget>(scenario);

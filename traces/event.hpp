@@ -99,12 +99,13 @@ enum class Kind : std::uint8_t {
   asked,          // task, route, buyer, and the route's fields
   answered,       // all of its `asked`; status (0: gave up waiting), standing, text (the error)
   ticket_issued,  // ticket, booking, buyer, seats (one; none if counted). Repeats per mail or view
+                  // An export may add amount (its cost) and key (the ticket that it replaces)
   ticket_voided,  // the same
   payment_created,   // payment, booking, amount
   charged,           // payment, booking, amount, text (the currency, where known)
   declined,          // payment, booking
   payment_canceled,  // payment, booking
-  refunded,          // refund, payment, booking, amount
+  refunded,          // refund, payment, booking, amount, quantity (a fee that is kept)
   refund_failed,     // the same: the money of an earlier `refunded` did not reach the buyer
   webhook_sent,      // task, key (the event's id), text (its type), payment, booking, origin
   webhook_answered,  // the same, and status
@@ -134,12 +135,20 @@ enum class Kind : std::uint8_t {
   delivered,        // the same
   counted,          // text: a situation that the world or the service saw
   service_error,    // task, text
+
+  // Seen from outside.
+  authorized,  // payment, booking, amount, text (the currency): set aside, to be captured later
 };
 
-inline constexpr std::size_t kind_count = static_cast<std::size_t>(Kind::service_error) + 1;
+inline constexpr std::size_t kind_count = static_cast<std::size_t>(Kind::authorized) + 1;
 
 // Whether the kind is about one event's sale. The rest are about the world that all sales share.
-constexpr bool concerns_one_sale(Kind kind) { return kind <= Kind::left && kind != Kind::shed; }
+constexpr bool concerns_one_sale(Kind kind) {
+  return (kind <= Kind::left && kind != Kind::shed) || kind == Kind::authorized;
+}
+
+// The `amount` of a hold or a ticket that is said to cost nothing. Zero says nothing of its cost.
+inline constexpr std::int64_t free_of_charge = -1;
 
 struct RowChange {
   struct Cell {
@@ -220,6 +229,8 @@ struct Terms {
   bool in_turn = false;       // Each command is given once the last has taken its full effect.
   bool second_event = false;  // Another event is on sale beside it, on the same terms.
   std::string currency;       // As "usd". Empty if it is not known.
+  bool no_holds = false;      // An order keeps nothing from others until it is paid for.
+  bool no_deadlines = false;  // An unpaid order may last any time. Its deadline is the least.
 
   bool operator==(const Terms&) const = default;
 };

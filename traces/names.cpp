@@ -41,6 +41,7 @@ constexpr std::string_view spelling(Kind value) {
     case Kind::delivered: return "delivered";
     case Kind::counted: return "counted";
     case Kind::service_error: return "service-error";
+    case Kind::authorized: return "authorized";
   }
   return {};
 }

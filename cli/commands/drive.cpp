@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "cli/commands/commands.hpp"
@@ -9,45 +7,15 @@
 #include "cli/frame/progress.hpp"
 #include "cli/results/formats.hpp"
 #include "cli/results/sweep_report.hpp"
-#include "impl/wire/secrets.hpp"
 #include "properties/registry.hpp"
 #include "properties/sweep/series.hpp"
 #include "sim/external/external_target.hpp"
-#include "sim/scenarios/load.hpp"
 #include "traces/history/history.hpp"
 #include "traces/support/output.hpp"
 #include "traces/support/text.hpp"
 
 namespace lastseat::cli {
 namespace {
-
-// In real time a hold must be short, and each sale must do the work of many seeds.
-sim::Scenario live_scenario_from(const Arguments& arguments) {
-  sim::Scenario scenario = sim::load_scenario(arguments.text("--scenario").value_or("default"));
-  for (const char* key : {"sale.hold_for=3s", "sale.room_lease=5s", "sale.map_lag=1s"})
-    sim::set_key(scenario, key);
-  if (!arguments.has("--scenario")) {
-    for (const char* key : {"sale.seats=60", "buyers.count=150"}) sim::set_key(scenario, key);
-  }
-  for (const std::string& assignment : arguments.all("--set")) {
-    if (!assignment.starts_with("sale.") && !assignment.starts_with("buyers.")) {
-      throw traces::BadInput("--set", 0, "drive obeys only the keys of [sale] and [buyers]");
-    }
-    sim::set_key(scenario, assignment);
-  }
-  // A turn takes seconds, so a hold must outlast a few.
-  const auto sets_hold = [](const std::string& key) { return key.starts_with("sale.hold_for"); };
-  if (terms_of(scenario).in_turn && std::ranges::none_of(arguments.all("--set"), sets_hold))
-    sim::set_key(scenario, "sale.hold_for=20s");
-  scenario.name = "a live sale";
-  scenario.cluster = {};
-  if (scenario.sale.second_event) {
-    throw traces::BadInput(
-        "drive puts one event on sale at a time, so sale.second_event must be false");
-  }
-  scenario.faults.enabled = provider_faults_from(arguments, scenario.faults.enabled);
-  return scenario;
-}
 
 // Takes those that the target cannot judge out of `judged`, and returns them.
 std::vector<std::string> drop_unjudgeable(const sim::Target& target, const traces::Terms& terms,
@@ -62,21 +30,9 @@ std::vector<std::string> drop_unjudgeable(const sim::Target& target, const trace
   return dropped;
 }
 
-sim::ExternalOptions drive_options_from(const Arguments& arguments) {
-  sim::ExternalOptions options{
-      .admin_token = impl::live::from_environment(impl::live::admin_token_variable),
-      .expect_outages = arguments.has("--expect-outages")};
-  for (const std::string& url : arguments.all("URL"))
-    options.instances.push_back(url_from(url, "URL", arguments));
-  options.provider = provider_options_from(arguments, true);
-  if (options.provider.port == 0)
-    throw traces::BadInput("--port", 0, "the service must know the port, so it cannot be 0");
-  return options;
-}
-
 ExitCode drive_service(const Arguments& arguments) {
-  sim::ExternalOptions options = drive_options_from(arguments);
-  const sim::Scenario scenario = live_scenario_from(arguments);
+  sim::ExternalOptions options = external_options_from(arguments);
+  const sim::Scenario scenario = live_scenario_from(arguments, arguments.text("--scenario"));
   const std::vector<std::string> named = properties_from(arguments);
   Report report{.command = "drive",
                 .scenario = options.instances.front().text(),
@@ -92,25 +48,25 @@ ExitCode drive_service(const Arguments& arguments) {
   };
   catch_interrupts();
   sim::ExternalTarget target(scenario, options);
+  target.plan();
   std::vector<std::string> judged = report.outcome.judged;
   const std::vector<std::string> unjudged = drop_unjudgeable(target, terms_of(scenario), judged);
   if (!named.empty() && !unjudged.empty())
     throw traces::BadInput(unjudged.front() + " can be judged only inside the simulation");
 
   const std::uint64_t seed = options.provider.seed;
-  const auto save_history = [&](const traces::Trace& sale) {
-    // The sale that decides the verdict has the plain name.
+  // The last sale has the plain name.
+  const auto save_history = [&](const traces::Trace& sale, bool last) {
     const std::size_t number = histories.size() + 1;
-    const bool last = number == target.sales().size() || sale.events.empty() || sale.failure ||
-                      sale.events.back().kind != traces::Kind::drained;
     const std::string name =
         last ? fmt::format("drive.{}.jsonl", seed) : fmt::format("drive.{}.{}.jsonl", seed, number);
     traces::write_file_atomically(histories.emplace_back(report.folder / name),
                                   traces::to_json_lines(sale.terms, sale.events, target.opening()));
     report.notes += note(fmt::format("sale {}", number), {{target.sales()[number - 1].summary}});
   };
-  report.outcome =
-      properties::run_series(scenario, target, judged, seed, target.sales().size(), save_history);
+  report.outcome = properties::run_series(
+      scenario, target, judged,
+      {seed, target.sales().size(), arguments.has("--keep-going"), save_history});
   progress.reset();
 
   const properties::Coverage& coverage = report.outcome.coverage;
@@ -136,7 +92,7 @@ Command drive_command() {
   return {"drive",
           "Run buyers and the provider against a live service in any language",
           {{"URL", "", "The service, or each of its instances", Option::Count::at_least_one},
-           {"--scenario", "SCENARIO", "Takes [sale], [buyers] and the faults from it"},
+           {"--scenario", "SCENARIO", "Takes [shop], [sale], [buyers] and the faults from it"},
            set_option,
            {"--faults", "none|all|A,B", "Which of the provider's faults may fire; all by default"},
            live_seed_option,
@@ -144,6 +100,7 @@ Command drive_command() {
            host_option,
            webhook_secret_option,
            {"--expect-outages", "", "You will kill parts of the service, so excuse a 5xx"},
+           {"--keep-going", "", "Finish every sale, and report each broken property once"},
            allow_remote_option,
            property_option,
            expect_option,

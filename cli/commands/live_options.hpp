@@ -5,7 +5,7 @@
 
 #include "cli/frame/command.hpp"
 #include "impl/http/url.hpp"
-#include "sim/external/provider_server.hpp"
+#include "sim/external/external_target.hpp"
 
 namespace lastseat::cli {
 
@@ -27,5 +27,12 @@ impl::live::Url url_from(const std::string& text, std::string_view flag,
 
 // --faults, of which only the provider's can be caused outside the simulation.
 sim::FaultSet provider_faults_from(const Arguments& arguments, sim::FaultSet otherwise);
+
+// With --set and --faults. In real time a hold must be short, and each sale must do the work of
+// many seeds.
+sim::Scenario live_scenario_from(const Arguments& arguments,
+                                 const std::optional<std::string>& file);
+
+sim::ExternalOptions external_options_from(const Arguments& arguments);
 
 }  // namespace lastseat::cli

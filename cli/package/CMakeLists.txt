@@ -61,6 +61,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(boost ${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR})
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libabsl-dev, libboost${boost}-dev, libboost-json${boost}-dev, \
-libboost-url${boost}-dev, libfmt-dev, libpg-query-dev, libpugixml-dev, libseccomp-dev, libsqlite3-dev, \
+libboost-url${boost}-dev, libfmt-dev, libjq-dev, libpg-query-dev, libpugixml-dev, libseccomp-dev, libsqlite3-dev, \
 libssl-dev, libtomlplusplus-dev")
 include(CPack)

@@ -27,6 +27,14 @@ json::object json_of(const properties::Finding& finding) {
   for (const auto& [number, line] : finding.lines) {
     object.emplace("lines", json::array()).first->value().as_array().emplace_back(number);
   }
+  if (!finding.lines.empty()) {
+    object["count"] = finding.others.size() + 1;
+    json::array& others = object["others"].emplace_array();
+    for (const auto& [message, lines] : finding.others) {
+      others.push_back(json::object{{"message", traces::printable(message)},
+                                    {"lines", json::array(lines.begin(), lines.end())}});
+    }
+  }
   json::array also;
   for (const traces::Failure& failure : finding.also) also.push_back(json_of(failure));
   object["also"] = std::move(also);

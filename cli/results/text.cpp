@@ -1,5 +1,6 @@
 #include "traces/support/text.hpp"
 
+#include <ranges>
 #include <vector>
 
 #include <fmt/format.h>
@@ -98,6 +99,14 @@ std::string text_of(const properties::Finding& finding, bool colour) {
                                  traces::printable(finding.failure.message));
   for (const auto& [number, line] : finding.lines)
     text += fmt::format("line {}: {}\n", number, line);
+  constexpr std::size_t most_listed = 20;
+  if (const std::size_t count = finding.others.size(); count > 0) {
+    text += fmt::format("{} more, {} in all{}:\n", traces::with_commas(count),
+                        traces::with_commas(count + 1),
+                        count > most_listed ? " (--json lists each)" : "");
+  }
+  for (const auto& [message, lines] : finding.others | std::views::take(most_listed))
+    text += fmt::format("  {} (lines {})\n", traces::printable(message), fmt::join(lines, ", "));
   if (!finding.path.empty()) {
     text +=
         fmt::format("replay:     lastseat replay {}\n", traces::shell_word(finding.path.string()));

@@ -12,6 +12,8 @@ namespace lastseat::impl {
 
 inline constexpr std::string_view good_card = "pm_card_visa";
 inline constexpr std::string_view declined_card = "pm_card_chargeDeclined";
+// Its payment waits for 3-D Secure, which the buyer passes by confirming with `good_card`.
+inline constexpr std::string_view challenged_card = "pm_card_threeDSecure2Required";
 
 // After this long the provider may have forgotten an idempotency key, and runs its call anew.
 inline constexpr std::chrono::hours keys_kept_for(24);
@@ -27,11 +29,12 @@ struct Payment {
   BookingId booking{};  // metadata[booking_id]
   Money amount{};
   PaymentStatus status = PaymentStatus::requires_payment_method;
-  bool declined = false;      // last_payment_error is set
-  std::string client_secret;  // Lets a browser confirm it. Only a live provider gives one.
-  std::string currency;       // Likewise.
-  bool needs_action = false;  // Unpaid, and waiting for the buyer to pass 3-D Secure.
-  std::string reference;      // metadata[reference]: its creator's own mark
+  bool declined = false;        // last_payment_error is set
+  std::string client_secret;    // Lets a browser confirm it. Only a live provider gives one.
+  std::string currency;         // Likewise.
+  bool needs_action = false;    // Unpaid, and waiting for the buyer to pass 3-D Secure.
+  std::string reference;        // metadata[reference]: its creator's own mark
+  bool manual_capture = false;  // A good card leaves it processing, until it is captured.
 };
 
 struct Refund {
@@ -51,6 +54,8 @@ struct ProviderCall {
     cancel_payment,    // payment
     create_refund,     // payment, booking, reference, amount (zero for all that is left)
     list_refunds,      // payment
+    update_payment,    // payment, amount (zero to keep it)
+    capture_payment,   // payment, amount (zero for all)
   };
 
   Operation operation = Operation::retrieve_payment;
@@ -60,6 +65,7 @@ struct ProviderCall {
   Money amount{};
   std::string payment_method;
   std::string reference;
+  bool manual_capture = false;
 
   bool operator==(const ProviderCall&) const = default;
 };
@@ -77,12 +83,13 @@ struct ProviderReply {
 // A frozen snapshot, which may arrive late, twice, out of order or never.
 struct Webhook {
   enum class Type {
-    payment_succeeded,  // payment_intent.succeeded
-    payment_failed,     // payment_intent.payment_failed
-    payment_canceled,   // payment_intent.canceled
-    refund_created,     // refund.created
-    refund_failed,      // refund.failed
-    dispute_created,    // charge.dispute.created
+    payment_succeeded,   // payment_intent.succeeded
+    payment_failed,      // payment_intent.payment_failed
+    payment_canceled,    // payment_intent.canceled
+    refund_created,      // refund.created
+    refund_failed,       // refund.failed
+    dispute_created,     // charge.dispute.created
+    payment_authorized,  // payment_intent.amount_capturable_updated
   };
 
   std::string id;

@@ -97,6 +97,7 @@ struct BookingView {
   BookingStatus status = BookingStatus::held;
   Instant expires_at;
   std::vector<Ticket> tickets;
+  bool status_known = true;  // Another shop may say only that a booking is not sold.
 };
 
 struct SeatView {

@@ -4,8 +4,6 @@
 #include <stdexcept>
 #include <string>
 
-#include <boost/json/serialize.hpp>
-
 #include "impl/ports/time_text.hpp"
 #include "impl/wire/api.hpp"
 #include "impl/wire/charge_limits.hpp"
@@ -159,40 +157,20 @@ struct ApiRoute {
     }
     return parse_digits(path.substr(hole, path.size() - hole - tail.size()));
   }
-
-  HttpRequest request(std::int64_t id, const json::object& body = {}) const {
-    HttpRequest request{std::string(method), std::string(pattern)};
-    if (const std::size_t hole = pattern.find("{}"); hole != std::string_view::npos) {
-      request.target.replace(hole, 2, std::to_string(id));
-    }
-    if (!body.empty()) {
-      request.headers.add("Content-Type", "application/json");
-      request.body = json::serialize(body);
-    }
-    return request;
-  }
 };
 
-namespace route {
-
-constexpr ApiRoute hold{"POST", "/api/bookings/holds", true, decode_hold};
-constexpr ApiRoute booking{"GET", "/api/bookings/{}", true, only_id<BookingRequest, BookingId>};
-constexpr ApiRoute release{"DELETE", "/api/bookings/{}", true, only_id<ReleaseRequest, BookingId>};
-constexpr ApiRoute pay{"POST", "/api/bookings/{}/payment", true, decode_pay};
-constexpr ApiRoute come_back{"POST", "/api/bookings/{}/return", true,
-                             only_id<ReturnRequest, BookingId>};
-constexpr ApiRoute seats{"GET", "/api/events/{}/seats", false, only_id<SeatMapRequest, EventId>};
-constexpr ApiRoute queue{"POST", "/api/events/{}/queue", true, only_id<QueueRequest, EventId>};
-constexpr ApiRoute create{"POST", "/api/admin/events", false, decode_event};
-constexpr ApiRoute cancel{"POST", "/api/admin/events/{}/cancel", false,
-                          only_id<CancelEventRequest, EventId>};
-constexpr ApiRoute refund{"POST", "/api/admin/tickets/{}/refund", false,
-                          only_id<RefundTicketRequest, TicketId>};
-
-constexpr std::array all{hold,  booking, release, pay,    come_back,
-                         seats, queue,   create,  cancel, refund};
-
-}  // namespace route
+constexpr auto api_routes = std::to_array<ApiRoute>({
+    {"POST", "/api/bookings/holds", true, decode_hold},
+    {"GET", "/api/bookings/{}", true, only_id<BookingRequest, BookingId>},
+    {"DELETE", "/api/bookings/{}", true, only_id<ReleaseRequest, BookingId>},
+    {"POST", "/api/bookings/{}/payment", true, decode_pay},
+    {"POST", "/api/bookings/{}/return", true, only_id<ReturnRequest, BookingId>},
+    {"GET", "/api/events/{}/seats", false, only_id<SeatMapRequest, EventId>},
+    {"POST", "/api/events/{}/queue", true, only_id<QueueRequest, EventId>},
+    {"POST", "/api/admin/events", false, decode_event},
+    {"POST", "/api/admin/events/{}/cancel", false, only_id<CancelEventRequest, EventId>},
+    {"POST", "/api/admin/tickets/{}/refund", false, only_id<RefundTicketRequest, TicketId>},
+});
 
 // A repeated header is refused: one copy could be forged by the client, beside the gateway's.
 std::string single_header(const HttpRequest& request, std::string_view name) {
@@ -202,73 +180,11 @@ std::string single_header(const HttpRequest& request, std::string_view name) {
   return value.empty() ? "" : checked_name(value, name);
 }
 
-json::array list_of(const std::vector<std::string>& codes) {
-  return json::array(codes.begin(), codes.end());
-}
-
-struct RequestEncoder {
-  HttpRequest operator()(const HoldRequest& hold) const {
-    json::object body{{"eventId", number(hold.event)}};
-    if (hold.seat_codes.empty()) {
-      body["quantity"] = hold.quantity;
-    } else if (hold.seat_codes.size() == 1) {
-      body["seatCode"] = hold.seat_codes.front();
-    } else {
-      body["seatCodes"] = list_of(hold.seat_codes);
-    }
-    return route::hold.request(0, body);
-  }
-
-  HttpRequest operator()(const PaymentRequest& pay) const {
-    json::object body;
-    if (!pay.payment_method.empty()) body["paymentMethod"] = pay.payment_method;
-    return route::pay.request(number(pay.booking), body);
-  }
-
-  HttpRequest operator()(const NewEvent& event) const {
-    json::object body{{"price", number(event.price)},
-                      {"holdFor", format_span(event.hold_for)},
-                      {"limit", event.limit},
-                      {"onDecline", event.release_on_decline ? "release" : "keep"},
-                      {"mapLag", format_span(event.map_lag)},
-                      {"roomSize", event.room_size},
-                      {"roomLease", format_span(event.room_lease)}};
-    if (event.event != EventId{}) body["eventId"] = number(event.event);
-    if (event.seat_codes.empty()) {
-      body["capacity"] = event.capacity;
-    } else {
-      body["seatCodes"] = list_of(event.seat_codes);
-    }
-    return route::create.request(0, body);
-  }
-
-  HttpRequest operator()(BookingRequest r) const {
-    return route::booking.request(number(r.booking));
-  }
-  HttpRequest operator()(ReleaseRequest r) const {
-    return route::release.request(number(r.booking));
-  }
-  HttpRequest operator()(ReturnRequest r) const {
-    return route::come_back.request(number(r.booking));
-  }
-  HttpRequest operator()(SeatMapRequest r) const { return route::seats.request(number(r.event)); }
-  HttpRequest operator()(QueueRequest r) const { return route::queue.request(number(r.event)); }
-  HttpRequest operator()(CancelEventRequest r) const {
-    return route::cancel.request(number(r.event));
-  }
-  HttpRequest operator()(RefundTicketRequest r) const {
-    return route::refund.request(number(r.ticket));
-  }
-  HttpRequest operator()(const Webhook& /*webhook*/) const {
-    throw std::logic_error("only the provider can encode a webhook");
-  }
-};
-
 }  // namespace
 
 Request decode_request(const HttpRequest& request) {
   std::string allowed;
-  for (const ApiRoute& candidate : route::all) {
+  for (const ApiRoute& candidate : api_routes) {
     const std::optional<std::int64_t> id = candidate.match(request.path());
     if (!id) continue;
     if (candidate.method != request.method) {
@@ -287,15 +203,6 @@ Request decode_request(const HttpRequest& request) {
   }
   if (!allowed.empty()) throw wrong_method(allowed);
   throw BadMessage(404, "not_found", "there is no such route");
-}
-
-HttpRequest encode_request(const Request& request) {
-  HttpRequest encoded = std::visit(RequestEncoder(), request.body);
-  if (!request.user.empty()) encoded.headers.add("X-User-Id", request.user);
-  if (!request.idempotency_key.empty()) {
-    encoded.headers.add("Idempotency-Key", request.idempotency_key);
-  }
-  return encoded;
 }
 
 }  // namespace lastseat::impl::live

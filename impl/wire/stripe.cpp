@@ -121,12 +121,19 @@ HttpRequest encode_call(const ProviderCall& call, std::string_view currency,
       add_form_field(form, "metadata[reference]", call.reference);
       // A card settles at once. A bank debit would take days, long after the hold has ended.
       add_form_field(form, "payment_method_types[0]", "card");
+      if (call.manual_capture) add_form_field(form, "capture_method", "manual");
       break;
     case Operation::confirm_payment:
       request.target = intent + "/confirm";
       add_form_field(form, "payment_method", call.payment_method);
       break;
     case Operation::cancel_payment: request.target = intent + "/cancel"; break;
+    case Operation::update_payment:
+    case Operation::capture_payment:
+      request.target = call.operation == Operation::update_payment ? intent : intent + "/capture";
+      add_form_field(form, request.target == intent ? "amount" : "amount_to_capture",
+                     unless_zero(call.amount));
+      break;
     case Operation::create_refund:
       request.target = "/v1/refunds";
       add_form_field(form, "payment_intent", call.payment);

@@ -12,6 +12,11 @@ void count_request(Progress& progress, std::int32_t& requests, int sign) {
     progress = requests > 0 ? Progress::asked : Progress::unasked;
 }
 
+std::optional<std::int64_t> stated_cost(const Event& event) {
+  if (event.amount == 0) return std::nullopt;
+  return event.amount == traces::free_of_charge ? 0 : event.amount;
+}
+
 }  // namespace
 
 std::vector<std::uint32_t> seats_of(const Event& hold) {
@@ -75,6 +80,7 @@ void Facts::observe(const Event& event) {
       break;
     case Kind::ticket_issued:
     case Kind::ticket_voided: on_ticket(event); break;
+    case Kind::authorized:
     case Kind::charged:
     case Kind::refunded:
     case Kind::refund_failed: on_money(event); break;
@@ -186,25 +192,34 @@ void Facts::on_answered(const Event& event) {
     order.seats = seats_of(event);
     order.units = units_of(event);
     order.deadline = event.deadline;
+    order.due = stated_cost(event);
+  } else if (event.route == Route::hold && event.status == 201 &&
+             request_.asked_event == no_event) {
+    // An export tells of an extension by holding the booking again.
+    order.deadline = std::max(order.deadline, event.deadline);
   }
 }
 
 void Facts::on_ticket(const Event& event) {
+  const bool issue = event.kind == Kind::ticket_issued;
+  if (issue && event.key != 0)
+    mention(event).replace_ticket(static_cast<std::int64_t>(event.key), event.ticket);
   change_ticket(event, [&](Ticket& ticket) {
-    const bool issue = event.kind == Kind::ticket_issued;
+    if (event.amount != 0) ticket.due = stated_cost(event);
     news_ = !std::exchange(issue ? ticket.issued : ticket.voided, true);
     if (news_) (issue ? ticket.issued_event : ticket.voided_event) = event_index();
   });
 }
 
 void Facts::on_money(const Event& event) {
-  const bool charge = event.kind == Kind::charged;
+  const bool charge = event.kind == Kind::charged || event.kind == Kind::authorized;
   const Transfer transfer{.id = charge ? event.payment : event.refund,
                           .amount = event.amount,
                           .wrong_currency = charge && !event.text.empty() &&
                                             !terms_.currency.empty() &&
                                             event.text != terms_.currency,
                           .event = event_index()};
+  if (event.kind == Kind::authorized) return void(mention(event).authorization = transfer);
   news_ = mention(event).note_transfer(event, transfer);
 }
 

@@ -55,7 +55,8 @@ class Facts {
   // The kinds of event that do not commute between tasks: their order changes the facts.
   static constexpr Kinds ordered = {Kind::asked,         Kind::answered, Kind::ticket_issued,
                                     Kind::ticket_voided, Kind::charged,  Kind::refunded,
-                                    Kind::refund_failed, Kind::fault,    Kind::last_call};
+                                    Kind::refund_failed, Kind::fault,    Kind::last_call,
+                                    Kind::authorized};
   // Load excuses an answer only if it came first, so shedding conflicts with every request.
   static std::optional<Use> use_of(const Event& event);
 

@@ -45,10 +45,37 @@ Ticket& Order::mention_ticket(const Event& event) {
   return ticket;
 }
 
+void Order::replace_ticket(std::int64_t old_id, std::int64_t new_id) {
+  const auto old = places_.find({Key::ticket, old_id});
+  if (old == places_.end() || !tickets[old->second].voided || tickets[old->second].id != old_id ||
+      places_.contains({Key::ticket, new_id}))
+    return;
+  const std::size_t place = old->second;
+  Ticket& ticket = tickets[place];
+  count(ticket, -1);
+  places_.erase({Key::seat, ticket.seat});
+  ticket = {.id = new_id, .due = ticket.due};
+  places_[{Key::ticket, new_id}] = place;
+}
+
+std::int64_t Order::worth(std::int64_t price) const {
+  const std::int64_t others = valid_tickets() - sums_.priced;
+  if (others == 0 || (!due && price > 0)) return sums_.stated + others * price;
+  // The tickets share what the order costs, or failing that its first payment.
+  const std::int64_t paid = !charges.empty() ? charges.front().amount
+                            : authorization  ? authorization->amount
+                                             : 0;
+  return sums_.stated + due.value_or(paid) * others / std::max(units, std::ssize(tickets));
+}
+
 void Order::count(const Ticket& ticket, int sign) {
   const bool recalled = ticket.recall != Progress::unasked;
   sums_.issued += ticket.issued ? sign : 0;
   sums_.valid += ticket.valid() ? sign : 0;
+  if (ticket.valid() && ticket.due) {
+    sums_.priced += sign;
+    sums_.stated += sign * *ticket.due;
+  }
   sums_.firm += ticket.firm() ? sign : 0;
   sums_.recalled += recalled ? sign : 0;
   sums_.given_up += recalled || ticket.voided ? sign : 0;
@@ -62,6 +89,7 @@ bool Order::note_transfer(const Event& event, Transfer transfer) {
       places_.try_emplace({charge ? Key::charge : Key::refund, transfer.id}, transfers.size());
   Transfer& known = fresh ? transfers.emplace_back(transfer) : transfers[entry->second];
   if (fresh) sum += known.amount;
+  if (fresh && !charge) sums_.fees += event.quantity;
   if (event.kind == Kind::refund_failed && !std::exchange(known.failed, true)) {
     known.event = transfer.event;
     sum -= known.amount;
@@ -81,6 +109,7 @@ std::uint64_t Order::state_hash(Time now) const {
     sum += hash_of(2, each.id, each.seat, each.issued, each.voided, each.recall, each.recalls);
   for (const Transfer& each : charges) sum += hash_of(3, each.id, each.amount, each.wrong_currency);
   for (const Transfer& each : refunds) sum += hash_of(4, each.id, each.amount, each.failed);
+  if (authorization) sum += hash_of(5, authorization->id, authorization->amount);
   // Once the deadline has passed, it no longer matters when, or whether a release came first.
   const bool running = now < deadline;
   return hash_of(id, buyer, key, sum, units, granted, after_last_call,

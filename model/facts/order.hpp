@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -33,6 +34,7 @@ struct Ticket {
   bool voided = false;
   Progress recall = Progress::unasked;  // The organiser's refund of this ticket.
   std::int32_t recalls = 0;             // Requests for that, less those refused.
+  std::optional<std::int64_t> due;      // What it costs, if the history says.
   std::size_t issued_event = no_event;
   std::size_t voided_event = no_event;
   std::size_t recall_event = no_event;
@@ -68,9 +70,14 @@ class Order {
   std::vector<Ticket> tickets;
   std::vector<Transfer> charges;
   std::vector<Transfer> refunds;
+  std::optional<Transfer> authorization;  // The latest.
+  std::optional<std::int64_t> due;        // What it all costs, if the history says.
 
   std::int64_t charged() const { return sums_.charged; }
   std::int64_t refunded() const { return sums_.refunded; }  // Failed refunds left out.
+  std::int64_t fees_kept() const { return sums_.fees; }
+  // What its valid tickets cost. `price` is that of one, or zero if the terms name none.
+  std::int64_t worth(std::int64_t price) const;
   std::int64_t issued_tickets() const { return sums_.issued; }
   std::int64_t valid_tickets() const { return sums_.valid; }
   std::int64_t firm_tickets() const { return sums_.firm; }
@@ -89,6 +96,9 @@ class Order {
   struct Sums {
     std::int64_t charged = 0;
     std::int64_t refunded = 0;
+    std::int64_t fees = 0;
+    std::int64_t stated = 0;  // The dues of valid tickets,
+    std::int64_t priced = 0;  // and how many have one.
     std::int64_t issued = 0;
     std::int64_t valid = 0;
     std::int64_t firm = 0;
@@ -99,6 +109,8 @@ class Order {
   // Forgets everything, but keeps its memory for the next run.
   void clear();
   Ticket& mention_ticket(const Event& event);
+  // Lets a new ticket take the place of one that is void, as if that had never been issued.
+  void replace_ticket(std::int64_t old_id, std::int64_t new_id);
   // A ticket is counted out (-1) before it changes, and counted in (1) after.
   void count(const Ticket& ticket, int sign);
   // Returns whether this is the first report of that charge or refund.

@@ -42,7 +42,9 @@ bool Troubles::provider_explains(const Event& answer, Time asked_at) const {
     const auto troubled = [&](std::uint32_t seat) {
       return lasts_until(takeover_until_, seat, asked_at);
     };
-    return answer.seats.empty() ? troubled(0) : std::ranges::any_of(answer.seats, troubled);
+    // It may also open the payment with the hold, before any booking is known.
+    return lasts_until(provider_until_, 0, asked_at) ||
+           (answer.seats.empty() ? troubled(0) : std::ranges::any_of(answer.seats, troubled));
   }
   if (answer.route == Route::cancel_event) {
     return std::ranges::any_of(provider_until_,

@@ -32,6 +32,7 @@ std::string_view lack_of(const PropertyInfo& property, const traces::History& hi
   };
   if (!can_judge(name, history.terms, has_a_line)) return "a view inside the service";
   if (!history.has_requests) {
+    if (present.contains(Kind::authorized)) present = present | model::Kinds{Kind::charged};
     if (among(name, {"clean-conflict", "refines-model", "fresh-map", "fair-queue",
                      "no-stranded-seat", "drains"})) {
       return R"("asked" and "answered" lines)";
@@ -41,7 +42,11 @@ std::string_view lack_of(const PropertyInfo& property, const traces::History& hi
   }
   if (name == "paid-in-time" && !present.contains(Kind::ticket_issued) && !history.has_requests)
     return R"("ticket-issued" lines)";
-  if (name == "hold-lasts" && history.terms.hold_for == traces::Time{})
+  const auto is_born_expired = [](const traces::Event& event) {
+    return event.status == 201 && event.deadline < event.time - model::clock_slack;
+  };
+  if (name == "hold-lasts" && history.terms.hold_for == traces::Time{} &&
+      std::ranges::none_of(history.events, is_born_expired))
     return R"("hold_for_ms" on a "sale" line)";
   const bool ends =
       present.contains(Kind::drained) || (name == "drains" && present.contains(Kind::stuck));
@@ -60,13 +65,19 @@ std::string_view lack_of(const PropertyInfo& property, const traces::History& hi
   return "";
 }
 
-Finding finding_in(const traces::History& history, const traces::Failure& failure) {
-  Finding finding{failure};
-  for (const std::size_t index : failure.evidence) {
-    const std::size_t line = history.lines.at(index);
-    finding.lines.emplace_back(line, traces::shortened(traces::printable(history.line(line)), 200));
+// One finding has all of a property's violations, and quotes the lines of the first.
+void add_failure(std::vector<Finding>& findings, const traces::History& history,
+                 const traces::Failure& failure) {
+  std::vector<std::size_t> lines;
+  lines.reserve(failure.evidence.size());
+  for (const std::size_t index : failure.evidence) lines.push_back(history.lines.at(index));
+  for (Finding& finding : findings) {
+    if (finding.failure.property == failure.property)
+      return void(finding.others.emplace_back(failure.message, std::move(lines)));
   }
-  return finding;
+  Finding& finding = findings.emplace_back(Finding{failure});
+  for (const std::size_t line : lines)
+    finding.lines.emplace_back(line, traces::shortened(traces::printable(history.line(line)), 200));
 }
 
 // A truncated history may end before a ticket or a refund came. That is no violation, but it is
@@ -102,12 +113,12 @@ Audit audit(const traces::History& history, std::span<const std::string> propert
   }
 
   if (!outcome.judged.empty()) {
-    Judge judge(history.terms, outcome.judged, Judge::Stop::at_the_end);
+    Judge judge(history.terms, outcome.judged, Judge::Stop::never);
     judge.use_names({history.seats, history.buyers, history.bookings, history.tickets});
     for (const traces::Event& event : history.events) judge.observe(event);
     judge.add_coverage_to(outcome.coverage);
     for (const traces::Failure& failure : judge.failures())
-      outcome.findings.push_back(finding_in(history, failure));
+      add_failure(outcome.findings, history, failure);
   }
 
   if (!properties.empty() && !result.unjudged.empty()) {

@@ -18,6 +18,7 @@ class AllOrNothing final : public Monitor {
     return model::Claims::watched | Kinds{Kind::drained};
   }
   Kinds ordered(const Terms& /*terms*/) const override { return Facts::ordered; }
+  bool goes_on() const override { return true; }
 
   void observe(const Event& event, Hearing& hearing) override {
     if (event.kind == Kind::drained) return count_tickets(hearing);
@@ -25,7 +26,7 @@ class AllOrNothing final : public Monitor {
     if (event.kind != Kind::answered || event.route != Route::hold) return;
     if (model::units_of(event) > 1 && (event.status == 201 || event.status == 409))
       hearing.exercised();
-    if (event.status == 409) on_refusal(event, hearing);
+    if (event.status == 409 && !hearing.facts.terms().no_deadlines) on_refusal(event, hearing);
   }
 
   void reset() override {
@@ -71,7 +72,7 @@ class AllOrNothing final : public Monitor {
       if (tickets == 0 || tickets >= order.units) continue;
       std::vector<std::size_t> evidence{order.granted_event};
       for (const Ticket& ticket : order.tickets) evidence.push_back(ticket.issued_event);
-      return hearing.fail(
+      hearing.fail(
           fmt::format("{} held {} but got only {}", hearing.names.buyer(order.buyer),
                       hearing.names.stock(order.seats, order.units), count_text(tickets, "ticket")),
           std::move(evidence));

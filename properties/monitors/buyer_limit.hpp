@@ -19,6 +19,7 @@ class BuyerLimit final : public Monitor {
     return terms.limit == 0 ? Kinds{} : model::SureStock::watched;
   }
   Kinds ordered(const Terms& /*terms*/) const override { return Facts::ordered; }
+  bool goes_on() const override { return true; }
 
   void observe(const Event& event, Hearing& hearing) override {
     const Facts& facts = hearing.facts;

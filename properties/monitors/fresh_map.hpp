@@ -15,7 +15,7 @@ namespace lastseat::properties::monitors {
 class FreshMap final : public Monitor {
  public:
   Kinds watches(const Terms& terms) const override {
-    if (terms.counted) return {};
+    if (terms.counted || terms.no_deadlines) return {};
     return {Kind::asked,   Kind::answered, Kind::ticket_issued,
             Kind::charged, Kind::fault,    Kind::last_call};
   }

@@ -14,9 +14,10 @@ namespace lastseat::properties::monitors {
 class HoldLasts final : public Monitor {
  public:
   Kinds watches(const Terms& terms) const override {
-    return terms.hold_for == Time{} ? Kinds{} : Kinds{Kind::asked, Kind::answered, Kind::left};
+    return terms.no_deadlines ? Kinds{} : Kinds{Kind::asked, Kind::answered, Kind::left};
   }
   Kinds ordered(const Terms& /*terms*/) const override { return Facts::ordered; }
+  bool goes_on() const override { return true; }
 
   void observe(const Event& event, Hearing& hearing) override {
     if (event.kind == Kind::left) {
@@ -69,8 +70,15 @@ class HoldLasts final : public Monitor {
     const auto found = unsettled_.find(answer.buyer);
     const Time length =
         answer.deadline - (found != unsettled_.end() ? found->second.since : answer.time);
-    hearing.exercised();
     const Time promised = facts.terms().hold_for;
+    if (length < -model::clock_slack) {
+      return hearing.fail(
+          fmt::format("the hold of {}'s {} had expired before it was granted",
+                      hearing.names.buyer(answer.buyer), hearing.names.booking(answer.booking)),
+          {facts.request().asked_event});
+    }
+    if (promised == Time{}) return;
+    hearing.exercised();
     // A longer hold keeps the seat from others. It may be rounded up, and an export with no
     // requests may show a deadline that was extended later.
     if (facts.request().asked_event != no_event &&

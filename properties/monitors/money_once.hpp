@@ -19,7 +19,7 @@ class MoneyOnce final : public StatelessMonitor {
     const Order& order = *hearing.facts.order();
     const Names& names = hearing.names;
     if (event.kind == Kind::charged) {
-      if (order.charges.size() == 1) return;
+      if (order.charges.size() == 1 || order.charged() <= order.due.value_or(0)) return;
       return hearing.fail(fmt::format("{} was charged twice for {}", names.buyer(order.buyer),
                                       names.booking(order.id)),
                           {order.granted_event, order.charges.front().event});
@@ -42,6 +42,7 @@ class MoneyOnce final : public StatelessMonitor {
  private:
   static std::int64_t most_owed(const Order& order, const Facts& facts) {
     if (order.tickets.empty() || facts.cancellation() != Progress::unasked) return order.charged();
+    if (order.due) return order.charged() - std::min(order.worth(0), order.charged());
     const std::int64_t kept =
         std::max(order.units - order.tickets_given_up(), order.firm_tickets());
     return std::max<std::int64_t>(order.charged() - kept * facts.terms().price, 0);

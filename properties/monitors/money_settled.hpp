@@ -23,6 +23,7 @@ class MoneySettled final : public Monitor {
     return {Kind::alerted, Kind::refund_failed, Kind::drained};
   }
   bool watches_outsiders() const override { return true; }
+  bool goes_on() const override { return true; }
 
   void observe(const Event& event, Hearing& hearing) override {
     if (event.origin == traces::Origin::reversal) {
@@ -34,14 +35,13 @@ class MoneySettled final : public Monitor {
     if (event.kind == Kind::refund_failed) return void(unalerted_.insert(event.booking));
     if (event.kind == Kind::alerted) return void(unalerted_.erase(event.booking));
     for (const Order& order : hearing.facts.orders()) {
-      if (order.charges.empty() && order.refunds.empty()) continue;
+      if (order.charges.empty() && order.refunds.empty() && !order.authorization) continue;
       hearing.exercised();
       const std::string complaint = complaint_about(order, hearing);
       if (complaint.empty()) continue;
-      return hearing.fail(
-          fmt::format("{} paid {} for {}, {}", hearing.names.buyer(order.buyer),
-                      money(order.charged()), hearing.names.booking(order.id), complaint),
-          evidence_of(order, hearing.facts));
+      hearing.fail(fmt::format("{} paid {} for {}, {}", hearing.names.buyer(order.buyer),
+                               money(order.charged()), hearing.names.booking(order.id), complaint),
+                   evidence_of(order, hearing.facts));
     }
   }
 
@@ -68,7 +68,7 @@ class MoneySettled final : public Monitor {
                          cancelled ? "cancelled the event" : "refunded it");
     }
     const std::int64_t missing =
-        order.charged() - order.refunded() - worth_of_tickets(order, facts);
+        order.charged() - order.refunded() - order.fees_kept() - order.worth(facts.terms().price);
     if (reversed_.contains(order.id) && missing >= 0) {
       // The provider may now refuse the service's own refunds, so a person has to take over.
       const bool even = missing == 0 && order.valid_tickets() == 0;
@@ -84,18 +84,12 @@ class MoneySettled final : public Monitor {
       return unalerted_.contains(order.id) ? "and its refund failed without anyone being alerted"
                                            : "";
     }
+    if (order.charges.empty() && order.authorization)
+      return "since the payment behind the ticket was authorised and never captured";
     if (order.valid_tickets() == 0 && order.refunded() == 0)
       return "and has neither a ticket nor a refund";
     return fmt::format("and has {} and {} back", count_text(order.valid_tickets(), "valid ticket"),
                        money(order.refunded()));
-  }
-
-  // Where the terms name no price, each order's tickets share its first charge.
-  static std::int64_t worth_of_tickets(const Order& order, const Facts& facts) {
-    if (facts.terms().price > 0) return order.valid_tickets() * facts.terms().price;
-    if (order.charges.empty() || order.tickets.empty()) return 0;
-    return order.charges.front().amount * order.valid_tickets() /
-           std::max(order.units, std::ssize(order.tickets));
   }
 
   std::vector<std::size_t> evidence_of(const Order& order, const Facts& facts) const {

@@ -10,8 +10,9 @@ namespace lastseat::properties::monitors {
 class NoDoubleHold final : public Monitor {
  public:
   Kinds watches(const Terms& terms) const override {
-    return terms.counted ? Kinds{} : Kinds{Kind::answered};
+    return terms.counted || terms.no_holds ? Kinds{} : Kinds{Kind::answered};
   }
+  bool goes_on() const override { return true; }
 
   void observe(const Event& event, Hearing& hearing) override {
     const Facts& facts = hearing.facts;

@@ -14,6 +14,7 @@ class NoDoubleSale final : public Monitor {
   Kinds watches(const Terms& terms) const override {
     return terms.counted ? Kinds{} : Kinds{Kind::ticket_issued, Kind::drained};
   }
+  bool goes_on() const override { return true; }
 
   void observe(const Event& event, Hearing& hearing) override {
     const Facts& facts = hearing.facts;
@@ -43,9 +44,8 @@ class NoDoubleSale final : public Monitor {
       for (const Ticket& ticket : order.tickets) {
         if (!ticket.valid() || ticket.seat == 0) continue;
         Sale& first = sales[ticket.seat];
-        if (first.order != nullptr && first.order != &order) {
-          return report_violation(first, {&order, &ticket}, hearing);
-        }
+        if (first.order != nullptr && first.order != &order)
+          report_violation(first, {&order, &ticket}, hearing);
         first = {&order, &ticket};
       }
     }

@@ -12,7 +12,12 @@ namespace lastseat::properties::monitors {
 
 class NoStrandedSeat final : public Monitor {
  public:
-  Kinds watches(const Terms& /*terms*/) const override { return {Kind::answered, Kind::drained}; }
+  Kinds watches(const Terms& terms) const override {
+    // A hold that was abandoned may then still be running.
+    if (terms.no_deadlines && !terms.no_holds) return {};
+    return {Kind::answered, Kind::drained};
+  }
+  bool goes_on() const override { return true; }
 
   void observe(const Event& event, Hearing& hearing) override {
     const Facts& facts = hearing.facts;
@@ -62,8 +67,8 @@ class NoStrandedSeat final : public Monitor {
     }
     for (std::uint32_t seat = 1; seat <= terms.seats; ++seat) {
       if (gone.at(seat) > 0) continue;
-      return report_violation(
-          seat, hearing.names.seat(seat) + " went unsold, yet nobody could buy it", hearing);
+      report_violation(seat, hearing.names.seat(seat) + " went unsold, yet nobody could buy it",
+                       hearing);
     }
   }
 

@@ -14,10 +14,12 @@ namespace lastseat::properties::monitors {
 // The service knows of money once it acknowledges the webhook, or sends the money back.
 class PaidInTime final : public Monitor {
  public:
-  Kinds watches(const Terms& /*terms*/) const override {
+  Kinds watches(const Terms& terms) const override {
+    if (terms.no_holds) return {};
     return {Kind::webhook_answered, Kind::ticket_issued, Kind::refunded, Kind::fault};
   }
   Kinds ordered(const Terms& /*terms*/) const override { return Facts::ordered; }
+  bool goes_on() const override { return true; }
 
   void observe(const Event& event, Hearing& hearing) override {
     const Facts& facts = hearing.facts;
@@ -66,7 +68,8 @@ class PaidInTime final : public Monitor {
   static bool sale_undone(const Order& order, const Terms& terms) {
     if (order.charges.empty()) return false;
     const model::Transfer& first = order.charges.front();
-    const std::int64_t due = terms.price > 0 ? terms.price * order.units : first.amount;
+    const std::int64_t due =
+        order.due.value_or(terms.price > 0 ? terms.price * order.units : first.amount);
     return first.amount == due && !first.wrong_currency && order.charged() - order.refunded() < due;
   }
 

@@ -10,7 +10,8 @@ namespace lastseat::properties::monitors {
 
 class RefinesModel final : public Monitor {
  public:
-  Kinds watches(const Terms& /*terms*/) const override {
+  Kinds watches(const Terms& terms) const override {
+    if (terms.no_deadlines) return {};
     return model::Refinement::watched | Kinds{Kind::fault, Kind::shed, Kind::webhook_answered};
   }
   // Load, or a slow webhook, ends the predictions for buyers who come in turn.

@@ -16,6 +16,7 @@ class SaleStands final : public Monitor {
   Kinds watches(const Terms& /*terms*/) const override {
     return {Kind::asked, Kind::answered, Kind::ticket_issued, Kind::ticket_voided};
   }
+  bool goes_on() const override { return true; }
 
   void observe(const Event& event, Hearing& hearing) override {
     const Facts& facts = hearing.facts;

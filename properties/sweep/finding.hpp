@@ -23,6 +23,8 @@ struct Finding {
   // The evidence in a history that was read from a file: each line's number and text.
   std::vector<std::pair<std::size_t, std::string>> lines;
   bool confirmed = true;  // False if `trace` is of a run that could not be repeated.
+  // In such a history, the property's later violations: each one's message and lines.
+  std::vector<std::pair<std::string, std::vector<std::size_t>>> others;
 };
 
 struct CaptureOptions {

@@ -5,9 +5,9 @@
 
 namespace lastseat::sim::lockstep {
 
-std::shared_ptr<Work> Attribution::begin_request(Name name, bool recorded) {
-  return requests_.emplace_back(
-      std::make_shared<Work>(Work{.name = name, .is_request = true, .recorded = recorded}));
+std::shared_ptr<Work> Attribution::begin_request(Name name, bool recorded, std::uint64_t task) {
+  return requests_.emplace_back(std::make_shared<Work>(
+      Work{.name = name, .task = task, .is_request = true, .recorded = recorded}));
 }
 
 std::shared_ptr<Work> Attribution::begin_background(std::uint64_t label) {

@@ -16,6 +16,7 @@ namespace lastseat::sim::lockstep {
 // What a service does for one request, or for one round of a background job.
 struct Work {
   Name name;
+  std::uint64_t task = name.hash;  // The requests of one action share it.
   bool is_request = false;
   bool recorded = true;    // False for a health check and the like, which meet no fault either.
   bool answered = false;   // Of a request.
@@ -57,7 +58,7 @@ class Attribution {
 
   explicit Attribution(Name machine) : machine_(machine) {}
 
-  std::shared_ptr<Work> begin_request(Name name, bool recorded);
+  std::shared_ptr<Work> begin_request(Name name, bool recorded, std::uint64_t task = 0);
   std::shared_ptr<Work> begin_background(std::uint64_t label);
   // Gives each call its work and its name. `woken` is null if the step was a timer's.
   void assign(std::span<const Made> calls, const std::shared_ptr<Work>& woken);

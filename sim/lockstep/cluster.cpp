@@ -50,6 +50,7 @@ Cluster::Cluster(const Installation& installation, const Scenario& scenario, boo
   for (const std::string& command : installation.service.workers)
     machines_.emplace_back(context, peers, number++, fmt::format("the worker `{}`", command),
                            command, true);
+  errand_.emplace(context, peers);
 }
 
 Cluster::~Cluster() { context.kernel.shut_down(); }
@@ -59,6 +60,7 @@ void Cluster::reset() {
   // Longer than any fault holds a message up.
   const Duration winding_down = std::max<Duration>(context.scenario.sale.hold_for + 5min, 15min);
   selling_ = false;
+  errand_->stop();
   context.stepping = false;
   context.stir();
   if (any(&Machine::is_stuck)) leap_to(context.kernel.now() + winding_down);
@@ -123,7 +125,9 @@ void Cluster::plan_round() {
   if (postgres_) consider(postgres_->next_timer());
   if (redis_) consider(redis_->next_timer());
   for (const Machine& machine : machines_) consider(machine.next_timer());
-  const bool awaited = std::ranges::any_of(machines_, &Machine::is_awaited) ||
+  consider(errand_->next_timer());
+  const bool awaited = errand_->is_running() ||
+                       std::ranges::any_of(machines_, &Machine::is_awaited) ||
                        (postgres_ && postgres_->has_waiters());
   Duration round = Duration::max();
   if (timer && (awaited || selling_)) {
@@ -154,16 +158,19 @@ void Cluster::fire_timers(const ProcessGroup::Which& which) {
   // After the replies to the blocking calls that have just timed out.
   context.after(0s, Name() / "round", [this, which] {
     for (Machine& machine : machines_) machine.fire_timers(which);
+    errand_->fire_timers();
   });
 }
 
-Task<HttpResponse> Cluster::send(Name name, std::uint32_t sender, HttpRequest request,
-                                 Duration patience) {
-  const bool recorded = name != BookingPoller::unrecorded;
+Task<HttpResponse> Cluster::send(Sender sender, HttpRequest request) {
+  const bool recorded = sender.name != unrecorded;
+  const std::uint64_t task = sender.name.hash;
+  const Name name =
+      sender.sent == 0 || !recorded ? sender.name : (sender.name / "then")[sender.sent];
   const auto pending = std::make_shared<Pending>(
-      Pending{{name, recorded, std::move(request)}, sender, context.kernel.current()});
-  const auto latency = [this, name, recorded](Name::Word way) {
-    return recorded ? context.latency(name / way, name.hash) : latencies.front();
+      Pending{{name, task, recorded, std::move(request)}, sender.lane, context.kernel.current()});
+  const auto latency = [=, this](Name::Word way) {
+    return recorded ? context.latency(name / way, task) : latencies.front();
   };
   const auto finish = [this, waiting = std::weak_ptr(pending)](HttpResponse response) {
     const std::shared_ptr<Pending> still = waiting.lock();
@@ -172,7 +179,7 @@ Task<HttpResponse> Cluster::send(Name name, std::uint32_t sender, HttpRequest re
     context.kernel.wake(still->waiter);
   };
   const Disturbance fault =
-      recorded ? disturb(context, name, {Role::world}, name.hash, "the shop") : Disturbance();
+      recorded ? disturb(context, name, {Role::world}, task, "the shop") : Disturbance();
   pending->exchange.on_response = [=, this](const HttpResponse& response) {
     context.stir();
     if (fault.reply_lost) return;
@@ -183,13 +190,27 @@ Task<HttpResponse> Cluster::send(Name name, std::uint32_t sender, HttpRequest re
     context.after(fault.request_delay + latency("out"), name,
                   [this, pending] { balance(pending); });
   const bool reset = fault.request_lost || fault.reply_lost;
-  const EventQueue::Handle timeout =
-      context.after(reset ? 1ms : patience, name / "time-out",
-                    [finish] { finish({.body = "no answer came in time"}); });
+  const auto give_up = [finish] { finish({.body = "no answer came in time"}); };
+  const ScopedEntry timeout{
+      context.kernel.event_queue(),
+      context.after(reset ? 1ms : sender.patience, name / "time-out", give_up)};
   co_await context.kernel.suspend();
-  context.kernel.event_queue().cancel(timeout);
-
   co_return *pending->response;
+}
+
+HttpResponse Cluster::query(const std::string& sql, const ShopAccess::Texts& parameters) {
+  if (!postgres_) return {500, {}, R"(It needs "postgresql" in service.uses)"};
+  return postgres_->query_for_user(sql, parameters);
+}
+
+// One at a time.
+Task<HttpResponse> Cluster::execute(std::string command,
+                                    std::map<std::string, std::string> variables) {
+  while (errand_->is_taken()) co_await context.sleep(10ms);
+  errand_->start(command, std::move(variables));
+  for (Duration wait = 1ms; errand_->is_running() && wait < 1min; wait *= 2)
+    co_await context.sleep(wait);
+  co_return errand_->finish();
 }
 
 // The balancer skips an instance that is not up, but cannot tell that one is frozen.

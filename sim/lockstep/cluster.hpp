@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "sim/lockstep/errand.hpp"
 #include "sim/lockstep/machine.hpp"
 #include "sim/lockstep/redis_server.hpp"
 #include "sim/lockstep/table_snapshot.hpp"
@@ -25,9 +26,12 @@ class Cluster {
   void open_sale();
   void run_until(const std::function<bool()>& done);
 
-  // Through the load balancer. A request named BookingPoller::unrecorded meets no fault.
-  Task<impl::live::HttpResponse> send(Name name, std::uint32_t sender,
-                                      impl::live::HttpRequest request, Duration patience);
+  // Through the load balancer.
+  Task<impl::live::HttpResponse> send(Sender sender, impl::live::HttpRequest request);
+  // As ShopAccess has them.
+  impl::live::HttpResponse query(const std::string& sql, const ShopAccess::Texts& parameters);
+  Task<impl::live::HttpResponse> execute(std::string command,
+                                         std::map<std::string, std::string> variables);
 
   Context context;
 
@@ -43,6 +47,7 @@ class Cluster {
   std::optional<RedisServer> redis_;
   std::optional<TableSnapshot> tables_;
   std::deque<Machine> machines_;  // The instances, and then the workers.
+  std::optional<Errand> errand_;
   Duration last_round_{};
   Duration opening_{};
   bool selling_ = false;

@@ -134,6 +134,9 @@ void Connections::cut() {
     while (door.listener.accept().open()) {
     }
   }
+  // Which connection a pool gives to whom depends on the sales before.
+  std::ranges::stable_sort(
+      links_, {}, [](const auto& link) { return link->owner ? link->owner->name.hash : 0; });
   for (const std::shared_ptr<Link>& link : std::exchange(links_, {})) {
     link->client.reset();
     link->advance();

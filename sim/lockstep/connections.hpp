@@ -14,6 +14,7 @@ namespace lastseat::sim::lockstep {
 // One HTTP request to the service.
 struct Exchange {
   Name name;
+  std::uint64_t task = 0;
   bool recorded = false;
   impl::live::HttpRequest request;
   std::function<void(impl::live::HttpResponse)> on_response;

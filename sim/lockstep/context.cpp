@@ -27,6 +27,13 @@ EventQueue::Handle Context::after(Duration delay, Name name, std::function<void(
   return kernel.event_queue().add(name, 0, delay, std::move(action));
 }
 
+Task<void> Context::sleep(Duration duration) {
+  constexpr Name::Word kind = "sleep";
+  const auto wake = [this, fiber = kernel.current()] { kernel.wake(fiber); };
+  const ScopedEntry entry{kernel.event_queue(), after(duration, kernel.next_name(kind.hash), wake)};
+  co_await kernel.suspend();
+}
+
 void Context::stir() {
   last_stirred = kernel.now();
   steps_when_stirred = steps;

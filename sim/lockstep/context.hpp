@@ -16,6 +16,14 @@ using traces::Event;
 using traces::Kind;
 using traces::Role;
 
+// Cancels an entry when its fiber ends. One left over from a sale would end a leap in the next.
+struct ScopedEntry {
+  EventQueue& queue;
+  EventQueue::Handle handle;
+
+  ~ScopedEntry() { queue.cancel(handle); }
+};
+
 // What every piece of one cluster shares. The kernel and its clock run on from sale to sale.
 class Context {
  public:
@@ -37,6 +45,8 @@ class Context {
   static std::optional<Duration> next_timer(const ProcessGroup& group,
                                             const ProcessGroup::Which& which = {});
   EventQueue::Handle after(Duration delay, Name name, std::function<void()> action);
+  // Unlike the kernel's, it leaves nothing on the queue if its fiber is killed.
+  Task<void> sleep(Duration duration);
 
   // Each of these does nothing, or gives 0, while no sale is open.
   std::uint32_t choose(const Question& question) const;

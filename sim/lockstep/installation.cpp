@@ -104,7 +104,6 @@ std::map<std::string, std::string> with_runtime_settings(std::map<std::string, s
       "-XX:TieredStopAtLevel=1 -XX:-UsePerfData -Dio.netty.transport.noNative=true " +
       given("JAVA_TOOL_OPTIONS");
   env.insert({{"UV_THREADPOOL_SIZE", "1"},
-              {"NODE_EXTRA_CA_CERTS", ""},  // It is slow to load, and no TLS host can be reached.
               {"PYTHONHASHSEED", "0"},
               {"PYTHONUNBUFFERED", "1"},
               {"NO_PROXY", "*"},
@@ -120,7 +119,10 @@ Installation::Installation(Scenario::Service given, const std::atomic<bool>* can
     : service(std::move(given)),
       admin_token(random_hex(12)),
       webhook_secret("whsec_" + random_hex(12)),
-      password_(random_hex(12)) {
+      password_(random_hex(12)),
+      certificates_(folder_.path()) {
+  std::ofstream(folder_.path() / "hosts") << "127.0.0.1 " << provider_host << '\n'
+                                          << std::ifstream("/etc/hosts").rdbuf();
   if (service.postgresql) postgres_programs_ = find_postgres_programs();
   if (service.redis) redis_program_ = find_redis_program();
   Tracer tracer;
@@ -167,9 +169,10 @@ void Installation::set_up(Tracer& tracer) const {
   }
 }
 
-void Installation::start(ProcessGroup& group, const std::string& command,
-                         const Ports& ports) const {
+void Installation::start(ProcessGroup& group, const std::string& command, const Ports& ports,
+                         std::map<std::string, std::string> values) const {
   std::map<std::string, std::string> variables = with_runtime_settings(service.env);
+  variables.merge(values);
   const auto give = [&](const char* name, std::string value) {
     variables.try_emplace(name, std::move(value));
   };
@@ -179,6 +182,16 @@ void Installation::start(ProcessGroup& group, const std::string& command,
   give(impl::live::webhook_secret_variable, webhook_secret);
   give(impl::live::admin_token_variable, admin_token);
   group.guard.given = {{ports.provider, 0}};
+  if (ports.provider != 0) {
+    for (const char* name :
+         {"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"})
+      give(name, certificates_.pem);
+    group.guard.https_port = ports.provider;
+    group.substitute({"/etc/hosts"}, folder_.path() / "hosts");
+    // Libraries bring bundles of their own, under these names.
+    group.substitute({"/ca-certificates.crt", "/cacert.pem", "/ca-bundle.crt"}, certificates_.pem);
+    group.substitute({"/security/cacerts"}, certificates_.key_store);
+  }
   if (service.postgresql) {
     give("DATABASE_URL", fmt::format("postgresql://{}:{}@127.0.0.1:{}/{}", user, password_,
                                      ports.postgres, database));

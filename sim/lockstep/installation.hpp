@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "sim/lockstep/certificates.hpp"
 #include "sim/lockstep/process/process_group.hpp"
 #include "sim/lockstep/scratch_folder.hpp"
 #include "sim/scenarios/scenario.hpp"
@@ -29,12 +30,15 @@ class Installation {
   Installation(Scenario::Service service, const std::atomic<bool>* cancelled);
 
   // One of the service's commands, told of these ports. `group` may dial them, and nothing else.
-  void start(ProcessGroup& group, const std::string& command, const Ports& ports) const;
+  void start(ProcessGroup& group, const std::string& command, const Ports& ports,
+             std::map<std::string, std::string> values = {}) const;
 
   // Each starts a server on a copy of the data in `folder`, and gives the path of its socket.
   std::filesystem::path start_postgres(ProcessGroup& group,
                                        const std::filesystem::path& folder) const;
   std::filesystem::path start_redis(ProcessGroup& group, const std::filesystem::path& folder) const;
+
+  const Certificates& certificates() const { return certificates_; }
 
   const Scenario::Service service;
   const std::string admin_token;
@@ -48,6 +52,7 @@ class Installation {
 
   const std::string password_;
   ScratchFolder folder_;
+  const Certificates certificates_;
   std::filesystem::path postgres_programs_;
   std::filesystem::path redis_program_;
 };

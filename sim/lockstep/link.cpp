@@ -52,7 +52,7 @@ Duration Link::latency(Name::Word way) const {
   const Call& call = current();
   const bool chosen = call.manner == Manner::scheduled && call.work->recorded;
   if (call.manner == Manner::blocking) return 0s;
-  return chosen ? context_.latency(call.name / way, call.work->name.hash) : latencies.front();
+  return chosen ? context_.latency(call.name / way, call.work->task) : latencies.front();
 }
 
 bool Link::may_fail() const {
@@ -65,7 +65,7 @@ void Link::reach() {
   Call& call = current();
   if (may_fail() && endpoint_.dies_before(call)) return;
   const Disturbance fault =
-      may_fail() ? disturb(context_, call.name, endpoint_.actor(), call.work->name.hash, peer_)
+      may_fail() ? disturb(context_, call.name, endpoint_.actor(), call.work->task, peer_)
                  : Disturbance();
   call.reply_delay = fault.reply_delay;
   call.reply_lost = fault.reply_lost;
@@ -156,10 +156,8 @@ void Link::finish_call() {
 std::optional<Event> Link::event(Kind kind) const {
   const Call& call = current();
   if (!call.work || !call.work->recorded) return std::nullopt;
-  return Event{.kind = kind,
-               .actor = endpoint_.actor(),
-               .task = call.work->name.hash,
-               .call = call.name.hash};
+  return Event{
+      .kind = kind, .actor = endpoint_.actor(), .task = call.work->task, .call = call.name.hash};
 }
 
 }  // namespace lastseat::sim::lockstep

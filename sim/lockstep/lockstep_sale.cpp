@@ -47,10 +47,10 @@ void LockstepSale::spawn(Name name, std::uint64_t given, Task<void> task) {
   if (!ended()) cluster_.context.kernel.spawn(actors_, name, given, std::move(task));
 }
 
-Task<impl::live::HttpResponse> LockstepSale::send(Name name, std::uint32_t sender,
-                                                  impl::live::HttpRequest request,
-                                                  Duration patience) {
-  return cluster_.send(name, sender, std::move(request), patience);
+Task<impl::live::HttpResponse> LockstepSale::query(
+    std::string sql, std::vector<std::optional<std::string>> parameters) {
+  co_await sleep(100us);
+  co_return cluster_.query(sql, parameters);
 }
 
 // Each wake-up ends a leap, and so costs a round of the service's jobs. So it wakes only when the

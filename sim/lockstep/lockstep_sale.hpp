@@ -18,13 +18,19 @@ class LockstepSale final : public HttpSale {
 
   Instant opening() const override { return opening_; }
   Instant now() override { return cluster_.context.now(); }
-  Task<void> sleep(Duration duration) override { return cluster_.context.kernel.sleep(duration); }
+  Task<void> sleep(Duration duration) override { return cluster_.context.sleep(duration); }
   void spawn(Name name, std::uint64_t given, Task<void> task) override;
 
  private:
-  Task<impl::live::HttpResponse> send(Name name, std::uint32_t sender,
-                                      impl::live::HttpRequest request, Duration patience) override;
-  std::string instance_of(std::uint32_t /*sender*/) const override { return "the service"; }
+  Task<impl::live::HttpResponse> send(Sender sender, impl::live::HttpRequest request) override {
+    return cluster_.send(sender, std::move(request));
+  }
+  Task<impl::live::HttpResponse> query(std::string sql,
+                                       std::vector<std::optional<std::string>> parameters) override;
+  Task<impl::live::HttpResponse> execute(std::string command,
+                                         std::map<std::string, std::string> variables) override {
+    return cluster_.execute(std::move(command), std::move(variables));
+  }
   Task<void> direct();
 
   Cluster& cluster_;

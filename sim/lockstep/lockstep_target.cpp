@@ -110,6 +110,10 @@ class LockstepTarget::Session {
     return summariser.summary;
   }
 
+  void walk(const RunOptions& options) {
+    on_own_thread([&] { try_walk(scenario_, trials(options)); });
+  }
+
   MissingFeatures missing_features() const {
     const std::scoped_lock lock(known_.mutex);
     return known_.missing.value_or(MissingFeatures());
@@ -127,22 +131,24 @@ class LockstepTarget::Session {
     done.get();
   }
 
+  TrialRunner trials(const RunOptions& options) {
+    if (!known_.installation) {
+      allow_all_descriptors();
+      known_.installation.emplace(*scenario_.service, options.cancelled);
+    }
+    return [this, options](const Scenario& sale, const Trial& trial) {
+      LockstepSale& next = next_sale(sale, options);
+      next.finish(trial(next));
+      next.end();
+    };
+  }
+
   MissingFeatures get_acquainted(const RunOptions& options) {
     const std::scoped_lock lock(known_.mutex);
     if (known_.refusal) std::rethrow_exception(known_.refusal);
     try {
-      if (!known_.installation) {
-        allow_all_descriptors();
-        known_.installation.emplace(*scenario_.service, options.cancelled);
-      }
-      if (!known_.missing) {
-        known_.missing =
-            find_missing_features(scenario_, [&](const Scenario& sale, const Trial& trial) {
-              LockstepSale& next = next_sale(sale, {.cancelled = options.cancelled});
-              next.finish(trial(next));
-              next.end();
-            });
-      }
+      if (!known_.missing)
+        known_.missing = find_missing_features(scenario_, trials({.cancelled = options.cancelled}));
     } catch (const traces::BadInput&) {
       known_.refusal = std::current_exception();
       throw;
@@ -192,6 +198,8 @@ RunSummary LockstepTarget::run(Chooser& chooser, traces::EventSink& sink,
                                const RunOptions& options) {
   return session_->run(chooser, sink, options);
 }
+
+void LockstepTarget::walk(const RunOptions& options) { session_->walk(options); }
 
 FaultSet LockstepTarget::faults() const {
   return FaultSet().set().reset(static_cast<std::size_t>(Fault::redelivery));

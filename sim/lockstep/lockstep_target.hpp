@@ -15,6 +15,7 @@ class LockstepTarget final : public Target {
   ~LockstepTarget() override;
 
   RunSummary run(Chooser& chooser, traces::EventSink& sink, const RunOptions& options) override;
+  void walk(const RunOptions& options) override;
   FaultSet faults() const override;
   bool reports(traces::Kind kind) const override;
   // Nearly always it does, but the service's threads and memory are its own.

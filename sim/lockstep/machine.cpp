@@ -55,10 +55,11 @@ void Machine::check_health(Duration waited) {
   // In a sale it may have to wait for a lock that a fault is keeping.
   const Duration longest =
       longest_start + (restarted_in_sale_ ? context_.scenario.sale.hold_for : 0s);
-  const std::string& path = context_.installation.service.ready;
+  const ReadyCheck ready = ready_check_of(context_.scenario);
+  const std::string path = ready.path;
   const auto judge = [=, this](const impl::live::HttpResponse& response) {
     if (incarnation != incarnation_) return;
-    if (response.status / 100 == 2) {
+    if (ready.accepts(response.status)) {
       state_ = State::up;
       return;
     }
@@ -94,7 +95,7 @@ void Machine::serve(Exchange exchange) {
   fire_timers();
   if (is_down()) return exchange.on_response(bad_gateway());
   const std::shared_ptr<Work> work =
-      connections_.attribution.begin_request(exchange.name, exchange.recorded);
+      connections_.attribution.begin_request(exchange.name, exchange.recorded, exchange.task);
   deliver({exchange.name, work, nullptr, [&] { connections_.send(std::move(exchange), work); }});
 }
 
@@ -184,13 +185,13 @@ bool Machine::dies_before(Call& call) {
       context_.fault_at(call.name / "unsent", Fault::crash, 1, 60) == 0)
     return false;
   call.answered = true;
-  crash(call.name, call.work->name.hash);
+  crash(call.name, call.work->task);
   return true;
 }
 
 void Machine::after_effect(const Call& call, bool lasting) {
   // The store that had the effect is still at work, and must not see connections vanish under it.
-  context_.kernel.soon([this, name = call.name, task = call.work->name.hash, lasting] {
+  context_.kernel.soon([this, name = call.name, task = call.work->task, lasting] {
     if (paused_ || state_ != State::up) return;
     // A crash does most harm between two effects that were meant to go together.
     if (context_.crashes < most_crashes &&

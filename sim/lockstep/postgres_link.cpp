@@ -104,10 +104,8 @@ void PostgresLink::pass_news() {
 
 void PostgresLink::hang_up() {
   if (owner && owner->recorded) {
-    context_.record({.kind = Kind::abandoned,
-                     .actor = endpoint_.actor(),
-                     .task = owner->name.hash,
-                     .key = lease_});
+    context_.record(
+        {.kind = Kind::abandoned, .actor = endpoint_.actor(), .task = owner->task, .key = lease_});
   }
   context_.set_clock(server_.group_);
   upstream_.close();

@@ -119,4 +119,12 @@ std::vector<std::vector<std::string>> PostgresServer::query(const std::string& s
   return std::move(result.rows);
 }
 
+impl::live::HttpResponse PostgresServer::query_for_user(const std::string& sql,
+                                                        const ShopAccess::Texts& parameters) {
+  exchange(PostgresSession::query_message(sql, parameters));
+  const Statement& result = own_session_.cycles.front().statements.front();
+  if (!result.sqlstate.empty()) return {500, {}, "PostgreSQL says: " + result.message};
+  return {200, {}, result.rows.empty() || result.rows[0].empty() ? "" : result.rows[0][0]};
+}
+
 }  // namespace lastseat::sim::lockstep

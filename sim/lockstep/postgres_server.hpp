@@ -27,6 +27,9 @@ class PostgresServer {
 
   // Runs SQL on a connection of our own, outside any history, and gives its rows.
   std::vector<std::vector<std::string>> query(const std::string& sql);
+  // The same for a step of a description, answered as ShopAccess::query is.
+  impl::live::HttpResponse query_for_user(const std::string& sql,
+                                          const ShopAccess::Texts& parameters);
 
  private:
   friend class PostgresLink;

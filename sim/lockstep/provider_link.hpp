@@ -5,7 +5,7 @@
 
 namespace lastseat::sim::lockstep {
 
-// A connection to the provider of the latest sale.
+// A connection to the provider of the latest sale, in plain HTTP or over TLS.
 class ProviderLink final : public Link {
  public:
   ProviderLink(Context& context, Endpoint& endpoint, Socket socket)
@@ -17,7 +17,12 @@ class ProviderLink final : public Link {
   void hang_up() override {}
   Task<void> answer(impl::live::HttpRequest request, std::shared_ptr<Link> self);
 
-  std::deque<impl::live::HttpRequest> requests_;
+  void respond(const impl::live::HttpResponse& response, bool lasting = false);
+
+  std::deque<std::optional<impl::live::HttpRequest>> requests_;  // Nothing for a step of TLS.
+  std::optional<TlsSession> tls_;
+  std::string decrypted_;
+  std::string handshake_;
 };
 
 }  // namespace lastseat::sim::lockstep

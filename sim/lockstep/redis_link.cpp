@@ -124,7 +124,7 @@ void RedisLink::serve() {
 }
 
 void RedisLink::lose(std::string_view how) {
-  context_.record_fault(Fault::redis_loss, {Role::redis}, how, current().work->name.hash, 0s);
+  context_.record_fault(Fault::redis_loss, {Role::redis}, how, current().work->task, 0s);
 }
 
 void RedisLink::pass_news() {

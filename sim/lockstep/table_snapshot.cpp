@@ -28,8 +28,7 @@ constexpr const char* create_teller = R"(
 }  // namespace
 
 TableSnapshot::TableSnapshot(PostgresServer& server, bool tell_changes) : server_(server) {
-  // A replica fires no triggers, those of foreign keys included.
-  server.query("SET session_replication_role = replica; SET statement_timeout = 0");
+  server.query("SET statement_timeout = 0");
   if (tell_changes)
     server.query(fmt::format(fmt::runtime(create_teller), PostgresSession::row_change_code));
   std::vector<std::string> marks;
@@ -75,11 +74,12 @@ void TableSnapshot::restore() {
     refills += table.refill;
   }
   if (written.empty()) return;
-  server_.query(deletes);
+  // A replica fires no triggers, those of foreign keys included.
+  server_.query("SET session_replication_role = replica;" + deletes);
   // Truncation would wait for a transaction that a driver has left open after a read.
   server_.query(fmt::format("VACUUM (TRUNCATE {}) {}", !server_.has_open_transactions(),
                             fmt::join(written, ", ")));
-  if (!refills.empty()) server_.query(refills);
+  server_.query(refills + "RESET session_replication_role");
   for (const std::vector<std::string>& row : marks())
     tables_.at(std::stoul(row.at(0))).mark = row.at(1);
 }

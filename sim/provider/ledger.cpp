@@ -22,6 +22,10 @@ Ledger::Effect refusal(int status, const char* error, const Payment& payment = {
   return {.reply = {.status = status, .error = error, .payment = payment}};
 }
 
+bool is_capturable(const Payment& payment) {
+  return payment.manual_capture && payment.status == PaymentStatus::processing;
+}
+
 // Stripe ignores the key of a GET.
 bool is_keyed(const ProviderCall& call) {
   return !call.idempotency_key.empty() && call.operation != Operation::retrieve_payment &&
@@ -63,6 +67,8 @@ Ledger::Effect Ledger::apply(const ProviderCall& call, std::uint64_t fresh, bool
   switch (call.operation) {
     case Operation::confirm_payment: return confirm(account.payment, call.payment_method, slow);
     case Operation::cancel_payment: return cancel(account.payment);
+    case Operation::update_payment: return update(account.payment, call.amount);
+    case Operation::capture_payment: return capture(account.payment, call.amount);
     case Operation::create_refund: return refund(account, call, fresh);
     case Operation::list_refunds: return {.reply = {.status = 200, .refunds = account.refunds}};
     default: return {.reply = {.status = 200, .payment = account.payment}};
@@ -75,7 +81,8 @@ Ledger::Effect Ledger::create(const ProviderCall& call, std::uint64_t fresh) {
   const Payment payment{.id = id_text("pi_", fresh),
                         .booking = call.booking,
                         .amount = call.amount,
-                        .reference = call.reference};
+                        .reference = call.reference,
+                        .manual_capture = call.manual_capture};
   accounts_[payment.id].payment = payment;
   return {.reply = {.status = 200, .payment = payment}, .created = true};
 }
@@ -85,23 +92,44 @@ Ledger::Effect Ledger::confirm(Payment& payment, const std::string& method, bool
     return refusal(400, "payment_intent_unexpected_state", payment);
   }
   if (method.empty()) return refusal(400, "parameter_missing");
-  if (method != impl::good_card && method != impl::declined_card) {
+  if (method != impl::good_card && method != impl::declined_card && method != impl::challenged_card)
     return refusal(400, "resource_missing");
-  }
   payment.declined = method == impl::declined_card;
+  payment.needs_action = method == impl::challenged_card;
+  if (payment.needs_action) return {.reply = {.status = 200, .payment = payment}};
   if (payment.declined) {
     return {.reply = refusal(402, "card_declined", payment).reply, .news = News::payment_failed};
   }
-  payment.status = slow ? PaymentStatus::processing : PaymentStatus::succeeded;
+  payment.status =
+      slow || payment.manual_capture ? PaymentStatus::processing : PaymentStatus::succeeded;
   Effect effect{.reply = {.status = 200, .payment = payment}};
-  if (!slow) effect.news = News::payment_succeeded;
+  if (!slow)
+    effect.news = payment.manual_capture ? News::payment_authorized : News::payment_succeeded;
   return effect;
 }
 
+Ledger::Effect Ledger::update(Payment& payment, impl::Money amount) {
+  if (number(amount) != 0) {
+    if (payment.status != PaymentStatus::requires_payment_method)
+      return refusal(400, "payment_intent_unexpected_state", payment);
+    payment.amount = amount;
+  }
+  return {.reply = {.status = 200, .payment = payment}};
+}
+
+Ledger::Effect Ledger::capture(Payment& payment, impl::Money amount) {
+  if (!is_capturable(payment)) return refusal(400, "payment_intent_unexpected_state", payment);
+  if (amount > payment.amount) return refusal(400, "amount_too_large");
+  if (number(amount) != 0) payment.amount = amount;
+  payment.status = PaymentStatus::succeeded;
+  return {.reply = {.status = 200, .payment = payment}, .news = News::payment_succeeded};
+}
+
 Ledger::Effect Ledger::cancel(Payment& payment) {
-  if (payment.status != PaymentStatus::requires_payment_method) {
+  if (payment.status != PaymentStatus::requires_payment_method && !is_capturable(payment)) {
     return refusal(400, "payment_intent_unexpected_state", payment);
   }
+  payment.needs_action = false;
   payment.status = PaymentStatus::canceled;
   return {.reply = {.status = 200, .payment = payment}, .news = News::payment_canceled};
 }
@@ -134,7 +162,13 @@ bool Ledger::would_charge(const ProviderCall& call) const {
     return false;
   }
   const Payment* const payment = find(call.payment);
-  return payment != nullptr && payment->status == PaymentStatus::requires_payment_method;
+  return payment != nullptr && payment->status == PaymentStatus::requires_payment_method &&
+         !payment->manual_capture;
+}
+
+void Ledger::link(const std::string& payment, impl::BookingId booking) {
+  impl::BookingId& linked = accounts_.at(payment).payment.booking;
+  if (linked == impl::BookingId{}) linked = booking;
 }
 
 const Payment& Ledger::complete(const std::string& id) {
@@ -181,6 +215,15 @@ std::vector<impl::Refund> Ledger::refunds() const {
   std::vector<impl::Refund> all;
   for (const auto& [id, account] : accounts_) {
     all.insert(all.end(), account.refunds.begin(), account.refunds.end());
+  }
+  return all;
+}
+
+std::vector<std::string> Ledger::ids() const {
+  std::vector<std::string> all;
+  for (const auto& [id, account] : accounts_) {
+    all.push_back(id);
+    for (const impl::Refund& refund : account.refunds) all.push_back(refund.id);
   }
   return all;
 }

@@ -32,6 +32,8 @@ class Ledger {
   Effect apply(const impl::ProviderCall& call, std::uint64_t fresh, bool slow = false);
 
   bool would_charge(const impl::ProviderCall& call) const;
+  // Says whose payment it is, if that is not known yet.
+  void link(const std::string& payment, impl::BookingId booking);
   // Takes the money of a payment that was left processing.
   const impl::Payment& complete(const std::string& payment);
   // The money of a refund that has failed can be refunded again.
@@ -47,6 +49,8 @@ class Ledger {
 
   const impl::Payment* find(const std::string& payment) const;
   std::vector<impl::Refund> refunds() const;
+  // Of every payment and refund.
+  std::vector<std::string> ids() const;
   std::uint64_t state_hash() const;
 
  private:
@@ -64,6 +68,8 @@ class Ledger {
 
   Effect create(const impl::ProviderCall& call, std::uint64_t fresh);
   static Effect confirm(impl::Payment& payment, const std::string& method, bool slow);
+  static Effect update(impl::Payment& payment, impl::Money amount);
+  static Effect capture(impl::Payment& payment, impl::Money amount);
   static Effect cancel(impl::Payment& payment);
   static Effect refund(Account& account, const impl::ProviderCall& call, std::uint64_t fresh);
 

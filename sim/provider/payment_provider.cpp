@@ -18,8 +18,9 @@ constexpr Duration hours_away = 1h;
 constexpr std::uint64_t rate_limiter = impl::text_hash("the provider's rate limiter");
 
 Kind kind_of(impl::Webhook::Type type) {
-  constexpr std::array kinds = {Kind::charged, Kind::declined, Kind::payment_canceled,
-                                Kind::refunded, Kind::refund_failed};
+  constexpr std::array kinds = {Kind::charged,   Kind::declined,      Kind::payment_canceled,
+                                Kind::refunded,  Kind::refund_failed, Kind::refunded,
+                                Kind::authorized};
   return kinds.at(static_cast<std::size_t>(type));
 }
 
@@ -58,9 +59,9 @@ enum class PaymentProvider::Error : std::uint32_t {
 enum class PaymentProvider::Reversal : std::uint32_t { none, whole_refund, half_refund, dispute };
 
 std::string_view name_of(ProviderCall::Operation operation) {
-  constexpr std::array<std::string_view, 6> names = {"create payment",  "retrieve payment",
-                                                     "confirm payment", "cancel payment",
-                                                     "create refund",   "list refunds"};
+  constexpr std::array<std::string_view, 8> names = {
+      "create payment", "retrieve payment", "confirm payment", "cancel payment",
+      "create refund",  "list refunds",     "update payment",  "capture payment"};
   return names.at(static_cast<std::size_t>(operation));
 }
 
@@ -92,6 +93,9 @@ Task<ProviderReply> PaymentProvider::serve(Name name, ProviderCall call, std::ui
     if (keyed) stage_.touch(id_number(call.idempotency_key), true);
     ledger_.save_reply(call, *reply);
   }
+  // A 500 that is replayed for a payment of nobody's yet would otherwise be nobody's excuse.
+  if (reply->replayed && reply->status == 500 && subject_of(call).booking == impl::BookingId{})
+    record_provider_fault(stage_, Fault::provider_error, "the provider repeats its 500", {});
   // The failed refund may still happen, so a correct service must wait before using a new key.
   if (reply->status == 500 && ledger_.could_refund_twice(call)) stage_.expect_slow_trouble(0s);
   stage_.learn(fingerprint(*reply));
@@ -108,6 +112,17 @@ Task<void> PaymentProvider::send_stray(Name name, impl::Webhook webhook) {
   const traces::Origin origin =
       webhook.forged ? traces::Origin::forged : traces::Origin::other_shop;
   co_await webhooks_.attempt(name, std::move(webhook), origin, 0);
+}
+
+void PaymentProvider::expire(const std::string& payment) {
+  if (ledger_.find(payment)->status != impl::PaymentStatus::requires_payment_method) return;
+  perform(payment_name(payment) / "expiry",
+          {.operation = ProviderCall::Operation::cancel_payment, .payment = payment});
+}
+
+impl::Payment PaymentProvider::subject_of(const ProviderCall& call) const {
+  const impl::Payment* const known = ledger_.find(call.payment);
+  return known != nullptr ? *known : impl::Payment{.booking = call.booking};
 }
 
 bool PaymentProvider::over_rate_limit() {
@@ -141,9 +156,7 @@ PaymentProvider::Error PaymentProvider::draw_error(Name name, const ProviderCall
     form = static_cast<std::uint32_t>(Error::failure_after);
   }
   if (form != 0) {
-    const impl::Payment* const known = ledger_.find(call.payment);
-    record_provider_fault(stage_, Fault::provider_error, texts.at(form - 1),
-                          known != nullptr ? *known : impl::Payment{.booking = call.booking},
+    record_provider_fault(stage_, Fault::provider_error, texts.at(form - 1), subject_of(call),
                           slow_call);
   }
   return static_cast<Error>(form);
@@ -184,6 +197,7 @@ bool PaymentProvider::announce(Name name, impl::Webhook::Type type, const impl::
   if (foreign) event.origin = traces::Origin::other_shop;
   stage_.record(event);
   if (foreign) return false;
+  if (settings_.keeps_movements) movements_.push_back({stage_.now(), type, payment, refund});
   if (type == impl::Webhook::Type::payment_succeeded) maybe_reverse(payment);
   // A payment succeeds once, whichever call does it; other news may recur.
   const Name source =
@@ -274,10 +288,9 @@ Task<void> PaymentProvider::take_money(std::string payment) {
 }
 
 Task<void> PaymentProvider::complete_call(Name name, ProviderCall call) {
-  const impl::Payment* const known = ledger_.find(call.payment);
   record_provider_fault(stage_, Fault::provider_error,
                         "the provider carries out the call that it answered with 500",
-                        known != nullptr ? *known : impl::Payment{.booking = call.booking});
+                        subject_of(call));
   perform(name, call);
   co_return;
 }

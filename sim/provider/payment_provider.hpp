@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "sim/provider/ledger.hpp"
 #include "sim/provider/webhook_sender.hpp"
@@ -25,6 +26,14 @@ class PaymentProvider {
     // Calls carried out after their 500, refunds that hang or fail weeks later, and money sent back
     // without the service. They need a stage that sees alerts and whose days pass quickly.
     bool slow_troubles = false;
+    bool keeps_movements = false;
+  };
+
+  struct Movement {
+    Instant time;
+    impl::Webhook::Type news;
+    impl::Payment payment;
+    impl::Refund refund;
   };
 
   PaymentProvider(Stage& stage, Settings settings)
@@ -38,6 +47,12 @@ class PaymentProvider {
   // another shop's, and enters the ledger as such.
   Task<void> send_stray(Name name, impl::Webhook webhook);
 
+  void link(const std::string& payment, impl::BookingId booking) { ledger_.link(payment, booking); }
+  // Cancels the payment unless it has been made, as when its Checkout Session runs out.
+  void expire(const std::string& payment);
+  // All news of money so far, if the settings keep it.
+  const std::vector<Movement>& movements() const { return movements_; }
+
   // Whether a call, payment, refund or webhook is still under way.
   bool busy() const { return unfinished_ > 0 || webhooks_.busy(); }
   Stage& stage() const { return stage_; }
@@ -48,6 +63,7 @@ class PaymentProvider {
   enum class Error : std::uint32_t;
   enum class Reversal : std::uint32_t;
 
+  impl::Payment subject_of(const impl::ProviderCall& call) const;
   bool over_rate_limit();
   void complete_later(Name name, const impl::ProviderCall& call);
   Error draw_error(Name name, const impl::ProviderCall& call);
@@ -70,6 +86,7 @@ class PaymentProvider {
   Settings settings_;
   Ledger ledger_;
   WebhookSender webhooks_;
+  std::vector<Movement> movements_;
   std::uint32_t unfinished_ = 0;
   Instant window_start_;
   std::uint32_t calls_in_window_ = 0;

@@ -21,12 +21,13 @@ constexpr Duration delivery_patience = 20s;
 }  // namespace
 
 std::string_view name_of(Webhook::Type type) {
-  constexpr std::array<std::string_view, 6> names = {"payment_intent.succeeded",
+  constexpr std::array<std::string_view, 7> names = {"payment_intent.succeeded",
                                                      "payment_intent.payment_failed",
                                                      "payment_intent.canceled",
                                                      "refund.created",
                                                      "refund.failed",
-                                                     "charge.dispute.created"};
+                                                     "charge.dispute.created",
+                                                     "payment_intent.amount_capturable_updated"};
   return names.at(static_cast<std::size_t>(type));
 }
 

@@ -93,6 +93,7 @@ Task<impl::Response> Client::send(Name name, impl::Request request, std::uint32_
                       .booking = number(about)};
   std::visit(Asking{event}, request.body);
   if (actor_.number != 0) request.user = user_name(actor_.number);
+  if (!stage_.offers(request)) co_return impl::Response{.status = 404};
   stage_.record(event);
   impl::Response response =
       co_await stage_.request(name, lane_ + lane_shift, std::move(request), patience_);
@@ -107,7 +108,7 @@ void Client::record_answer(traces::Event event, const impl::Response& response) 
   event.content = id_number(response.error);
   if (response.booking) {
     event.booking = number(response.booking->id);
-    event.standing = standing_of(response.booking->status);
+    if (response.booking->status_known) event.standing = standing_of(response.booking->status);
     event.deadline = response.booking->expires_at - stage_.opening();
   }
   if (response.payment) event.payment = id_number(response.payment->id);

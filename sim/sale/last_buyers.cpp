@@ -17,6 +17,9 @@ class LastBuyers {
   // Returns false if the waiting room never lets a buyer in.
   Task<bool> buy() {
     if (extra_step_ != ExtraStep::none && !shop_.counted()) co_await look_at_map();
+    const impl::Request release{.body = impl::ReleaseRequest()};
+    if (extra_step_ == ExtraStep::release && !shop_.stage.offers(release))
+      extra_step_ = ExtraStep::decline;
     if (shop_.stage.runs_are_few()) co_await buy_past_the_limit();
     // Counted stock is asked for once more than there is, in case the service has one too many.
     const std::uint32_t last_seat = shop_.scenario.sale.seats + (shop_.counted() ? 1 : 0);

@@ -52,7 +52,9 @@ Task<Shop::Admission> Shop::wait_in_room(const Client& client, Name name, Durati
 
 Task<int> Shop::pay(const Client& client, Name name, impl::BookingId booking, std::string_view card,
                     bool on_page, Duration typing) const {
-  impl::Request request{.body = impl::PaymentRequest{booking, on_page ? "" : std::string(card)}};
+  impl::Request request{.body = impl::PaymentRequest{booking}};
+  if (!on_page || !stage.offers(request))
+    request.body = impl::PaymentRequest{booking, std::string(card)};
   const impl::Response response = co_await client.insist(name, std::move(request));
   if (response.status / 100 != 2 || !response.payment ||
       response.payment->status != impl::PaymentStatus::requires_payment_method) {

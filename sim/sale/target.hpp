@@ -32,6 +32,8 @@ struct RunOptions {
   std::function<bool(std::string_view where)> on_break;
   // Once set, a target that is still starting its service gives up.
   const std::atomic<bool>* cancelled = nullptr;
+  // If set, it is told of each step of a shop's description, in whole lines.
+  std::function<void(std::string_view)> narrate;
   // If set, this script sends the requests and the crowd does not run.
   Script* script = nullptr;
   // If set, it is called before each step of an untimed run.
@@ -57,6 +59,10 @@ class Target {
 
   // Runs one sale until `drained` or `stuck`, or until the sink says stop.
   virtual RunSummary run(Chooser& chooser, traces::EventSink& sink, const RunOptions& options) = 0;
+
+  // Takes one buyer through the routes of a service that speaks HTTP. Throws traces::BadInput at
+  // the first step that does not work.
+  virtual void walk(const RunOptions& /*options*/) {}
 
   // The faults that it can inject.
   virtual FaultSet faults() const = 0;

@@ -10,6 +10,7 @@
 
 #include "sim/scenarios/service_section.hpp"
 #include "sim/scenarios/settings.hpp"
+#include "sim/scenarios/shop_section.hpp"
 #include "traces/support/text.hpp"
 
 namespace lastseat::sim {
@@ -81,6 +82,10 @@ class ScenarioReader {
     scenario.expect = list_at("expect");
     scenario.mend = list_at("mend");
     if (const toml::node* service = table_.get("service")) read_service(scenario, *service);
+    if (const toml::node* shop = table_.get("shop")) {
+      if (!text_.file) origin_of(*shop).refuse("no request or command comes from a trace's [shop]");
+      read_shop_section(scenario, *shop, origin_of(*shop));
+    }
     if (scenario.service && text_.file) scenario.service->file = *text_.file;
     for (const auto& [name, value] : table_) read_section(scenario, name.str(), value);
     Scenario mended = scenario;
@@ -162,7 +167,7 @@ class ScenarioReader {
   void read_section(Scenario& scenario, std::string_view name, const toml::node& section) const {
     static const std::vector<std::string> top_keys = {"base", "summary", "expect", "mend",
                                                       "schema_version"};
-    if (name == "service" || std::ranges::count(top_keys, name) > 0) return;
+    if (name == "service" || name == "shop" || std::ranges::count(top_keys, name) > 0) return;
     const Origin origin = origin_of(section);
     if (!section.is_table()) {
       if (std::ranges::count(keys_, name, &ScenarioKey::section) > 0) {
@@ -211,7 +216,10 @@ void load_service(Scenario& scenario) {
                     "was made, or give --set service.file=PATH",
                     quoted_word(file)));
   }
-  scenario.service = load_scenario(file).service;
+  const Scenario source = load_scenario(file);
+  scenario.service = source.service;
+  scenario.shop = source.shop;
+  scenario.promises = source.promises;
   if (!scenario.service) throw traces::BadInput(file, 0, "it has no [service] section");
 }
 

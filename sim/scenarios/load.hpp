@@ -20,7 +20,7 @@ Scenario load_scenario(std::string_view name_or_path);
 // `source` names the text in errors.
 Scenario parse_scenario(std::string_view toml, std::string_view name, std::string_view source);
 
-// Such text only names the file that has its [service]. This reads the section from there.
+// Such text only names the file that has its [service]. This reads it and [shop] from there.
 void load_service(Scenario& scenario);
 
 // Applies "section.key=VALUE", where VALUE is a TOML value or a bare word. Errors name `flag`.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,6 +35,8 @@ enum class Drawn : std::uint8_t {
   same_keys,
 };
 using DrawnSet = std::bitset<static_cast<std::size_t>(Drawn::same_keys) + 1>;
+
+struct Description;  // sim/scenarios/description.hpp
 
 // Each member is the TOML key of the same name, with its default.
 struct Scenario {
@@ -106,9 +109,15 @@ struct Scenario {
     bool postgresql = false;
     bool redis = false;
     std::map<std::string, std::string> env;
-    std::string ready = "/healthz";
+    std::string ready;  // Empty for the usual path.
 
     bool operator==(const Service&) const = default;
+  };
+
+  // What a shop's description implies that it promises.
+  struct Promises {
+    bool holds = true;      // An order keeps its seats from others before it is paid for.
+    bool deadlines = true;  // Its buyer is told until when.
   };
 
   std::string name = "default";
@@ -118,6 +127,8 @@ struct Scenario {
 
   impl::Design design;
   std::optional<Service> service;
+  std::shared_ptr<const Description> shop;  // Null for our own routes.
+  Promises promises;
   Sale sale;
   Buyers buyers;
   Cluster cluster;
@@ -142,7 +153,9 @@ inline traces::Terms terms_of(const Scenario& scenario) {
           .buyers_pay = scenario.buyers.behaviour != Scenario::Buyers::Behaviour::hold,
           .in_turn = scenario.buyers.behaviour == Scenario::Buyers::Behaviour::in_turn,
           .second_event = sale.second_event,
-          .currency = sale.currency};
+          .currency = sale.currency,
+          .no_holds = !scenario.promises.holds,
+          .no_deadlines = !scenario.promises.deadlines};
 }
 
 }  // namespace lastseat::sim

@@ -145,7 +145,7 @@ void check_section(std::span<const ScenarioKey> keys, std::string_view section,
     if (key.section == section) return;
     if (sections.empty() || sections.back() != key.section) sections.push_back(key.section);
   }
-  sections.emplace_back("service");
+  sections.insert(sections.end(), {"service", "shop"});
   origin.refuse("unknown section " + quoted_word(section) + traces::suggest(section, sections));
 }
 

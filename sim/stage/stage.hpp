@@ -39,6 +39,9 @@ class Stage {
   virtual Task<impl::Response> request(Name name, std::uint32_t sender, impl::Request request,
                                        Duration patience) = 0;
 
+  // Whether the service has a route for this. If not, nobody sends it.
+  virtual bool offers(const impl::Request& /*request*/) const { return true; }
+
   virtual std::uint32_t choose(const Question& question) = 0;
   // Whether this fault may fire now.
   virtual bool allows(traces::Fault fault) const = 0;

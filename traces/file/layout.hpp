@@ -102,6 +102,8 @@ void members(auto& json, Is<Terms> auto& terms) {
   json.required("buyers_pay", terms.buyers_pay);
   json.optional("second_event", terms.second_event);
   json.optional("currency", terms.currency);
+  json.optional("no_holds", terms.no_holds);
+  json.optional("no_deadlines", terms.no_deadlines);
 }
 
 void members(auto& json, Is<Trace> auto& trace) {

@@ -58,6 +58,19 @@ class CrossReferences {
     return entry.kind->route != Route::hold || !fold_hold(entry);
   }
 
+  // For each entry once it is the history's latest event.
+  void check_extension(const HistoryEntry& entry) {
+    if (entry.kind->route != Route::hold) return;
+    const Event& event = history_.events.back();
+    const std::size_t index = history_.events.size() - 1;
+    const std::size_t earlier =
+        std::exchange(latest_holds_.try_emplace(event.booking, index).first->second, index);
+    const Event& before = history_.events[earlier];
+    if (earlier != index && (before.seats != event.seats || before.quantity != event.quantity ||
+                             before.buyer != event.buyer || before.deadline >= event.deadline))
+      refuse_second_hold(entry, history_.lines[earlier]);
+  }
+
  private:
   [[noreturn]] void refuse(const HistoryEntry& entry, std::string_view cause) const {
     throw BadInput(source_, entry.line, cause);
@@ -95,8 +108,8 @@ class CrossReferences {
     const Event& event = entry.event;
     if (event.origin != Origin::own) return;
     const bool granted = event.route == Route::hold && event.status == 201;
-    const bool needed =
-        granted || moves_money(event.kind) || event.kind == Kind::declined || event.ticket != 0;
+    const bool needed = granted || moves_money(event.kind) || event.kind == Kind::declined ||
+                        event.kind == Kind::authorized || event.ticket != 0;
     if (needed && event.booking == 0)
       refuse(entry, R"("booking" is missing, and no other line settles it)");
     if (granted && !entry.has_deadline) refuse(entry, R"(a hold that was granted needs "expires")");
@@ -157,16 +170,20 @@ class CrossReferences {
     }
   }
 
+  [[noreturn]] void refuse_second_hold(const HistoryEntry& entry, std::size_t first_line) const {
+    refuse(entry, fmt::format("line {} holds this booking too, with other times or stock; a later "
+                              "line may only extend its deadline",
+                              first_line));
+  }
+
   // An export made by a SQL join has one line for each seat of a hold.
   bool fold_hold(HistoryEntry& entry) {
-    HistoryEntry& first = *holds_.try_emplace(entry.event.booking, &entry).first->second;
+    const std::pair moment(entry.event.booking, entry.event.time.count());
+    HistoryEntry& first = *holds_.try_emplace(moment, &entry).first->second;
     if (&first == &entry) return false;
-    if (first.event.time != entry.event.time || first.event.deadline != entry.event.deadline ||
-        first.event.quantity != entry.event.quantity) {
-      refuse(entry,
-             fmt::format("line {} holds this booking too, with other times or another quantity",
-                         first.line));
-    }
+    if (first.event.deadline != entry.event.deadline ||
+        first.event.quantity != entry.event.quantity || first.event.amount != entry.event.amount)
+      refuse_second_hold(entry, first.line);
     first.event.seats.insert(first.event.seats.end(), entry.event.seats.begin(),
                              entry.event.seats.end());
     return true;
@@ -179,7 +196,8 @@ class CrossReferences {
   boost::unordered_flat_map<std::uint64_t, const Event*> webhooks_;
   boost::unordered_flat_map<std::uint64_t, std::int64_t> booking_of_payment_;
   boost::unordered_flat_map<std::int64_t, std::int64_t> booking_of_ticket_;
-  boost::unordered_flat_map<std::int64_t, HistoryEntry*> holds_;
+  boost::unordered_flat_map<std::pair<std::int64_t, Time::rep>, HistoryEntry*> holds_;
+  boost::unordered_flat_map<std::int64_t, std::size_t> latest_holds_;  // By booking: the event.
   boost::unordered_flat_map<std::tuple<char, std::int64_t, std::uint64_t>, const HistoryEntry*>
       told_;
 };
@@ -224,6 +242,7 @@ void assemble(std::deque<HistoryEntry> entries, History& history, std::string_vi
     }
     past_last_call = past_last_call || entries[index].event.kind == Kind::last_call;
     add_event(entries[index], std::get<Time>(order.front()), past_last_call, history);
+    references.check_extension(entries[index]);
   }
 }
 

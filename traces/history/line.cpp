@@ -78,7 +78,7 @@ std::int64_t HistoryLine::whole(std::string_view key, std::int64_t most) const {
     if (std::from_chars(digits.begin(), digits.end(), number).ptr != digits.end()) number = -1;
   }
   if (number < 0 || number > most) {
-    const bool is_money = key == "amount" || key == "price";
+    const bool is_money = key == "amount" || key == "price" || key == "due" || key == "kept";
     expected(key, fmt::format("a whole number{} from 0 to {}", is_money ? " of cents" : "",
                               with_commas(static_cast<std::uint64_t>(most))));
   }

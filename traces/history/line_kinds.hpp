@@ -20,11 +20,12 @@ struct LineKind {
 
 inline constexpr auto sale_members = std::to_array<std::string_view>(
     {"schema_version", "capacity", "seats", "price", "currency", "limit", "release_on_decline",
-     "buyers_pay", "hold_for_ms", "map_lag_ms", "room_size", "room_lease_ms"});
+     "buyers_pay", "hold_for_ms", "map_lag_ms", "room_size", "room_lease_ms", "no_holds",
+     "no_deadlines"});
 
 // Lines with the same time are taken in this order, which gives the service the benefit of the
 // doubt: releases and faults come before holds and tickets.
-inline constexpr std::array<LineKind, 24> line_kinds = {{
+inline constexpr std::array<LineKind, 25> line_kinds = {{
     {"fault", Kind::fault, Role::world, {"fault"}, {"until", "booking"}},
     {"faults-stopped", Kind::faults_stopped, Role::world, {}, {}},
     {"last-call", Kind::last_call, Role::world, {}, {}},
@@ -47,13 +48,18 @@ inline constexpr std::array<LineKind, 24> line_kinds = {{
      Kind::answered,
      Role::buyer,
      {"booking", "expires"},
-     {"buyer", "seat", "seats", "quantity"},
+     {"buyer", "seat", "seats", "quantity", "due"},
      Route::hold},
     {"payment-created",
      Kind::payment_created,
      Role::provider,
      {},
      {"booking", "payment", "origin"}},
+    {"authorized",
+     Kind::authorized,
+     Role::provider,
+     {"amount"},
+     {"booking", "payment", "origin", "currency"}},
     {"charged",
      Kind::charged,
      Role::provider,
@@ -84,12 +90,12 @@ inline constexpr std::array<LineKind, 24> line_kinds = {{
      Kind::ticket_issued,
      Role::buyer,
      {"ticket", "booking"},
-     {"buyer", "seat", "seats"}},
+     {"buyer", "seat", "seats", "due", "replaces"}},
     {"refunded",
      Kind::refunded,
      Role::provider,
      {"amount"},
-     {"booking", "payment", "refund", "origin"}},
+     {"booking", "payment", "refund", "origin", "kept"}},
     {"refund-failed",
      Kind::refund_failed,
      Role::provider,

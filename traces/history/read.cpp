@@ -146,7 +146,9 @@ class HistoryReader {
                       .room_size = units("room_size"),
                       .room_lease = span("room_lease_ms"),
                       .buyers_pay = line.flag("buyers_pay", true),
-                      .currency = line.word("currency")};
+                      .currency = line.word("currency"),
+                      .no_holds = line.flag("no_holds", false),
+                      .no_deadlines = line.flag("no_deadlines", false)};
     if (line.has("seats") && !line.is_list("seats"))
       line.refuse(R"("seats" must list the seats' names; for a count, give "capacity")");
     listed_seats_ = line.texts("seats");
@@ -184,8 +186,6 @@ class HistoryReader {
     const std::optional<Time> deadline = time_in(line, kind == Kind::fault ? "until" : "expires");
     entry.has_deadline = deadline.has_value();
     entry.event.deadline = deadline.value_or(Time{});
-    if (entry.kind->route == Route::hold && deadline < time)
-      line.refuse(R"("expires" is earlier than "time")");
   }
 
   void read_ids(const HistoryLine& line, HistoryEntry& entry) {
@@ -198,6 +198,7 @@ class HistoryReader {
     event.ticket = tickets_[line.text("ticket")];
     event.payment = others_[line.text("payment")];
     event.refund = others_[line.text("refund")];
+    if (event.kind == Kind::ticket_issued) event.key = tickets_[line.text("replaces")];
     if (event.kind == Kind::charged && event.payment == 0) event.payment = unnamed;
     if (event.kind == Kind::refunded && event.refund == 0) event.refund = unnamed;
     for (std::string& seat : line.texts("seat")) event.seats.push_back(seats_[std::move(seat)]);
@@ -216,6 +217,11 @@ class HistoryReader {
     if (event.kind == Kind::fault) event.fault = enum_in<Fault>(line, "fault");
     if (std::ranges::count(entry.kind->needs, "amount") > 0)
       event.amount = line.whole("amount", max_amount);
+    if (std::ranges::count(entry.kind->may_have, "due") > 0 && line.has("due")) {
+      const std::int64_t due = line.whole("due", max_amount);
+      event.amount = due == 0 ? free_of_charge : due;
+    }
+    if (event.kind == Kind::refunded) event.quantity = line.whole("kept", max_amount);
     if (event.kind == Kind::asked || event.kind == Kind::answered)
       event.quantity = line.whole("quantity", max_units);
     if (event.kind == Kind::stuck || event.kind == Kind::alerted)
@@ -236,7 +242,8 @@ class HistoryReader {
 
   void read_providers_particulars(const HistoryLine& line, Event& event) {
     event.origin = enum_in<Origin>(line, "origin");
-    if (event.kind == Kind::charged) event.text = keep(line.word("currency"));
+    if (event.kind == Kind::charged || event.kind == Kind::authorized)
+      event.text = keep(line.word("currency"));
     if (event.kind != Kind::webhook_sent && event.kind != Kind::webhook_answered) return;
     event.key = others_[line.text("key")];
     event.text = keep(line.text("text"));

@@ -38,6 +38,8 @@ boost::json::object sale_line(const Terms& terms) {
                            {"room_lease_ms", ms(terms.room_lease)},
                            {"buyers_pay", terms.buyers_pay}};
   if (!terms.currency.empty()) line["currency"] = valid_utf8(terms.currency);
+  if (terms.no_holds) line["no_holds"] = true;
+  if (terms.no_deadlines) line["no_deadlines"] = true;
   if (terms.counted) {
     line["capacity"] = terms.seats;
   } else {
@@ -73,7 +75,8 @@ boost::json::object event_line(const Event& event, const LineKind& kind, Time op
     line[event.kind == Kind::fault ? "until" : "expires"] = iso_timestamp(opening + event.deadline);
   }
   if (!event.text.empty())
-    line[event.kind == Kind::charged ? "currency" : "text"] = valid_utf8(event.text);
+    line[std::ranges::count(kind.may_have, "currency") > 0 ? "currency" : "text"] =
+        valid_utf8(event.text);
   // On a fault's line, "request" means that the fault hit the buyer's link to the service.
   if (event.kind != Kind::fault || event.actor.role == Role::world) id("request", event.task);
   id("key", event.key);

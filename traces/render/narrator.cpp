@@ -31,6 +31,7 @@ std::string webhook_gist(std::string_view type) {
   if (type == "payment_intent.succeeded") return "paid";
   if (type == "payment_intent.payment_failed") return "declined";
   if (type == "payment_intent.canceled") return "payment cancelled";
+  if (type == "payment_intent.amount_capturable_updated") return "authorised";
   return std::string(type);
 }
 
@@ -100,6 +101,10 @@ std::string Narrator::answer(const Event& event) const {
     return fmt::format("{}, and gets {}", request(event), status_text(event));
   switch (event.route) {
     case Route::hold:
+      if (terms_.no_deadlines) {
+        return fmt::format("{} {}, as booking {}", terms_.no_holds ? "orders" : "holds", wanted,
+                           event.booking);
+      }
       return fmt::format("holds {} until {}, as booking {}", wanted, clock_time(event.deadline),
                          event.booking);
     case Route::seat_map:
@@ -131,6 +136,8 @@ std::string Narrator::payment_news(const Event& event) const {
       return fmt::format("opens payment {} of {} for {}", payment, money(event.amount), buyer);
     case Kind::charged:
       return fmt::format("charges {} {} (payment {})", buyer, money(event.amount), payment);
+    case Kind::authorized:
+      return fmt::format("authorises {} for {} (payment {})", money(event.amount), buyer, payment);
     case Kind::declined: return fmt::format("declines {}'s card (payment {})", buyer, payment);
     case Kind::payment_canceled: return fmt::format("cancels {}'s payment {}", buyer, payment);
     case Kind::refunded:
@@ -221,6 +228,7 @@ std::string Narrator::deed(const Event& event) const {
       return by_service ? fmt::format("voids {}'s {}", holder(), ticket())
                         : fmt::format("loses {}", ticket());
     case Kind::payment_created:
+    case Kind::authorized:
     case Kind::charged:
     case Kind::declined:
     case Kind::payment_canceled:

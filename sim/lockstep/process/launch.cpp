@@ -32,6 +32,11 @@ class Filter {
       for (const int call : {SYS_bind, SYS_connect, SYS_sendmsg, SYS_sendmmsg}) trap(call);
       trap(SYS_sendto, {is_given(4)});
     }
+    if (traps.time && traps.network) {
+      constexpr std::uint32_t not_a_plain_read = O_ACCMODE | O_DIRECTORY | O_CREAT;
+      trap(SYS_open, {has_bits(1, not_a_plain_read, 0)});
+      trap(SYS_openat, {has_bits(2, not_a_plain_read, 0)});
+    }
     if (traps.user) {
       for (const int call : {SYS_getuid, SYS_geteuid}) trap(call);
     }

@@ -12,7 +12,7 @@ namespace lastseat::sim::lockstep {
 // Which system calls stop a traced process for the tracer to see.
 struct Traps {
   bool time = false;     // Reading a clock, waiting for one, and asking for random bytes.
-  bool network = false;  // Naming an address.
+  bool network = false;  // Naming an address; with `time`, also opening a file to read.
   bool user = false;     // Asking who it runs as.
 
   auto operator<=>(const Traps&) const = default;

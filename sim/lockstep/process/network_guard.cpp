@@ -87,7 +87,7 @@ std::string cure_for(const Address& address) {
         "off through service.env, or use `lastseat drive`",
         known->second);
   }
-  return "It may reach only $DATABASE_URL, $REDIS_URL and, in place of Stripe, $PROVIDER_URL. Turn "
+  return "It may reach only $DATABASE_URL, $REDIS_URL, $PROVIDER_URL and api.stripe.com. Turn "
          "the rest off through service.env";
 }
 
@@ -140,6 +140,12 @@ bool NetworkGuard::allows(SystemCall& call, std::uint64_t address_at, std::size_
     if (call.number() != SYS_connect)
       warn_once(fmt::format("the service sent a datagram to {}, and was refused", address->text));
     return false;
+  } else if (address->ipv4_loopback && address->port == 443 && https_port != 0) {
+    // The port is at the same place in both families' addresses.
+    const std::uint16_t port = htons(https_port);
+    call.write(address_at + offsetof(sockaddr_in, sin_port), &port, sizeof port);
+    ++given[https_port];
+    return true;
   } else if (address->loopback && given.contains(address->port)) {
     given[address->port] += address->ipv4_loopback ? 1 : 0;
     return address->ipv4_loopback;

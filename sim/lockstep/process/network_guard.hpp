@@ -22,12 +22,13 @@ class NetworkGuard {
   void throw_if_dialled(std::string_view who) const;
 
   static constexpr std::string_view refused_look_up =
-      "looked up a host's name, and was refused. It may reach only $DATABASE_URL, $REDIS_URL and, "
-      "in place of Stripe, $PROVIDER_URL";
+      "looked up a host's name, and was refused. It may reach only $DATABASE_URL, $REDIS_URL, "
+      "$PROVIDER_URL and api.stripe.com";
 
   // The ports that may be dialled, each with how many connections to it are yet to be accepted.
   std::map<std::uint16_t, int> given;
   std::set<std::uint16_t> bound_ports;
+  std::uint16_t https_port = 0;  // The given port that stands in for 443 on loopback.
   bool looked_up = false;
 
  private:

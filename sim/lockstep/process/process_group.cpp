@@ -128,6 +128,7 @@ void ProcessGroup::intercept(pid_t id, Thread& thread) {
   // PostgreSQL refuses root. Really changing its user would hide it from a tracer in a container.
   if (call.number() == SYS_getuid || call.number() == SYS_geteuid) return call.skip(nobody);
   if (call.number() == SYS_getrandom) return give_random_bytes(call);
+  if (call.number() == SYS_open || call.number() == SYS_openat) return substitute_file(call);
   if (guard.examine(call) || clock.answer(call)) return;
   if (call.number() == SYS_alarm || call.number() == SYS_setitimer)
     return alarms_[thread.process].set(call, clock.monotonic());
@@ -140,6 +141,25 @@ void ProcessGroup::intercept(pid_t id, Thread& thread) {
     thread.napping = true;
   } else {
     thread.wait->make_endless();
+  }
+}
+
+void ProcessGroup::substitute(std::initializer_list<std::string_view> endings,
+                              const std::filesystem::path& file) {
+  if (substitutes_.contains(*endings.begin())) return;
+  const std::uint64_t address = clock.share(file.native());
+  for (const std::string_view ending : endings) substitutes_.emplace(ending, address);
+}
+
+void ProcessGroup::substitute_file(SystemCall& call) const {
+  unsigned long long& argument = call.argument(call.number() == SYS_open ? 0 : 1);
+  // A read that runs into an unmapped page still gives what came before it.
+  std::array<char, 1024> path{};
+  call.read(argument, path.data(), path.size() - 1);
+  for (const auto& [ending, address] : substitutes_) {
+    if (!std::string_view(path.data()).ends_with(ending)) continue;
+    argument = address;
+    return call.store();
   }
 }
 

@@ -46,6 +46,11 @@ class ProcessGroup {
   // Sets off the timers that are due. False if none was.
   bool fire_timers(const Which& which = {});
 
+  // Makes them read `file` in place of any whose path has one of these endings. It needs the
+  // traps of time.
+  void substitute(std::initializer_list<std::string_view> endings,
+                  const std::filesystem::path& file);
+
   // A thread at rest that is held cannot act on what would wake it. One that sleeps is left alone.
   void hold(pid_t thread);
   void release(pid_t thread);
@@ -77,6 +82,7 @@ class ProcessGroup {
   void forget(pid_t thread);
   void handle(pid_t id, int status);
   void intercept(pid_t id, Thread& thread);
+  void substitute_file(SystemCall& call) const;
   void give_random_bytes(SystemCall& call);
   static void resume(pid_t id, const Thread& thread, int signal = 0);
   std::optional<pid_t> busy_thread() const;
@@ -88,7 +94,8 @@ class ProcessGroup {
   const Traps traps_;
   std::mt19937_64 random_;  // Each group has its own stream, and the same in every cluster.
   std::map<pid_t, Thread> threads_;
-  std::map<pid_t, Alarm> alarms_;  // By process.
+  std::map<pid_t, Alarm> alarms_;                                  // By process.
+  std::map<std::string, std::uint64_t, std::less<>> substitutes_;  // By ending: where the path is.
   pid_t leader_ = 0;
   int status_ = 0;  // The leader's, once it has exited.
 };

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <map>
 #include <span>
+#include <stdexcept>
 #include <string_view>
 
 #include <elf.h>
@@ -194,6 +195,13 @@ void VirtualClock::install(pid_t process) const {
   exec.registers.r12 = exec.registers.rip;
   exec.registers.rip = address + header_of(vdso_.data()).e_shoff + code_offset(lastseat_vdso_start);
   exec.store();
+}
+
+std::uint64_t VirtualClock::share(std::string_view text) {
+  constexpr std::uint64_t clock_page = 0x3a57c10c0000;
+  if (used_ + text.size() >= page_size) throw std::length_error("$TMPDIR is too long");
+  text.copy(reinterpret_cast<char*>(page_) + used_, text.size());
+  return clock_page + std::exchange(used_, used_ + text.size() + 1);
 }
 
 bool VirtualClock::answer(SystemCall& call) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <ctime>
 #include <string>
+#include <string_view>
 
 #include "sim/lockstep/process/descriptor.hpp"
 #include "sim/lockstep/process/system_call.hpp"
@@ -35,6 +36,9 @@ class VirtualClock {
   // Answers a call that reads a clock without the vDSO. False if it is no such call.
   bool answer(SystemCall& call);
 
+  // Puts a C string on the shared page, and gives its address in the traced processes.
+  std::uint64_t share(std::string_view text);
+
   // What its owner adds to the simulation's time. Some programs take a reading of zero for "never".
   Nanoseconds head_start = std::chrono::hours(24);
 
@@ -49,6 +53,7 @@ class VirtualClock {
   Descriptor file_;
   Page* page_;
   std::string vdso_;
+  std::size_t used_ = sizeof(Page);
 };
 
 }  // namespace lastseat::sim::lockstep

@@ -14,11 +14,15 @@ constexpr std::int32_t ssl_request = 80'877'103;
 constexpr std::int32_t gss_request = 80'877'104;
 constexpr std::size_t length_size = 4;
 
-std::string with_length(std::string_view body) {
+std::string integer_bytes(std::size_t value, int size) {
   std::string bytes;
-  for (int shift = 24; shift >= 0; shift -= 8)
-    bytes += static_cast<char>((body.size() + length_size) >> shift);
-  return bytes += body;
+  for (int shift = 8 * (size - 1); shift >= 0; shift -= 8)
+    bytes += static_cast<char>(value >> shift);
+  return bytes;
+}
+
+std::string with_length(std::string_view body) {
+  return integer_bytes(body.size() + length_size, length_size) += body;
 }
 
 // The body of the message whose length is at `at`. None until it is all there.
@@ -91,6 +95,16 @@ std::string PostgresSession::startup_message(std::string_view user, std::string_
 
 std::string PostgresSession::query_message(std::string_view sql) {
   return 'Q' + with_length(std::string(sql) + '\0');
+}
+
+std::string PostgresSession::query_message(
+    std::string_view sql, const std::vector<std::optional<std::string>>& parameters) {
+  const auto zeros = [](std::size_t count) { return std::string(count, '\0'); };
+  std::string bind = zeros(4) + integer_bytes(parameters.size(), 2);
+  for (const std::optional<std::string>& value : parameters)
+    (bind += integer_bytes(value ? value->size() : ~0UL, 4)) += value.value_or("");
+  return 'P' + with_length(zeros(1) + std::string(sql) + zeros(3)) + 'B' +
+         with_length(bind + zeros(2)) + 'E' + with_length(zeros(5)) + 'S' + with_length("");
 }
 
 bool PostgresSession::take_opening(std::string& input) {

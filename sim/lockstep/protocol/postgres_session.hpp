@@ -67,6 +67,8 @@ class PostgresSession {
   // As a client sends them.
   static std::string startup_message(std::string_view user, std::string_view database);
   static std::string query_message(std::string_view sql);
+  static std::string query_message(std::string_view sql,
+                                   const std::vector<std::optional<std::string>>& parameters);
 
  private:
   class Reader;

@@ -1,14 +1,12 @@
 #include "sim/provider/stripe/stripe_api.hpp"
 
 #include <algorithm>
-#include <cctype>
-#include <functional>
 
 #include <boost/json/serialize.hpp>
+#include <fmt/core.h>
 
 #include "impl/wire/json_fields.hpp"
 #include "impl/wire/secrets.hpp"
-#include "impl/wire/text.hpp"
 #include "sim/stage/fingerprint.hpp"
 
 namespace lastseat::sim {
@@ -18,13 +16,8 @@ using impl::ProviderCall;
 using impl::ProviderReply;
 using impl::live::HttpRequest;
 using impl::live::HttpResponse;
-using impl::live::json_response;
 
 namespace {
-
-using Operation = ProviderCall::Operation;
-
-constexpr std::int64_t largest_amount = 99'999'999;
 
 void check_api_key(const HttpRequest& request) {
   const std::string_view given = request.headers.get("Authorization");
@@ -37,191 +30,191 @@ void check_api_key(const HttpRequest& request) {
   }
 }
 
-impl::BookingId booking_in(const StripeForm& form) {
-  return impl::BookingId{impl::live::parse_digits(form.text("metadata[booking_id]")).value_or(0)};
-}
-
-json::value text_or_null(const StripeForm& form, std::string_view name) {
-  const std::string text = form.text(name);
-  return text.empty() ? json::value() : json::value(text);
-}
-
-std::string currency_in(const StripeForm& form) {
-  std::string currency = form.required("currency");
-  for (char& letter : currency)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  if (currency.size() != 3 ||
-      currency.find_first_not_of("abcdefghijklmnopqrstuvwxyz") != std::string::npos) {
-    throw StripeRefusal(400, "parameter_invalid_string", "currency",
-                        "The currency must be three letters.");
-  }
-  return currency;
-}
-
-ProviderCall refund_call(ProviderCall call, const StripeForm& form) {
-  call.operation = Operation::create_refund;
-  call.booking = booking_in(form);
-  if (form.has("amount")) call.amount = impl::Money{form.integer("amount", 1, largest_amount)};
-  call.reference = json::serialize(
-      json::object{{"metadata", form.metadata()}, {"reason", text_or_null(form, "reason")}});
-  return call;
+// What stands in `text` for the * of `pattern`. Nothing if they do not match.
+std::optional<std::string_view> match(std::string_view pattern, std::string_view text) {
+  const std::size_t star = pattern.find('*');
+  if (star == pattern.npos) return pattern == text ? std::optional("") : std::nullopt;
+  if (text.size() < pattern.size() || !text.starts_with(pattern.substr(0, star)) ||
+      !text.ends_with(pattern.substr(star + 1)))
+    return std::nullopt;
+  const std::string_view id = text.substr(star, text.size() - pattern.size() + 1);
+  return id.find('/') == id.npos ? std::optional(id) : std::nullopt;
 }
 
 }  // namespace
 
 Task<HttpResponse> StripeApi::answer(HttpRequest request, Caller caller) {
+  struct Route {
+    std::string_view pattern;
+    Handler handler;
+    std::string_view prefix;  // Of the ids of its objects.
+  };
+  static constexpr auto routes = std::to_array<Route>({
+      {"POST /v1/payment_intents", &StripeApi::create_payment},
+      {"GET /v1/payment_intents", &StripeApi::list, "pi_"},
+      {"GET /v1/payment_intents/*", &StripeApi::retrieve_payment, "pi_"},
+      {"POST /v1/payment_intents/*", &StripeApi::update_payment, "pi_"},
+      {"POST /v1/payment_intents/*/confirm", &StripeApi::confirm_payment, "pi_"},
+      {"POST /v1/payment_intents/*/capture", &StripeApi::capture_payment, "pi_"},
+      {"POST /v1/payment_intents/*/cancel", &StripeApi::cancel_payment, "pi_"},
+      {"GET /v1/charges", &StripeApi::list, "ch_"},
+      {"GET /v1/charges/*", &StripeApi::retrieve_payment, "ch_"},
+      {"POST /v1/charges/*", &StripeApi::update, "ch_"},
+      {"POST /v1/refunds", &StripeApi::create_refund},
+      {"GET /v1/refunds", &StripeApi::list, "re_"},
+      {"GET /v1/refunds/*", &StripeApi::retrieve, "re_"},
+      {"POST /v1/refunds/*", &StripeApi::update, "re_"},
+      {"POST /v1/customers", &StripeApi::create_customer},
+      {"GET /v1/customers", &StripeApi::list, "cus_"},
+      {"GET /v1/customers/*", &StripeApi::retrieve, "cus_"},
+      {"POST /v1/customers/*", &StripeApi::update, "cus_"},
+      {"POST /v1/checkout/sessions", &StripeApi::create_session},
+      {"GET /v1/checkout/sessions", &StripeApi::list, "cs_"},
+      {"GET /v1/checkout/sessions/*", &StripeApi::retrieve_payment, "cs_"},
+      {"POST /v1/checkout/sessions/*/expire", &StripeApi::expire_session, "cs_"},
+      {"GET /v1/checkout/sessions/*/line_items", &StripeApi::list_line_items, "cs_"},
+      {"GET /v1/payment_methods/*", &StripeApi::retrieve, "pm_"},
+      {"GET /v1/balance_transactions/*", &StripeApi::retrieve, "txn_"},
+      {"GET /v1/events/*", &StripeApi::retrieve, "evt_"},
+      {"GET /pay/*", &StripeApi::pay_on_page},
+      {"GET /history", &StripeApi::export_history},
+  });
+  const std::string line = fmt::format("{} {}", request.method, request.path());
+  Reply reply;
   try {
-    check_api_key(request);
-    const StripeForm form(request.query(), request.body);
-    co_return co_await route(request, form, caller);
+    if (request.path().starts_with("/v1/")) check_api_key(request);
+    const auto* const route = std::ranges::find_if(
+        routes, [&](const Route& each) { return match(each.pattern, line).has_value(); });
+    if (route == routes.end()) {
+      throw StripeRefusal(404, "", "", "lastseat's provider does not support this call.", true);
+    }
+    const std::string_view id = *match(route->pattern, line);
+    if (!id.empty() && !id.starts_with(route->prefix))
+      throw StripeRefusal(404, "resource_missing", "id", "There is no such object.");
+    // A list is told what it is of by the prefix alone.
+    const Call call{
+        StripeForm(request.query(), request.body), std::string(id.empty() ? route->prefix : id),
+        request.method == "POST" ? std::string(request.headers.get("Idempotency-Key")) : "",
+        std::move(caller)};
+    reply = co_await dispatch(request, call, route->handler);
   } catch (const StripeRefusal& refusal) {
+    if (refusal.unsupported) unsupported_ = fmt::format("{}: {}", line, refusal.what());
     json::object error{{"type", "invalid_request_error"}, {"message", refusal.what()}};
     if (!refusal.code.empty()) error["code"] = refusal.code;
     if (!refusal.param.empty()) error["param"] = refusal.param;
-    co_return json_response(refusal.status, {{"error", error}});
+    reply = {refusal.status, {{"error", error}}};
   }
+  if (reply.status == 0) co_return HttpResponse();
+  HttpResponse response = impl::live::json_response(reply.status, reply.body);
+  if (const json::value* lines = reply.body.if_contains("lines"))
+    response = {200, {{"Content-Type", "application/jsonl"}}, std::string(lines->as_string())};
+  if (reply.replayed) response.headers.add("Idempotent-Replayed", "true");
+  co_return response;
 }
 
-Task<HttpResponse> StripeApi::route(const HttpRequest& request, const StripeForm& form,
-                                    const Caller& caller) {
-  constexpr std::string_view intents = "/v1/payment_intents/";
-  std::string shape = request.method + " " + std::string(request.path());
-  ProviderCall call{.idempotency_key = std::string(request.headers.get("Idempotency-Key"))};
-  if (request.path().starts_with(intents)) {
-    const std::string_view rest = request.path().substr(intents.size());
-    const std::string_view id = rest.substr(0, rest.find('/'));
-    call.payment = objects_.ledger_id(id);
-    shape.replace(shape.size() - rest.size(), id.size(), "ID");
-  }
+// The ledger replays the answers to its own calls, but does not see all of their parameters.
+Task<StripeApi::Reply> StripeApi::dispatch(const HttpRequest& request, const Call& call,
+                                           Handler handler) {
+  if (const std::string_view version = request.headers.get("Stripe-Version"); !version.empty())
+    objects_.api_version = version.substr(0, version.find(';'));
+  objects_.address = fmt::format("http://{}", request.headers.get("Host"));
+  if (call.key.size() > 255)
+    throw StripeRefusal(400, "parameter_invalid", "", "A key may have at most 255 characters.");
+  const Instant now = provider_.stage().now();
+  const std::uint64_t parameters = traces::mix(impl::text_hash(request.path()), call.form.hash());
+  const auto used = keys_.find(call.key);
+  const bool is_repeat = used != keys_.end() && now < used->second.first_used + impl::keys_kept_for;
+  if (is_repeat && used->second.parameters != parameters)
+    co_return render({.status = 400, .error = "idempotency_error"});
+  if (is_repeat && used->second.reply) co_return *used->second.reply;
 
-  if (shape == "POST /v1/payment_intents") return create_payment(std::move(call), form, caller);
-  if (shape == "GET /v1/refunds") return list_refunds(form, caller);
-  if (shape == "GET /v1/payment_intents/ID") {
-    form.allow_only({"client_secret"});
-    call.operation = Operation::retrieve_payment;
-  } else if (shape == "POST /v1/payment_intents/ID/confirm") {
-    form.allow_only({"payment_method", "client_secret", "return_url"});
-    call.operation = Operation::confirm_payment;
-    call.payment_method = form.text("payment_method");
-    const impl::Payment* const payment = provider_.ledger().find(call.payment);
-    if (call.payment_method.empty() && payment != nullptr) {
-      call.payment_method = objects_.payment_method_of(*payment);
-    }
-  } else if (shape == "POST /v1/payment_intents/ID/cancel") {
-    form.allow_only({"cancellation_reason"});
-    call.operation = Operation::cancel_payment;
-  } else if (shape == "POST /v1/refunds") {
-    form.allow_only({"payment_intent", "amount", "metadata", "reason"});
-    call.payment = objects_.ledger_id(form.required("payment_intent"));
-    call = refund_call(std::move(call), form);
-  } else {
-    throw StripeRefusal(404, "", "",
-                        "lastseat's provider can only create, retrieve, confirm and cancel a "
-                        "PaymentIntent, and create and list refunds.");
+  const std::uint64_t calls_before = calls_;
+  Reply reply = co_await (this->*handler)(call);
+  // A call that was refused before it began leaves its key free.
+  const bool began = reply.status != 429 && reply.status != 400;
+  if (reply.status == 200) {
+    json::value body = std::move(reply.body);
+    for (const std::string& path : call.form.texts("expand")) objects_.expand(body, path);
+    reply.body = std::move(body.as_object());
   }
-  return serve_and_render(std::move(call), caller);
+  if (!call.key.empty() && !is_repeat && began) {
+    KeyUse& use = keys_[call.key] = {parameters, now};
+    if (calls_ == calls_before) use.reply = Reply{reply.status, reply.body, true};
+  }
+  co_return reply;
 }
 
-Task<HttpResponse> StripeApi::create_payment(ProviderCall call, const StripeForm& form,
-                                             const Caller& caller) {
-  form.allow_only({"amount", "currency", "metadata", "description", "receipt_email",
-                   "payment_method", "confirm", "return_url", "payment_method_types",
-                   "automatic_payment_methods"});
-  call.operation = Operation::create_payment;
-  call.booking = booking_in(form);
-  call.amount = impl::Money{form.integer("amount", 1, largest_amount)};
-  json::object extras{{"currency", currency_in(form)}, {"metadata", form.metadata()}};
-  for (const char* name : {"description", "receipt_email", "payment_method"})
-    extras[name] = text_or_null(form, name);
-  call.reference = json::serialize(extras);
-  const bool confirms = form.text("confirm") == "true";
-  const std::string method = confirms ? form.required("payment_method") : "";
-
-  const ProviderReply created = co_await serve(call, caller);
-  if (created.ok()) objects_.keep_extras(created.payment, call.reference);
-  if (!created.ok() || !confirms) co_return render(created);
-  ProviderCall confirm{.operation = Operation::confirm_payment,
-                       .idempotency_key = "confirmed on creation " + created.payment.id,
-                       .payment = created.payment.id,
-                       .payment_method = method};
-  co_return co_await serve_and_render(std::move(confirm), caller);
+ProviderCall StripeApi::about(ProviderCall::Operation operation, const Call& call) const {
+  return {operation, call.key, with_prefix("pi_", objects_.ledger_id(call.id))};
 }
 
-Task<HttpResponse> StripeApi::list_refunds(const StripeForm& form, const Caller& caller) {
-  form.allow_only({"payment_intent", "limit", "starting_after"});
-  if (!form.has("payment_intent")) {
-    std::vector<impl::Refund> all = provider_.ledger().refunds();
-    std::ranges::sort(all, std::greater(), [&](const impl::Refund& each) {
-      return std::pair(objects_.created(each.id), each.id);
-    });
-    co_return page_of(std::move(all), form);
-  }
-  ProviderCall call{.operation = Operation::list_refunds,
-                    .payment = objects_.ledger_id(form.text("payment_intent"))};
-  const ProviderReply reply = co_await serve(std::move(call), caller);
-  if (!reply.ok()) co_return render(reply);
-  co_return page_of(reply.refunds, form);
-}
-
-HttpResponse StripeApi::page_of(std::vector<impl::Refund> refunds, const StripeForm& form) {
-  const std::size_t limit = form.has("limit") ? form.integer("limit", 1, 100) : 10;
-  auto next = refunds.begin();
-  if (form.has("starting_after")) {
-    next = std::ranges::find(refunds, objects_.ledger_id(form.text("starting_after")),
-                             &impl::Refund::id);
-    if (next == refunds.end())
-      throw StripeRefusal(400, "resource_missing", "starting_after", "There is no such refund.");
-    ++next;
-  }
-  json::array data;
-  for (; next != refunds.end() && data.size() < limit; ++next)
-    data.push_back(objects_.refund(*next));
-  return json_response(200, {{"object", "list"},
-                             {"data", data},
-                             {"has_more", next != refunds.end()},
-                             {"url", "/v1/refunds"}});
-}
-
-Task<ProviderReply> StripeApi::serve(ProviderCall call, const Caller& caller) {
-  ++calls_;
+Task<ProviderReply> StripeApi::serve(ProviderCall made, const Call& call) {
   // Named by their order, the same calls meet the same faults under the same seed.
-  if (!caller) return provider_.serve((Name() / "call")[calls_], std::move(call));
-  traces::Event event = *caller;
-  event.kind = traces::Kind::provider_called;
-  event.text = name_of(call.operation);
-  event.content = impl::text_hash(event.text);
-  event.booking = number(call.booking);
-  event.payment = id_number(call.payment);
-  provider_.stage().record(event);
-  return provider_.serve(Name{event.call}[event.content], std::move(call), event.task);
+  Name name = (Name() / "call")[++calls_];
+  if (call.caller) {
+    traces::Event event = *call.caller;
+    event.kind = traces::Kind::provider_called;
+    event.text = name_of(made.operation);
+    event.content = impl::text_hash(event.text);
+    event.booking = number(made.booking);
+    event.payment = id_number(made.payment);
+    provider_.stage().record(event);
+    name = Name{event.call}[event.content];
+  }
+  const std::uint64_t task = call.caller ? call.caller->task : 0;
+  ProviderReply reply = co_await provider_.serve(name, std::move(made), task);
+  // Lists show what is kept, and a call that failed may have made something too.
+  for (const std::string& id : provider_.ledger().ids()) objects_.kept(id);
+  co_return reply;
 }
 
-Task<HttpResponse> StripeApi::serve_and_render(ProviderCall call, const Caller& caller) {
-  const ProviderReply reply = co_await serve(std::move(call), caller);
+Task<StripeApi::Reply> StripeApi::serve_and_render(ProviderCall made, const Call& call) {
+  const ProviderReply reply = co_await serve(std::move(made), call);
   co_return render(reply);
 }
 
-HttpResponse StripeApi::render(const ProviderReply& reply) {
-  if (reply.status == 0) return {};
-  json::object body;
-  if (!reply.ok()) {
-    body["error"] = objects_.error(reply);
-  } else {
-    body = reply.refunds.empty() ? objects_.intent(reply.payment)
-                                 : objects_.refund(reply.refunds.front());
-  }
-  HttpResponse response = json_response(reply.status, body);
-  if (reply.replayed) response.headers.add("Idempotent-Replayed", "true");
-  return response;
+StripeApi::Reply StripeApi::render(const ProviderReply& reply) {
+  if (!reply.ok()) return {reply.status, {{"error", objects_.error(reply)}}, reply.replayed};
+  return {200,
+          reply.refunds.empty() ? objects_.intent(reply.payment)
+                                : objects_.refund(reply.refunds.front()),
+          reply.replayed};
 }
 
-HttpRequest StripeApi::webhook_request(const impl::Webhook& webhook) {
-  HttpRequest request{.method = "POST", .body = json::serialize(objects_.event(webhook))};
-  request.headers.add("Content-Type", "application/json; charset=utf-8");
-  request.headers.add(impl::live::signature_header,
-                      impl::live::sign_webhook(webhook.forged ? "whsec_forged" : webhook_secret_,
-                                               request.body, provider_.stage().now()));
-  return request;
+json::object StripeApi::existing(const std::string& id, std::string_view parameter) {
+  json::object object = objects_.find(id);
+  if (!object.empty()) return object;
+  throw StripeRefusal(parameter == "id" ? 404 : 400, "resource_missing", std::string(parameter),
+                      "There is no such object.");
+}
+
+std::string StripeApi::tokenize(Name name, std::string_view card, impl::BookingId booking) {
+  std::string token = objects_.wire_id(id_text("pm_", name[impl::text_hash(card)].hash));
+  cards_[token] = {std::string(card), booking};
+  return token;
+}
+
+const impl::Payment* StripeApi::link(std::string_view text, impl::BookingId booking) {
+  const impl::Payment* payment = objects_.payment_named_in(text);
+  if (payment != nullptr) provider_.link(payment->id, booking);
+  return payment;
+}
+
+std::vector<HttpRequest> StripeApi::webhook_requests(const impl::Webhook& webhook) {
+  std::vector<HttpRequest> requests;
+  for (const json::object& event : objects_.events(webhook)) {
+    const std::string_view type = event.at("type").as_string();
+    if (account_.events ? !account_.events->contains(type)
+                        : type == "charge.succeeded" || type == "charge.captured")
+      continue;
+    HttpRequest& request =
+        requests.emplace_back(HttpRequest{.method = "POST", .body = json::serialize(event)});
+    request.headers.add("Content-Type", "application/json; charset=utf-8");
+    const std::string secret = webhook.forged ? "whsec_forged" : account_.webhook_secret;
+    request.headers.add(impl::live::signature_header,
+                        impl::live::sign_webhook(secret, request.body, provider_.stage().now()));
+  }
+  return requests;
 }
 
 }  // namespace lastseat::sim

@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
@@ -28,6 +30,7 @@ class BookingManager(models.Manager):
 
 
 class Booking(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid4)
     seat = models.ForeignKey(Seat, models.PROTECT)
     user = models.TextField()
     idempotency_key = models.TextField()
@@ -38,6 +41,9 @@ class Booking(models.Model):
     payment_undone = models.BooleanField(default=False)  # Cancelled or refunded.
 
     objects = BookingManager()
+
+    def state(self) -> str:
+        return "released" if self.status == "held" and not self.holding else self.status
 
     class Meta:
         unique_together = [("user", "idempotency_key")]

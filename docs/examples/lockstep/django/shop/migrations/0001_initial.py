@@ -1,3 +1,5 @@
+import uuid
+
 from django.db import migrations, models
 import django.db.models.deletion
 
@@ -41,12 +43,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Booking",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("user", models.TextField()),
                 ("idempotency_key", models.TextField()),
                 ("status", models.TextField(default="held")),

@@ -21,7 +21,7 @@ class Command(BaseCommand):
                 connection.close()
 
     def reconcile(self) -> None:
-        for booking in Booking.objects.filter(UNFINISHED).order_by("id"):
+        for booking in Booking.objects.filter(UNFINISHED).order_by("expires_at"):
             try:
                 settle(booking)
             except Exception as error:

@@ -1,0 +1,1 @@
+require("@vendure/core").bootstrap(require("./config.cjs"));
