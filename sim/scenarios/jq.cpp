@@ -1,5 +1,6 @@
 #include "sim/scenarios/jq.hpp"
 
+#include <cmath>
 #include <stdexcept>
 
 #include <boost/json/parse.hpp>
@@ -33,7 +34,8 @@ jv to_jq(const json::value& value) {
     return object;
   }
   const std::string text = json::serialize(value);
-  const bool too_large = value.is_uint64() || (value.is_int64() && value.get_int64() >= 1LL << 53);
+  const bool too_large =
+      value.is_number() && !value.is_double() && std::abs(value.to_number<double>()) >= 0x1p53;
   return too_large ? to_jq(std::string_view(text)) : jv_parse(text.c_str());
 }
 

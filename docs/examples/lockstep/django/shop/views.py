@@ -37,7 +37,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 def seat_map(request: HttpRequest, id: int) -> HttpResponse:
     taken = Exists(Booking.objects.filter(HAS_ITS_SEAT, seat=OuterRef("id")))
     free = Seat.objects.filter(~taken, event=id).order_by("id")
-    return render(request, "seats.html", {"free": free, "key": uuid4()})
+    return render(request, "seats.html", {"event": id, "free": free, "key": uuid4()})
 
 
 @require_POST
