@@ -1,12 +1,14 @@
 // `lastseat provider`, as Stripe's own library sees it.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import test from "node:test";
 
 import Stripe from "stripe";
 
-import { eventually, lastseat, listen, secrets, withRig } from "./support.mjs";
+import { eventually, lastseat, listen, resultOf, secrets, withRig } from "./support.mjs";
 
 const order = { amount: 5000, currency: "eur", metadata: { booking_id: "7", note: "für Zoë & 2" } };
 const visa = { payment_method: "pm_card_visa" };
@@ -81,8 +83,10 @@ test(
     );
     assert.deepEqual((await refunds.list()).data, paged);
 
-    await eventually(() => events.length === 4, "four webhooks");
+    await eventually(() => events.length === 6, "six webhooks");
     assert.deepEqual(events.map((event) => event.type).sort(), [
+      "charge.refunded",
+      "charge.refunded",
       "payment_intent.payment_failed",
       "payment_intent.succeeded",
       "refund.created",
@@ -135,21 +139,40 @@ test(
   "what it cannot do is refused by name",
   withRig(async (rig) => {
     const provider = await rig.provider();
-    const { paymentIntents, customers } = clientOf(provider);
-    await assert.rejects(paymentIntents.create({ ...order, capture_method: "manual" }), {
+    const { paymentIntents, subscriptions } = clientOf(provider);
+    await assert.rejects(paymentIntents.create({ ...order, mandate: "any" }), {
       code: "parameter_unknown",
-      param: "capture_method",
+      param: "mandate",
     });
-    await assert.rejects(paymentIntents.create({ ...order, amount: -1 }), { param: "amount" });
+    for (const amount of [-1, 1, 100_000_000])
+      await assert.rejects(paymentIntents.create({ ...order, amount }), { param: "amount" });
+    await assert.rejects(paymentIntents.create({ ...order, currency: "zzz" }), {
+      param: "currency",
+    });
     await assert.rejects(paymentIntents.retrieve("pi_nothing"), {
       statusCode: 404,
       code: "resource_missing",
     });
-    await assert.rejects(customers.create(), { statusCode: 404 });
+    await assert.rejects(subscriptions.list(), { statusCode: 404 });
     await assert.rejects(clientOf(provider, "sk_live_x").paymentIntents.create(order), {
       type: "StripeAuthenticationError",
     });
     assert.equal((await provider.call("GET /v1/refunds")).status, 401);
+  }),
+);
+
+test(
+  "its ledger is a history that can be audited",
+  withRig(async (rig) => {
+    const provider = await rig.provider();
+    await clientOf(provider).paymentIntents.create({ ...order, ...visa, confirm: true });
+    const ledger = await (await fetch(`${provider.url}/history`)).text();
+    const end = JSON.stringify({ time: new Date(Date.now() + 1000), kind: "drained" });
+    const other = { time: new Date(), kind: "ticket-issued", booking: 8, ticket: 1, seat: "A1" };
+    writeFileSync(join(rig.folder, "sale.jsonl"), `${ledger}${JSON.stringify(other)}\n${end}`);
+    const audit = ["audit", "sale.jsonl", "--property", "money-settled", "--json"];
+    const { failures } = await resultOf(rig.spawn(lastseat, audit), 1);
+    assert.match(failures[0].message, /paid 50.00 for booking 7, and has neither/);
   }),
 );
 

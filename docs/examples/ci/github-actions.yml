@@ -1,4 +1,5 @@
-# Copy to .github/workflows/lastseat.yml.
+# Copy to .github/workflows/lastseat.yml in your shop's repository, beside its shop.toml.
+# Set the repository variable LASTSEAT_TARBALL to where you keep the tarball of `./dev package`.
 name: lastseat
 
 on:
@@ -11,78 +12,36 @@ permissions:
   contents: read
 
 env:
-  SCENARIO: default
+  LASTSEAT_TARBALL: ${{ vars.LASTSEAT_TARBALL }}
 
 jobs:
-  # Shards must come from one build, and every later job runs this one.
-  build:
+  sweep:
     runs-on: ubuntu-latest
-    container: debian:12
-    outputs:
-      first-seed: ${{ steps.seeds.outputs.first }}
-    steps:
-      - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates
-      - uses: actions/checkout@v7
-      - uses: actions/cache@v6
-        with:
-          path: /tmp/ccache
-          key: ccache-${{ github.sha }}
-          restore-keys: ccache-
-      - name: Build the package
-        env:
-          CCACHE_DIR: /tmp/ccache
-        run: |
-          git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          ./dev package
-      - uses: actions/upload-artifact@v7
-        with:
-          name: package
-          path: build/lastseat_*.deb
-      - name: Pick a range that no other run has had
-        id: seeds
-        run: echo "first=$((GITHUB_RUN_NUMBER * 1000000000))" >> "$GITHUB_OUTPUT"
-
-  # Seeds from 1, so that a change is not blamed for a rare failure that was there before it.
-  gate:
-    if: github.event_name == 'pull_request'
-    needs: build
-    runs-on: ubuntu-latest
-    container: debian:12
-    steps:
-      - uses: actions/download-artifact@v8
-        with:
-          name: package
-      - run: apt-get update && apt-get install -y --no-install-recommends ./lastseat_*.deb
-      - uses: actions/checkout@v7
-      - run: lastseat run "$SCENARIO" --time 2m --junit lastseat-out/junit.xml
-      - uses: actions/upload-artifact@v7
-        if: failure()
-        with:
-          name: traces
-          path: lastseat-out
-
-  shard:
-    if: github.event_name != 'pull_request'
-    needs: build
-    runs-on: ubuntu-latest
-    container: debian:12
     strategy:
       fail-fast: false
       matrix:
-        shard: [0, 1, 2, 3]
+        shard: ${{ fromJSON(github.event_name == 'pull_request' && '[0]' || '[0, 1, 2, 3]') }}
     steps:
-      - uses: actions/download-artifact@v8
-        with:
-          name: package
-      - run: apt-get update && apt-get install -y --no-install-recommends ./lastseat_*.deb
       - uses: actions/checkout@v7
-      - name: Sweep
-        env:
-          FIRST_SEED: ${{ needs.build.outputs.first-seed }}
-          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
-        # A shard alone has no verdict to give: the merge does.
+      - run: curl -fsSL "$LASTSEAT_TARBALL" | tar -xz -C "$RUNNER_TEMP"
+      - run: echo "$RUNNER_TEMP/lastseat/bin" >> "$GITHUB_PATH"
+      - name: Install what the shop needs
         run: |
-          lastseat run "$SCENARIO" --time 1h --first-seed "$FIRST_SEED" --shard "$SHARD" --keep-going || true
+          sudo apt-get update && sudo apt-get install -y postgresql
+          npm ci
+
+      # Seeds from 1, so that a change is not blamed for a rare failure that was there before it.
+      - if: github.event_name == 'pull_request'
+        run: lastseat run shop.toml --time 2m --junit lastseat-out/junit.xml
+
+      # A range that no other run has had. A shard alone has no verdict to give: the merge does.
+      - if: github.event_name != 'pull_request'
+        env:
+          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+        run: |
+          lastseat run shop.toml --time 1h --first-seed $((GITHUB_RUN_NUMBER * 1000000000)) \
+            --shard "$SHARD" --keep-going || true
+
       - uses: actions/upload-artifact@v7
         if: always()
         with:
@@ -91,12 +50,11 @@ jobs:
 
   verdict:
     if: ${{ !cancelled() && github.event_name != 'pull_request' }}
-    needs: shard
+    needs: sweep
     runs-on: ubuntu-latest
-    container: debian:12
     steps:
+      - run: curl -fsSL "$LASTSEAT_TARBALL" | tar -xz -C "$RUNNER_TEMP"
       - uses: actions/download-artifact@v8
         with:
           path: results
-      - run: apt-get update && apt-get install -y --no-install-recommends ./results/package/lastseat_*.deb
-      - run: lastseat merge results
+      - run: '"$RUNNER_TEMP/lastseat/bin/lastseat" merge results'

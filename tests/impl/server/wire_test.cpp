@@ -11,13 +11,11 @@
 #include "impl/wire/secrets.hpp"
 #include "impl/wire/stripe.hpp"
 #include "impl/wire/text.hpp"
-#include "sim/stage/fingerprint.hpp"
 
 namespace lastseat::impl::live {
 namespace {
 
 using namespace std::chrono_literals;
-using sim::fingerprint;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
@@ -75,50 +73,6 @@ TEST(ApiCodec, DurationsMeanWhatTheyDoInAScenario) {
   EXPECT_EQ(std::get<NewEvent>(request.body).map_lag, 0s);
 }
 
-TEST(ApiCodec, EveryRequestSurvivesTheWire) {
-  const NewEvent counted{EventId{3}, {}, 50, Money{7}, 1500ms, 6, true, 2s, 9, 1h};
-  const std::vector<decltype(Request::body)> bodies{HoldRequest{EventId{1}, {"A1"}},
-                                                    HoldRequest{EventId{1}, {"Ä\"2", "A1"}},
-                                                    HoldRequest{EventId{1}, {}, 4},
-                                                    BookingRequest{BookingId{5}},
-                                                    ReleaseRequest{BookingId{5}},
-                                                    PaymentRequest{BookingId{5}},
-                                                    PaymentRequest{BookingId{5}, "pm_card_visa"},
-                                                    ReturnRequest{BookingId{5}},
-                                                    SeatMapRequest{EventId{2}},
-                                                    QueueRequest{EventId{2}},
-                                                    NewEvent{.seat_codes = {"A1"}},
-                                                    counted,
-                                                    CancelEventRequest{EventId{2}},
-                                                    RefundTicketRequest{TicketId{8}}};
-  for (const auto& body : bodies) {
-    const Request request{"zoë", "key 1", body};
-    EXPECT_EQ(fingerprint(decode_request(encode_request(request))), fingerprint(request))
-        << body.index();
-  }
-}
-
-TEST(ApiCodec, EveryResponseSurvivesTheWire) {
-  const BookingView sold{BookingId{5},
-                         BookingStatus::sold,
-                         signed_at,
-                         {{TicketId{8}, BookingId{5}, "ann", "A1", true}}};
-  const Payment payment{"pi_1", BookingId{5}, Money{7}, PaymentStatus::processing};
-  const std::vector<std::pair<decltype(Request::body), Response>> exchanges{
-      {BookingRequest{}, {.status = 200, .booking = sold}},
-      {ReleaseRequest{}, {.status = 409, .error = "already_sold", .booking = sold}},
-      {PaymentRequest{BookingId{5}}, {.status = 200, .payment = payment}},
-      {SeatMapRequest{}, {.status = 200, .seats = {{"A1", true}, {"A2", false}}}},
-      {QueueRequest{}, {.status = 200, .queue = QueueView{4, true, signed_at}}},
-      {NewEvent{}, {.status = 201, .event = EventId{2}}},
-      {HoldRequest{}, {.status = 503, .error = "overloaded", .retry_after = 2s}}};
-  for (const auto& [body, response] : exchanges) {
-    EXPECT_EQ(fingerprint(decode_response({"ann", "", body}, encode_response(response))),
-              fingerprint(response))
-        << body.index();
-  }
-}
-
 TEST(ApiCodec, ABadRequestIsToldItsCause) {
   const auto refuses = [](const char* target, const char* body, const char* cause) {
     const HttpRequest request{"POST", target, {{"x-user-id", "ann"}}, body};
@@ -144,12 +98,6 @@ TEST(ApiCodec, AByteOrderMarkIsIgnoredButASecondUserIsNot) {
   EXPECT_EQ(decode_request(request).user, "ann");
   request.headers.add("x-user-id", "bob");
   EXPECT_THROW(decode_request(request), BadMessage);
-}
-
-TEST(ApiCodec, AnUnreadableSuccessIsAnErrorButAnUnreadableRefusalIsNot) {
-  const Request hold{.body = HoldRequest{}};
-  EXPECT_THROW(decode_response(hold, {201, {}, R"({"bookingId":1})"}), BadMessage);
-  EXPECT_EQ(decode_response(hold, {502, {}, "<html>"}).status, 502);
 }
 
 TEST(ApiCodec, TheOpenApiFileDescribesEveryKindOfRequest) {

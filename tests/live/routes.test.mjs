@@ -1,0 +1,100 @@
+// Shops with routes of their own, through `lastseat walk` and `run`.
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { lastseat, root, withRig } from "./support.mjs";
+
+const shops = join(root, "tests/live/shops");
+
+for (const [language, command] of [
+  ["Node", "node stripe.mjs"],
+  ["Python", "/usr/bin/python3 stripe_shop.py"],
+]) {
+  test(
+    `Stripe's library for ${language} completes every flow at its default address`,
+    withRig(async (rig) => {
+      const walk = rig.spawn(lastseat, ["walk", join(shops, "stripe.toml")], { SHOP: command });
+      assert.equal(await walk.exitCode, 0, walk.stdout + walk.stderr);
+      assert.match(walk.stdout, /has the ticket/);
+    }),
+  );
+}
+
+/**
+ * @param {import("./support.mjs").Rig} rig
+ * @param {string} command
+ * @param {string} steps They start at line 2.
+ */
+async function describedBy(rig, command, steps, uses = "") {
+  writeFileSync(
+    join(rig.folder, "shop.toml"),
+    `[[shop.hold]]\n${steps}
+     [[shop.pay]]\npost = "/"\njson = "$card"
+     [[shop.look]]\nget = "/"\nread.sold = "false"
+     [service]\ncommand = 'node "$ECHO"'\n${uses}`,
+  );
+  const run = rig.spawn(lastseat, [command, "shop.toml"], { ECHO: join(shops, "echo.mjs") });
+  await run.exitCode;
+  return run;
+}
+
+const mistakes = [
+  ["bad jq", 'post = "/"\nread.booking = ".id |"', /shop.toml:3: read.booking is not valid jq/],
+  ["a missing field", 'post = "/"\nread.booking = ".id"', /shop.toml:3: .* answered 200 {"word"/],
+  ["a 404", 'post = "/missing"\nread.booking = ".word"', /shop.toml:1: POST .* answered 404 {"/],
+];
+
+for (const [what, steps, says] of /** @type {[string, string, RegExp][]} */ (mistakes)) {
+  test(
+    `${what} exits 2 with its line, and gets no verdict`,
+    withRig(async (rig) => {
+      const run = await describedBy(rig, "run", steps);
+      assert.equal(await run.exitCode, 2);
+      assert.match(run.stderr, says);
+      assert.doesNotMatch(run.stdout, /HOLDS|VIOLATED/);
+    }),
+  );
+}
+
+test(
+  "a value stays text wherever it is filled in",
+  withRig(async (rig) => {
+    const steps = String.raw`get = "/"
+      read.word = ".word"
+      [[shop.hold]]
+      post = '/a/\($word)?q=\($word)'
+      headers.X-Word = '\($word)'
+      json = "{w: $word}"
+      read.same_1 = "[.path, .query, .header, .json.w] | unique == [$word]"
+      [[shop.hold]]
+      post = "/"
+      form = "{w: $word}"
+      read.same_2 = ".form == $word"
+      [[shop.hold]]
+      post = "/"
+      graphql = "query ($word: String!) { a }"
+      read.same_3 = ".json.variables.word == $word"
+      [[shop.hold]]
+      sql = "SELECT $word::text AS w"
+      read.same_4 = ".[0].w == $word"
+      [[shop.hold]]
+      command = 'printf %s "$word"'
+      read.same_5 = ". == $word"
+      read.booking = "1"`;
+    const { stdout, stderr } = await describedBy(rig, "walk", steps, 'uses = ["postgresql"]');
+    assert.equal(stdout.match(/same_\d = true/g)?.length, 5, stdout + stderr);
+  }),
+);
+
+test(
+  "init writes a file that loads, and never over another",
+  withRig(async (rig) => {
+    assert.equal(await rig.spawn(lastseat, ["init"]).exitCode, 0);
+    assert.equal(await rig.spawn(lastseat, ["list", "shop.toml"]).exitCode, 0);
+    writeFileSync(join(rig.folder, "shop.toml"), "mine");
+    assert.equal(await rig.spawn(lastseat, ["init"]).exitCode, 2);
+    assert.equal(readFileSync(join(rig.folder, "shop.toml"), "utf8"), "mine");
+  }),
+);
