@@ -7,7 +7,8 @@ import Stripe from "stripe";
 
 const stripe = new Stripe(process.env.STRIPE_SECRET_KEY);
 const { paymentIntents, charges, refunds, customers, checkout } = stripe;
-const order = { amount: 5000, currency: "usd" };
+const metadata = { booking_id: 2 };
+const order = { amount: 5000, currency: "usd", metadata };
 const card = (name) => ({ ...order, payment_method: `pm_card_${name}`, confirm: true });
 const visit = (id) => fetch(`${process.env.PROVIDER_URL}/pay/${id}`);
 
@@ -42,7 +43,11 @@ async function flows() {
   assert.equal((await paymentIntents.retrieve(challenged.id)).status, "succeeded");
 
   const price_data = { currency: "usd", unit_amount: 2500, product_data: { name: "Seat" } };
-  const cart = { mode: "payment", line_items: [{ price_data, quantity: 2 }] };
+  const cart = {
+    mode: "payment",
+    line_items: [{ price_data, quantity: 2 }],
+    payment_intent_data: { metadata },
+  };
   const session = await checkout.sessions.create(cart);
   await visit(session.id);
   assert.equal((await checkout.sessions.retrieve(session.id)).payment_status, "paid");
@@ -55,22 +60,23 @@ const types = new Set();
 const paid = new Set();
 const routes = {
   "/flows": flows,
-  "/order": async () => {
-    const { id, client_secret } = await paymentIntents.create(order);
-    return { id, secret: client_secret };
-  },
+  "/api/bookings/holds": () => ({ bookingId: 1, expiresAt: new Date(Date.now() + 600_000) }),
+  "/pay": async () => ({
+    secret: (await paymentIntents.create({ ...order, metadata: { booking_id: 1 } })).client_secret,
+  }),
   "/hook": (body, headers) => {
     const secret = process.env.STRIPE_WEBHOOK_SECRET;
     const event = stripe.webhooks.constructEvent(body, headers["stripe-signature"], secret);
     assert.equal(event.api_version, stripe.getApiField("version"));
     types.add(event.type);
-    if (event.type === "payment_intent.succeeded") paid.add(event.data.object.id);
+    if (event.type === "payment_intent.succeeded") paid.add(event.data.object.metadata.booking_id);
   },
-  "/seen": (body) => ({ paid: paid.has(JSON.parse(body)), types: [...types] }),
+  "/seen": () => ({ paid: paid.has("1"), types: [...types] }),
 };
 
 createServer(async (request, response) => {
   try {
+    response.statusCode = request.url.endsWith("holds") ? 201 : 200;
     response.end(JSON.stringify(await routes[request.url]?.(await text(request), request.headers)));
   } catch (error) {
     response.writeHead(400).end(error.stack);

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 import traceback
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.request import urlopen
@@ -10,7 +11,7 @@ import stripe
 from stripe import Charge, Customer, PaymentIntent, Refund, checkout
 
 stripe.api_key = os.environ["STRIPE_SECRET_KEY"]
-ORDER = {"amount": 5000, "currency": "usd"}
+ORDER = {"amount": 5000, "currency": "usd", "metadata": {"booking_id": 2}}
 types, paid = set(), set()
 
 
@@ -52,6 +53,7 @@ def flows():
 
     price = {"currency": "usd", "unit_amount": 2500, "product_data": {"name": "Seat"}}
     cart = {"mode": "payment", "line_items": [{"price_data": price, "quantity": 2}]}
+    cart["payment_intent_data"] = {"metadata": ORDER["metadata"]}
     session = checkout.Session.create(**cart)
     visit(session)
     assert checkout.Session.retrieve(session.id).payment_status == "paid"
@@ -62,16 +64,18 @@ def flows():
 def serve(path, body, signature):
     if path == "/flows":
         flows()
-    elif path == "/order":
-        intent = PaymentIntent.create(**ORDER)
-        return {"id": intent.id, "secret": intent.client_secret}
+    elif path == "/api/bookings/holds":
+        return {"bookingId": 1, "expiresAt": int(time.time()) + 600}
+    elif path == "/pay":
+        intent = PaymentIntent.create(**ORDER | {"metadata": {"booking_id": 1}})
+        return {"secret": intent.client_secret}
     elif path == "/hook":
         event = stripe.Webhook.construct_event(body, signature, os.environ["STRIPE_WEBHOOK_SECRET"])
         types.add(event.type)
         if event.type == "payment_intent.succeeded":
-            paid.add(event.data.object.id)
+            paid.add(event.data.object.metadata.booking_id)
     elif path == "/seen":
-        return {"paid": json.loads(body) in paid, "types": sorted(types)}
+        return {"paid": "1" in paid, "types": sorted(types)}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -81,7 +85,7 @@ class Handler(BaseHTTPRequestHandler):
             status, reply = 200, serve(self.path, body, self.headers["Stripe-Signature"])
         except Exception:
             status, reply = 400, traceback.format_exc()[-280:]
-        self.send_response(status)
+        self.send_response(201 if self.path.endswith("holds") else status)
         self.end_headers()
         self.wfile.write(json.dumps(reply).encode())
 

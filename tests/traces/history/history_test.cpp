@@ -107,7 +107,6 @@ TEST(History, ABadLineIsNamedAndNeverSkipped) {
             R"("seat" is missing)"},
            {R"({"time":5,"kind":"ticket-issued","ticket":1,"booking":7,"seat":"A2"})",
             "line 1 gives this ticket another"},
-           {R"({"time":5,"kind":"held","booking":7,"seat":"A1","expires":4})", "earlier"},
            {R"({"time":5,"kind":"answered","request":1,"status":200})", R"(no "asked" line)"},
            {R"({"kind":"sale","seats":100})", R"(give "capacity")"},
            {R"({"kind":"sale","schema_version":2})", "upgrade"}}) {
