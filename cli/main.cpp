@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <filesystem>
 #include <system_error>
 
 #include <fmt/format.h>
@@ -18,6 +19,7 @@
 #include "impl/service/design.hpp"
 #include "properties/sweep/watchdog.hpp"
 #include "traces/support/input.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::cli {
 namespace {
@@ -78,6 +80,9 @@ Output dispatch(int argc, const char* const* argv) {
 int main(int argc, const char* const* argv) {
   // `lastseat run | head` must still write its files.
   std::signal(SIGPIPE, SIG_IGN);
+  // Another program has parts or properties that lastseat lacks, so only it can repeat its runs.
+  if (argc > 0 && !std::filesystem::path(argv[0]).filename().string().starts_with("lastseat"))
+    traces::program_name() = traces::shell_word(argv[0]);
   const Output output = dispatch(argc, argv);
   std::fputs(output.text.c_str(), stderr);
   // Static destructors would destroy objects that a spinning thread still uses.

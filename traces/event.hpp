@@ -133,7 +133,7 @@ enum class Kind : std::uint8_t {
   key_deleted,      // the same: a key that existed was deleted
   published,        // task, call, text (the queue), key (the message)
   delivered,        // the same
-  counted,          // text: a situation that the world or the service saw
+  counted,          // text: a situation that the world saw, or the service in a task
   service_error,    // task, text
 
   // Seen from outside.
@@ -161,8 +161,9 @@ struct RowChange {
 
   Write write = Write::updated;
   std::string table;
-  std::string row;          // What to call it: its code if it has one, else its first column.
+  std::string row;          // What to call it: its code if it has one, else its id or first column.
   std::vector<Cell> cells;  // Of an update, only those that changed.
+  std::vector<Cell> unchanged;  // The rest, with their values as `after`.
 };
 
 // Text for people. It is made only when a run is recorded, and no digest or property reads it.

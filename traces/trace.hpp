@@ -36,6 +36,7 @@ struct Failure {
   std::string message;
   // Events that show the violation, by their index in the history. The story is built round them.
   std::vector<std::size_t> evidence;
+  std::vector<std::string> near_misses;  // As "It holds if step 27 comes after step 44."
 };
 
 // All that is needed to show a run, or to repeat it.
@@ -55,6 +56,7 @@ struct Trace {
   std::uint64_t digest = 0;
   std::string version;  // Of the lastseat that wrote it.
   std::string revision;
+  std::string summary;  // The scenario's own line about itself.
 };
 
 }  // namespace lastseat::traces

@@ -31,10 +31,11 @@ ExitCode debug_service(const traces::Trace& recording, const std::filesystem::pa
                        std::uint64_t step, const Arguments& arguments) {
   const std::optional<std::uint64_t> message = properties::message_behind(today, step - 1);
   if (!message) {
-    throw traces::BadInput("--break-at", 0,
-                           fmt::format("no message to the service leads to step {}, so there is no "
-                                       "place to stop; choose a request, or a call that follows another",
-                                       step));
+    throw traces::BadInput(
+        "--break-at", 0,
+        fmt::format("no message to the service leads to step {}, so there is no "
+                    "place to stop; choose a request, or a call that follows another",
+                    step));
   }
   print(fmt::format(
       "stopping before step {}: {}\nA debugger that listens on a port can attach, such as node's "
@@ -100,8 +101,9 @@ Report replay_trace(const std::filesystem::path& path, const Arguments& argument
     properties::Finding& finding = report.outcome.findings.front();
     finding.path.clear();
     finding.seed = finding.trace->seed = std::nullopt;
-    finding.reproduce = finding.trace->reproduce =
-        "lastseat replay " + traces::shell_word(path.string()) + overrides_of(arguments);
+    finding.reproduce = finding.trace->reproduce = traces::program_name() + " replay " +
+                                                   traces::shell_word(path.string()) +
+                                                   overrides_of(arguments);
   }
   return report;
 }
@@ -129,20 +131,20 @@ ExitCode replay_traces(const Arguments& arguments) {
 }  // namespace
 
 Command replay_command() {
-  return {
-      "replay",
-      "Run traces on today's code, and say whether they still fail",
-      {{"TRACE", "", "A trace, or a folder of them", Option::Count::at_least_one},
-       set_option,
-       expect_option,
-       {"--exact", "", "Exit 3 unless the run is identical to the recording"},
-       {"--break-at", "STEP", "Stop at this step: for a [service], until its debugger is attached; otherwise in gdb"},
-       json_option,
-       junit_option},
-      R"(  lastseat replay bug.trace
+  return {"replay",
+          "Run traces on today's code, and say whether they still fail",
+          {{"TRACE", "", "A trace, or a folder of them", Option::Count::at_least_one},
+           set_option,
+           expect_option,
+           {"--exact", "", "Exit 3 unless the run is identical to the recording"},
+           {"--break-at", "STEP",
+            "Stop at this step: for a [service], until its debugger is attached; otherwise in gdb"},
+           json_option,
+           junit_option},
+          R"(  lastseat replay bug.trace
   lastseat replay bug.trace --set design.hold=atomic
   lastseat replay tests/regressions --junit replays.xml)",
-      replay_traces};
+          replay_traces};
 }
 
 }  // namespace lastseat::cli

@@ -60,7 +60,7 @@ std::vector<properties::Candidate> candidates_from(const Arguments& arguments) {
 
 properties::Review review_planned_by(const Arguments& arguments) {
   properties::Review review{
-      "lastseat review",
+      traces::program_name() + " review",
       arguments.number("--seeds", 1, properties::seed_limit - 1).value_or(10'000)};
   for (const std::string& name : arguments.all("SCENARIO"))
     review.command += " " + traces::shell_word(name);

@@ -66,8 +66,8 @@ ExitCode judge_schedules(const isolation::Spec& spec, const std::string& path,
       {.failure = {.property = never_property,
                    .message = fmt::format("the query returns a row after {} of {}",
                                           traces::with_commas(result.violations), report.covered)},
-       .reproduce = fmt::format("lastseat sql {} --never {}", traces::shell_word(path),
-                                traces::shell_word(query))});
+       .reproduce = fmt::format("{} sql {} --never {}", traces::program_name(),
+                                traces::shell_word(path), traces::shell_word(query))});
   return deliver(report, arguments);
 }
 

@@ -84,7 +84,7 @@ std::vector<std::filesystem::path> files_from(const std::vector<std::string>& na
 
 std::string command_line(std::string_view command, const Arguments& arguments,
                          const std::vector<std::string>& properties) {
-  std::string line = fmt::format("lastseat {}", command);
+  std::string line = fmt::format("{} {}", traces::program_name(), command);
   if (const auto scenario = arguments.text("SCENARIO")) {
     line += " " + traces::shell_word(scenario->starts_with('-') ? "./" + *scenario : *scenario);
   }

@@ -108,8 +108,8 @@ std::string text_of(const properties::Finding& finding, bool colour) {
   for (const auto& [message, lines] : finding.others | std::views::take(most_listed))
     text += fmt::format("  {} (lines {})\n", traces::printable(message), fmt::join(lines, ", "));
   if (!finding.path.empty()) {
-    text +=
-        fmt::format("replay:     lastseat replay {}\n", traces::shell_word(finding.path.string()));
+    text += fmt::format("replay:     {} replay {}\n", traces::program_name(),
+                        traces::shell_word(finding.path.string()));
   }
   if (!finding.reproduce.empty()) {
     text += fmt::format("find again: {}\n", traces::printable(finding.reproduce));

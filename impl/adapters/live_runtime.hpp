@@ -20,7 +20,7 @@ class LiveRuntime final : public Runtime {
  public:
   explicit LiveRuntime(EventLoop& loop);
 
-  Instant now() override { return wall_clock(); }
+  Instant now(Site /*site*/) override { return wall_clock(); }
   Task<void> sleep(Duration duration) override { return sleep_for(duration); }
   std::string token() override;
   void spawn(Label name, Task<void> task) override;

@@ -42,10 +42,12 @@ class UnitPool : public LockedCounter {
   // Deletes up to `wanted` rows that no rival has locked, and gives how many.
   // Under IN, PostgreSQL may run a locking subquery again and so exceed its LIMIT. WITH runs it
   // once.
-  static Task<std::int64_t> draw(Transaction& tx, EventId event, std::int64_t wanted) {
+  static Task<std::int64_t> draw(Transaction& tx, EventId event, std::int64_t wanted,
+                                 Site site = Site::here()) {
     const Result drawn = co_await tx.run(
-        "WITH picked AS (SELECT id FROM pool_units WHERE event_id = $1 ORDER BY id LIMIT $2 "
-        "FOR UPDATE SKIP LOCKED) DELETE FROM pool_units WHERE id IN (SELECT id FROM picked)",
+        Sql("WITH picked AS (SELECT id FROM pool_units WHERE event_id = $1 ORDER BY id LIMIT $2 "
+            "FOR UPDATE SKIP LOCKED) DELETE FROM pool_units WHERE id IN (SELECT id FROM picked)")
+            .at(site),
         event, wanted);
     co_return drawn.row_count();
   }

@@ -2,19 +2,19 @@
 
 #include <string>
 
-#include "impl/holds/version_hold.hpp"
+#include "impl/service/parts.hpp"
 
 namespace lastseat::impl {
 
 // A lost version check is an exception, as object mappers make it, and nobody catches it.
-class VersionThrows : public VersionHold {
+class VersionThrows : public HoldStrategy {
  public:
-  using VersionHold::VersionHold;
-
-  Task<bool> take(Context context, Transaction& tx, const Hold& hold,
-                  const Seat& seat) const override {
-    const bool taken = co_await VersionHold::take(context, tx, hold, seat);
-    if (taken) co_return true;
+  Task<bool> take(Context, Transaction& tx, const Hold& hold, const Seat& seat) const override {
+    const Result taken = co_await tx.run(
+        "UPDATE seats SET status = 'HELD', held_by = $2, hold_key = $3, hold_expires_at = $4, "
+        "version = version + 1 WHERE id = $1 AND version = $5",
+        seat.id, hold.user, hold.key, hold.expires_at, seat.version);
+    if (!taken.empty()) co_return true;
     throw SqlError({std::string(sqlstate::serialization_failure), "the seat has a newer version"});
   }
 };

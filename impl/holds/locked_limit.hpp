@@ -5,11 +5,12 @@
 namespace lastseat::impl {
 
 // Counts with a statement of its own, whose snapshot and time come after any wait for a lock.
-inline Task<bool> within_limit(Transaction& tx, const Allowance& wanted) {
+inline Task<bool> within_limit(Transaction& tx, const Allowance& wanted, Site site = Site::here()) {
   const Result others = co_await tx.run(
-      "SELECT coalesce(sum(quantity - returned), 0) FROM bookings "
-      "WHERE user_id = $1 AND event_id = $2 AND hold_key <> $3 "
-      "AND (status = 'SOLD' OR (status = 'HELD' AND expires_at > clock_timestamp()))",
+      Sql("SELECT coalesce(sum(quantity - returned), 0) FROM bookings "
+          "WHERE user_id = $1 AND event_id = $2 AND hold_key <> $3 "
+          "AND (status = 'SOLD' OR (status = 'HELD' AND expires_at > clock_timestamp()))")
+          .at(site),
       wanted.user, wanted.event, wanted.key);
   co_return others.row().integer(0) + wanted.quantity <= wanted.limit;
 }

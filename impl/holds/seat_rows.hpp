@@ -13,9 +13,9 @@ bool is_free(const Row& seat, Instant reclaim_until);
 
 // Marks the seat as held, whoever holds it: the caller must have kept rival holds out. It spares a
 // sold seat, because confirming a payment takes none of the locks that holds take.
-Task<bool> mark_held(Transaction& tx, const Hold& hold, const Seat& seat);
+Task<bool> mark_held(Transaction& tx, const Hold& hold, const Seat& seat, Site site = Site::here());
 
 // Marks the seats as sold to the booking, whoever has them.
-Task<void> mark_sold(Transaction& tx, const Booking& booking);
+Task<void> mark_sold(Transaction& tx, const Booking& booking, Site site = Site::here());
 
 }  // namespace lastseat::impl

@@ -28,17 +28,19 @@ Task<void> finish_voiding(Context context, const Booking& booking, const Ticket&
 
 }  // namespace
 
-Task<std::vector<Ticket>> issue_tickets(Context context, Transaction& tx, const Booking& booking) {
+Task<std::vector<Ticket>> issue_tickets(Context context, Transaction& tx, const Booking& booking,
+                                        Site site) {
   std::vector<Seat> seats = booking.seats;
   if (seats.empty()) seats.resize(booking.quantity);
   std::vector<Ticket> tickets;
   for (const Seat& seat : seats) {
     std::optional<SeatId> numbered;
     if (seat.id != SeatId{}) numbered = seat.id;
-    const Result issued = co_await tx.attempt(
-        "INSERT INTO tickets (booking_id, seat_id, event_id, mail_at) "
-        "VALUES ($1, $2, $3, now() + $4) RETURNING id",
-        booking.id, numbered, booking.event, context.parts.head_start);
+    const Result issued =
+        co_await tx.attempt(Sql("INSERT INTO tickets (booking_id, seat_id, event_id, mail_at) "
+                                "VALUES ($1, $2, $3, now() + $4) RETURNING id")
+                                .at(site),
+                            booking.id, numbered, booking.event, context.parts.head_start);
     if (issued.failed_with(sqlstate::unique_violation)) co_return std::vector<Ticket>();
     throw_if_failed(issued, Statement::OnFailure::raise);
     tickets.push_back({TicketId{issued.row().integer(0)}, booking.id, booking.user, seat.code});
@@ -52,10 +54,11 @@ Task<void> mail_ticket(Context context, const Ticket& ticket) {
       "UPDATE tickets SET mail_at = NULL WHERE id = $1 AND status = 'VALID'", ticket.id);
 }
 
-Task<bool> start_voiding(Context context, TicketId ticket) {
+Task<bool> start_voiding(Context context, TicketId ticket, Site site) {
   const Result started = co_await context.database.run(
-      "UPDATE tickets SET status = 'VOIDING', mail_at = now() + $2 "
-      "WHERE id = $1 AND status = 'VALID'",
+      Sql("UPDATE tickets SET status = 'VOIDING', mail_at = now() + $2 "
+          "WHERE id = $1 AND status = 'VALID'")
+          .at(site),
       ticket, context.parts.head_start);
   if (!started.empty()) co_return true;
   const Result known =

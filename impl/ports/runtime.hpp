@@ -15,10 +15,13 @@ namespace lastseat::impl {
 
 // A constant name, hashed at compile time.
 struct Label {
-  consteval Label(const char* literal) : text(literal), hash(text_hash(literal)) {}
+  consteval Label(const char* literal, const char* file = __builtin_FILE(),
+                  std::uint32_t line = __builtin_LINE())
+      : text(literal), hash(text_hash(literal)), site{file, line} {}
 
   std::string_view text;
   std::uint64_t hash;
+  Site site;
 };
 
 // Names a mutex or a cell of memory within one instance: a kind of thing, and which one.
@@ -50,7 +53,7 @@ class Runtime {
   virtual ~Runtime() = default;
 
   // This instance's own clock, which may be wrong.
-  virtual Instant now() = 0;
+  virtual Instant now(Site site = Site::here()) = 0;
   virtual Task<void> sleep(Duration duration) = 0;
 
   // Text that no other call gives, on any instance.

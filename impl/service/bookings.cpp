@@ -51,14 +51,16 @@ BookingStatus status_shown(const Booking& booking, const std::vector<Ticket>& ti
 
 }  // namespace
 
-Task<std::optional<Booking>> find_booking(Context context, BookingId id) {
+Task<std::optional<Booking>> find_booking(Context context, BookingId id, Site site) {
   const Result found = co_await context.database.run(
-      "SELECT b.id, b.event_id, b.user_id, b.hold_key, b.asked, b.status, b.quantity, b.amount, "
-      "b.payment_id, b.check_at, b.expires_at, now(), e.buyer_limit, e.release_on_decline, "
-      "e.cancelled, s.id, s.code "
-      "FROM bookings b JOIN events e ON e.id = b.event_id "
-      "LEFT JOIN group_seats g ON g.booking_id = b.id "
-      "LEFT JOIN seats s ON s.id = coalesce(g.seat_id, b.seat_id) WHERE b.id = $1",
+      Sql("SELECT b.id, b.event_id, b.user_id, b.hold_key, b.asked, b.status, b.quantity, "
+          "b.amount, "
+          "b.payment_id, b.check_at, b.expires_at, now(), e.buyer_limit, e.release_on_decline, "
+          "e.cancelled, s.id, s.code "
+          "FROM bookings b JOIN events e ON e.id = b.event_id "
+          "LEFT JOIN group_seats g ON g.booking_id = b.id "
+          "LEFT JOIN seats s ON s.id = coalesce(g.seat_id, b.seat_id) WHERE b.id = $1")
+          .at(site),
       id);
   if (found.empty()) co_return std::nullopt;
   Booking booking = booking_from(found);

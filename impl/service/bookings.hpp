@@ -43,7 +43,7 @@ struct Allowance {
   std::int64_t limit = 0;
 };
 
-Task<std::optional<Booking>> find_booking(Context context, BookingId id);
+Task<std::optional<Booking>> find_booking(Context context, BookingId id, Site site = Site::here());
 // For a booking that is known to exist.
 Task<Booking> load_booking(Context context, BookingId id);
 

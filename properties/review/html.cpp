@@ -52,18 +52,19 @@ std::string html_matrix(const Review& review) {
     html += fmt::format(R"(<th scope="col" title="{}">{}</th>)", html_text(property.meaning),
                         html_text(property.name));
   }
-  html += "</tr></thead>\n";
+  html += fmt::format("<th scope=\"col\">{}</th></tr></thead>\n",
+                      fmt::join(cost_names, "</th><th scope=\"col\">"));
   for (const ReviewRow& row : review.rows) {
-    html +=
-        fmt::format(R"(<tr><th scope="row"><a href="#{}">{}</a>{}</th>)", anchor_of(review, row),
-                    html_text(row_title(row)),
-                    row.proof ? fmt::format("<small>bounds: {}</small>", bounds_text(*row.proof))
-                              : fmt::format("<small>{}</small>", html_text(why_no_proof(row))));
+    html += fmt::format(R"(<tr><th scope="row"><a href="#{}">{}</a>)", anchor_of(review, row),
+                        html_text(row_title(row)));
+    for (const std::string& note : row_notes(review, row))
+      html += fmt::format("<small>{}</small>", html_text(note));
+    html += "</th>";
     for (const PropertyInfo& property : columns) html += html_cell(review, row, property);
-    html += "</tr>\n";
+    html += fmt::format("<td>{}</td></tr>\n", fmt::join(costs_of(row), "</td><td>"));
   }
-  return html + fmt::format("</table></div>\n<p class=\"faint\">{}</p>\n",
-                            html_text(properties_left_out(review)));
+  return html +
+         fmt::format("</table></div>\n<p class=\"faint\">{}</p>\n", html_text(table_notes(review)));
 }
 
 std::string html_glossary(const Review& review) {
@@ -92,9 +93,10 @@ std::string html_design(const Review& review, const ReviewRow& row) {
       "</dl>\n<pre>{}</pre>\n<details><summary>Every setting</summary><pre>{}</pre></details>\n",
       html_text(row_commands(row)), html_text(sim::to_toml(scenario)));
   for (const Finding& finding : row.findings) {
-    html += fmt::format("<h3 id=\"{}\" class=\"bad\">{} breaks {}</h3>\n<pre>{}</pre>\n",
-                        anchor_of(review, row, &finding), html_text(row_title(row)),
-                        html_text(finding.failure.property), html_text(story_of(finding)));
+    if (&story_for(row, finding) != &finding) continue;
+    html += fmt::format("<h3 id=\"{}\" class=\"bad\">{}</h3>\n<pre>{}</pre>\n",
+                        anchor_of(review, row, &finding), html_text(story_title(row, finding)),
+                        html_text(story_of(row, finding)));
   }
   return html + "</section>\n";
 }
@@ -103,7 +105,7 @@ std::string html_design(const Review& review, const ReviewRow& row) {
 
 std::string to_html(const Review& review) {
   std::string body = fmt::format("<h1>Design review</h1>\n<p><b>{}</b> {}</p>\n",
-                                 review_headline(review), html_text(review_caveat));
+                                 html_text(review_headline(review)), html_text(review_caveat));
   body += html_matrix(review) + html_glossary(review);
   for (const ReviewRow& row : review.rows) body += html_design(review, row);
   body += fmt::format(

@@ -24,23 +24,22 @@ std::string markdown_cell(const Review& review, const ReviewRow& row, std::strin
 
 std::string markdown_matrix(const Review& review) {
   const std::vector<PropertyInfo> columns = columns_of(review);
-  std::string table = "| Design | Bounds of proof |";
+  std::string table = "| Design | Notes |";
   std::string rule = "|---|---|";
   for (const PropertyInfo& property : columns) {
     table += " " + markdown_text(property.name) + " |";
     rule += "---|";
   }
-  table += "\n" + rule + "\n";
+  table += fmt::format(" {} |\n{}--:|--:|--:|\n", fmt::join(cost_names, " | "), rule);
   for (const ReviewRow& row : review.rows) {
     table +=
         fmt::format("| [{}](#{}) | {} |", markdown_text(row_title(row)), anchor_of(review, row),
-                    row.proof ? bounds_text(*row.proof) : markdown_text(why_no_proof(row)));
+                    markdown_text(fmt::to_string(fmt::join(row_notes(review, row), "; "))));
     for (const PropertyInfo& property : columns)
       table += " " + markdown_cell(review, row, property.name) + " |";
-    table += "\n";
+    table += fmt::format(" {} |\n", fmt::join(costs_of(row), " | "));
   }
-  const std::string left_out = properties_left_out(review);
-  return left_out.empty() ? table : table + "\n" + markdown_text(left_out) + "\n";
+  return table + "\n" + markdown_text(table_notes(review)) + "\n";
 }
 
 std::string markdown_glossary(const Review& review) {
@@ -66,9 +65,10 @@ std::string markdown_design(const Review& review, const ReviewRow& row) {
     text += fmt::format("- {}: {}\n", label, markdown_text(fact));
   text += "\n" + markdown_block(row_commands(row), "sh");
   for (const Finding& finding : row.findings) {
-    text += fmt::format(
-        "\n### <a id=\"{}\"></a>{} breaks {}\n\n{}", anchor_of(review, row, &finding), title,
-        markdown_text(finding.failure.property), markdown_block(story_of(finding), "text"));
+    if (&story_for(row, finding) != &finding) continue;
+    text += fmt::format("\n### <a id=\"{}\"></a>{}\n\n{}", anchor_of(review, row, &finding),
+                        markdown_text(story_title(row, finding)),
+                        markdown_block(story_of(row, finding), "text"));
   }
   return text;
 }
@@ -76,8 +76,8 @@ std::string markdown_design(const Review& review, const ReviewRow& row) {
 }  // namespace
 
 std::string to_markdown(const Review& review) {
-  std::string text =
-      fmt::format("# Design review\n\n**{}** {}\n\n", review_headline(review), review_caveat);
+  std::string text = fmt::format("# Design review\n\n**{}** {}\n\n",
+                                 markdown_text(review_headline(review)), review_caveat);
   text += markdown_matrix(review) + markdown_glossary(review);
   for (const ReviewRow& row : review.rows) text += markdown_design(review, row);
   return text + fmt::format("\nMade by lastseat {} ({}) with\n\n{}", version(),

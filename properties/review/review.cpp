@@ -8,6 +8,7 @@
 
 #include "properties/check/check.hpp"
 #include "properties/sweep/outcome.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::properties {
 namespace {
@@ -44,8 +45,8 @@ class RowReviewer {
     deadline_ = deadline;
     for (const FailingSeed& failing : failures_) {
       const std::string command =
-          fmt::format("lastseat run {} --property {} --seed {}", row_.candidate.arguments,
-                      failing.failure.property, failing.seed);
+          fmt::format("{} run {} --property {} --seed {}", traces::program_name(),
+                      row_.candidate.arguments, failing.failure.property, failing.seed);
       // Each property needs a story of its own, even if the same run breaks a graver one.
       const SweepOptions swept{.keep_going = true};
       row_.findings.push_back(capture(row_.candidate.scenario, swept, failing, capturing(command)));
@@ -88,7 +89,7 @@ class RowReviewer {
     if (!go_on()) return false;
     const CheckResult result = check(scenario, checking);
     for (const exhaustive::Counterexample& found : result.counterexamples) {
-      const std::string command = fmt::format("lastseat check {} --property {}",
+      const std::string command = fmt::format("{} check {} --property {}", traces::program_name(),
                                               row_.candidate.arguments, found.failure.property);
       row_.findings.push_back(capture(scenario, found, capturing(command)));
     }

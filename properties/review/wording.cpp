@@ -54,6 +54,37 @@ std::string sweep_text(const ReviewRow& row) {
                      row.doubt.empty() ? "" : "; inconclusive, as " + row.doubt);
 }
 
+std::vector<std::string> names_of(const sim::FaultSet& faults) {
+  std::vector<std::string> names;
+  for (std::size_t fault = 0; fault < traces::fault_names.size(); ++fault) {
+    if (faults[fault]) names.emplace_back(traces::fault_names.at(fault));
+  }
+  return names;
+}
+
+// How the design's test was easier than the usual one.
+std::string easings_of(const ReviewRow& row) {
+  const sim::Scenario& scenario = row.candidate.scenario;
+  std::vector<std::string> easings;
+  if (const sim::FaultSet& faults = scenario.faults.enabled; !faults.all())
+    easings.push_back(faults.none() ? "no faults" : "only " + listed(names_of(faults), ""));
+  if (scenario.cluster.instances == 1) easings.emplace_back("one instance");
+  return listed(easings, "");
+}
+
+// What its shrunk stories still have.
+std::string faults_needed(const ReviewRow& row) {
+  sim::FaultSet needed;
+  for (const Finding& finding : row.findings) {
+    if (!finding.trace) continue;
+    if (fault_count(*finding.trace) == 0) return "breaks with no fault";
+    for (const traces::Event& event : finding.trace->events) {
+      if (event.kind == traces::Kind::fault) needed.set(static_cast<std::size_t>(event.fault));
+    }
+  }
+  return needed.none() ? "" : "breaks under " + listed(names_of(needed), "");
+}
+
 }  // namespace
 
 const GradeLegend& legend_of(Grade grade) {
@@ -65,6 +96,18 @@ std::vector<GradeLegend> legends_in(const Review& review) {
   if (std::ranges::all_of(review.rows, [](const ReviewRow& row) { return row.swept.runs > 0; }))
     legends.pop_back();
   return legends;
+}
+
+std::string table_notes(const Review& review) {
+  std::string notes =
+      "The last three columns are costs, over all of a design's random sales and their faults. "
+      "They compare designs that ran the same sales.";
+  if (std::ranges::any_of(review.rows,
+                          [](const ReviewRow& row) { return row.candidate.baseline.has_value(); }))
+    notes +=
+        " A cell says \"changed\" if its result differs from that of the baseline, the row of the "
+        "first value.";
+  return notes + " " + properties_left_out(review);
 }
 
 std::string proof_assumptions(const Review& review) {
@@ -99,8 +142,61 @@ std::string review_headline(const Review& review) {
   const auto unknown = std::ranges::count_if(review.rows, [](const ReviewRow& row) {
     return row.findings.empty() && (row.swept.runs == 0 || !row.doubt.empty());
   });
-  return fmt::format("{} of {} broke a property{}.", broken, count_of(review.rows.size(), "design"),
-                     unknown == 0 ? "" : fmt::format(", and nothing is known of {}", unknown));
+  std::vector<std::string> safe;
+  for (const ReviewRow& row : review.rows) {
+    if (!row.findings.empty() || row.swept.runs == 0 || !row.doubt.empty()) continue;
+    const std::string eased = easings_of(row);
+    safe.push_back(row_title(row) + (eased.empty() ? "" : " (" + eased + ")"));
+  }
+  return traces::printable(fmt::format(
+      "{} of {} broke a property{}.{}", broken, count_of(review.rows.size(), "design"),
+      unknown == 0 ? "" : fmt::format(", and nothing is known of {}", unknown),
+      safe.empty() ? "" : fmt::format(" Nothing broke in: {}.", fmt::join(safe, "; "))));
+}
+
+std::vector<std::string> row_notes(const Review& review, const ReviewRow& row) {
+  std::vector<std::string> notes;
+  if (row.candidate.baseline && &review.rows.at(*row.candidate.baseline) == &row)
+    notes.emplace_back("the baseline");
+  for (const std::string& note : {easings_of(row), faults_needed(row)}) {
+    if (!note.empty()) notes.push_back(note);
+  }
+  notes.push_back(row.proof ? "bounds: " + bounds_text(*row.proof) : why_no_proof(row));
+  return notes;
+}
+
+std::array<std::string, 3> costs_of(const ReviewRow& row) {
+  const Coverage& seen = row.swept.coverage;
+  const auto share = [](std::uint64_t part, std::uint64_t whole) {
+    return whole == 0
+               ? ""
+               : fmt::format("{:.1f}", static_cast<double>(part) / static_cast<double>(whole));
+  };
+  return {share(row.swept.statements, seen.holds),
+          share(100 * count_in(seen.reached, "hold-retry"), seen.holds),
+          share(100 * count_in(seen.reached, "late-payment-refunded"), seen.holds)};
+}
+
+const Finding& story_for(const ReviewRow& row, const Finding& finding) {
+  const Finding* longest = &finding;
+  const auto digest = [](const traces::Event& event) { return traces::digest_of(event); };
+  for (const Finding& other : row.findings) {
+    if (!other.trace || !longest->trace) continue;
+    const std::vector<traces::Event>& ours = longest->trace->events;
+    const std::vector<traces::Event>& theirs = other.trace->events;
+    const bool begins_alike =
+        std::ranges::mismatch(ours, theirs, {}, digest, digest).in1 == ours.end();
+    if (begins_alike && (theirs.size() > ours.size() || &other < longest)) longest = &other;
+  }
+  return *longest;
+}
+
+std::string story_title(const ReviewRow& row, const Finding& story) {
+  std::vector<std::string> names;
+  for (const Finding& finding : row.findings) {
+    if (&story_for(row, finding) == &story) names.push_back(finding.failure.property);
+  }
+  return fmt::format("{} breaks {}", row_title(row), fmt::join(names, ", "));
 }
 
 std::string row_title(const ReviewRow& row) {
@@ -138,12 +234,12 @@ std::vector<std::pair<std::string, std::string>> row_facts(const ReviewRow& row)
 
 std::string row_commands(const ReviewRow& row) {
   const std::string arguments = traces::printable(row.candidate.arguments);
-  std::string commands = fmt::format("lastseat run {} --keep-going", arguments);
+  std::string commands = fmt::format("{} run {} --keep-going", traces::program_name(), arguments);
   if (row.swept.runs > 0) commands += fmt::format(" --seeds {}", row.swept.runs);
   if (!row.proof) return commands;
   sim::Scenario bounded = row.candidate.scenario;
   bounded.check = row.proof->bounds;
-  commands += "\nlastseat check " + arguments;
+  commands += "\n" + traces::program_name() + " check " + arguments;
   for (const std::string& bound : sim::differences(bounded, row.candidate.scenario))
     commands += " --set " + bound;
   for (const PropertyInfo& property : all_properties()) {
@@ -153,8 +249,14 @@ std::string row_commands(const ReviewRow& row) {
   return commands;
 }
 
-std::string story_of(const Finding& finding) {
-  if (finding.trace) return traces::tell_story(*finding.trace);
+std::string story_of(const ReviewRow& row, const Finding& finding) {
+  std::string others;
+  for (const Finding& other : row.findings) {
+    if (&other != &finding && &story_for(row, other) == &finding)
+      others += fmt::format("also breaks {}: {}\n", other.failure.property,
+                            traces::printable(other.failure.message));
+  }
+  if (finding.trace) return traces::tell_story(*finding.trace) + others;
   return fmt::format(
       "VIOLATED {}: {}\nfind again: {}\n", traces::printable(finding.failure.property),
       traces::printable(finding.failure.message), traces::printable(finding.reproduce));
@@ -163,7 +265,8 @@ std::string story_of(const Finding& finding) {
 std::string anchor_of(const Review& review, const ReviewRow& row, const Finding* finding) {
   const std::string design = fmt::format("design-{}", &row - review.rows.data() + 1);
   return finding == nullptr ? design
-                            : fmt::format("{}-story-{}", design, finding - row.findings.data() + 1);
+                            : fmt::format("{}-story-{}", design,
+                                          &story_for(row, *finding) - row.findings.data() + 1);
 }
 
 }  // namespace lastseat::properties

@@ -46,7 +46,10 @@ std::vector<PropertyInfo> columns_of(const Review& review);
 // A sentence that names the others, or nothing.
 std::string properties_left_out(const Review& review);
 
-// "3 of 15 designs break a property."
+// What to say under the table.
+std::string table_notes(const Review& review);
+
+// How many designs broke a property, and which broke none.
 std::string review_headline(const Review& review);
 
 std::string row_title(const ReviewRow& row);
@@ -62,7 +65,17 @@ std::vector<std::pair<std::string, std::string>> row_facts(const ReviewRow& row)
 
 std::string row_commands(const ReviewRow& row);
 
-std::string story_of(const Finding& finding);
+// What to say under a row's title: how it was run, what it takes to break it, and what was proved.
+std::vector<std::string> row_notes(const Review& review, const ReviewRow& row);
+
+inline constexpr std::array<std::string_view, 3> cost_names = {
+    "statements a hold", "retries in 100 holds", "late refunds in 100 holds"};
+std::array<std::string, 3> costs_of(const ReviewRow& row);
+
+// One run may break several properties. They share the story that goes furthest.
+const Finding& story_for(const ReviewRow& row, const Finding& finding);
+std::string story_title(const ReviewRow& row, const Finding& story);
+std::string story_of(const ReviewRow& row, const Finding& finding);
 
 std::string anchor_of(const Review& review, const ReviewRow& row, const Finding* finding = nullptr);
 

@@ -2,10 +2,23 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "traces/id_mask.hpp"
 #include "traces/story.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::properties {
+namespace {
+
+// For two steps that read the same.
+std::string hidden_difference(const traces::Event& expected, const traces::Event& actual) {
+  if (expected.time == actual.time) return " (with other values)";
+  return fmt::format(" (at {}, not {})", traces::exact_time(actual.time),
+                     traces::exact_time(expected.time));
+}
+
+}  // namespace
 
 std::optional<Divergence> find_divergence(const traces::Trace& expected,
                                           const traces::Trace& actual, bool mask_ids) {
@@ -26,7 +39,7 @@ std::optional<Divergence> find_divergence(const traces::Trace& expected,
   Divergence divergence{index + 1, traces::tell_event(expected, index), "(the run has ended)"};
   if (index < actual.events.size()) divergence.actual = traces::tell_event(actual, index);
   if (divergence.actual == divergence.expected)
-    divergence.actual += " (at another instant, or with other values)";
+    divergence.actual += hidden_difference(expected.events[index], actual.events[index]);
   return divergence;
 }
 

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "properties/sweep/divergence.hpp"
+#include "properties/sweep/near_miss.hpp"
 #include "properties/sweep/runner.hpp"
 #include "sim/choosers/replay_chooser.hpp"
 #include "sim/scenarios/load.hpp"
@@ -96,7 +97,12 @@ Finding capture_run(const sim::Scenario& scenario, const SeededRun& run, Finding
   traces::Trace shrunk = runner.record(chooser, {.mode = inputs.mode, .cast = inputs.cast});
   shrunk.buyers_before_shrinking = buyers_before;
   shrunk.faults_before_shrinking = faults_before;
-  if (shrunk.failure) keep(std::move(shrunk));
+  if (!shrunk.failure) return finding;
+  keep(shrunk);
+  const auto& go_on = options.shrinking.on_progress;
+  shrunk.failure->near_misses =
+      near_misses(runner, shrunk, [&] { return !go_on || go_on(inputs); });
+  keep(std::move(shrunk));
   return finding;
 }
 

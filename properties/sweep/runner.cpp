@@ -61,7 +61,8 @@ traces::Trace Runner::record(sim::Chooser& chooser, sim::RunOptions options,
                       .mode = options.mode,
                       .cast = options.cast.value_or(whole_cast(scenario_.buyers.count)),
                       .version = std::string(version()),
-                      .revision = std::string(revision())};
+                      .revision = std::string(revision()),
+                      .summary = scenario_.summary};
   options.describe = true;
   sim::RecordingChooser recorder(chooser);
   const Watcher keeper = [&](const traces::Event& event) {

@@ -2,6 +2,7 @@
 
 #include "sim/stage/fingerprint.hpp"
 #include "sim/stage/timing.hpp"
+#include "traces/support/text.hpp"
 
 namespace lastseat::sim {
 namespace {
@@ -10,13 +11,17 @@ constexpr Topic job_phase_topic(Nature::timing, "job-phase");
 
 }  // namespace
 
-Instant InstanceRuntime::now() {
+Instant InstanceRuntime::now(impl::Site site) {
   Kernel& kernel = context_.kernel;
   if (kernel.is_alive(kernel.current()) && context_.allows(Fault::clock_skew)) {
     maybe_skew(kernel.next_name(impl::text_hash("clock")), 30);
   }
   const Instant shown = context_.now() + skew_;
   kernel.note_input(kernel.current(), shown.time_since_epoch().count());
+  if (skew_ != 0s) {
+    note("wrong-clock-read", site,
+         context_.describing() ? "it shows " + traces::clock_time(kernel.now() + skew_) : "");
+  }
   return shown;
 }
 
@@ -158,7 +163,21 @@ void InstanceRuntime::remember(impl::LocalKey key, std::optional<std::int64_t> v
   }
 }
 
-void InstanceRuntime::count(impl::Label name) { context_.count(name.text, owner_.actor); }
+void InstanceRuntime::count(impl::Label name) { note(name, name.site); }
+
+void InstanceRuntime::note(impl::Label situation, impl::Site site, std::string particulars) {
+  const Kernel& kernel = context_.kernel;
+  Event event{.kind = Kind::counted,
+              .actor = owner_.actor,
+              .task = kernel.is_alive(kernel.current()) ? kernel.current_name().hash : 0,
+              .content = situation.hash,
+              .text = situation.text,
+              .file = site.file,
+              .line = site.line};
+  if (!particulars.empty())
+    event.detail = std::make_shared<traces::Detail>(traces::Detail{std::move(particulars)});
+  context_.record(event);
+}
 
 void InstanceRuntime::die() {
   dead_ = true;

@@ -17,7 +17,7 @@ class InstanceRuntime : public impl::Runtime {
  public:
   InstanceRuntime(Context& context, Caller& owner) : context_(context), owner_(owner) {}
 
-  Instant now() override;
+  Instant now(impl::Site site) override;
   Task<void> sleep(Duration duration) override;
   std::string token() override;
   void spawn(impl::Label name, Task<void> task) override;
@@ -35,6 +35,7 @@ class InstanceRuntime : public impl::Runtime {
   std::uint64_t state_hash() const;
 
  private:
+  void note(impl::Label situation, impl::Site site, std::string particulars = "");
   struct Job {
     Name name;
     std::string_view label;

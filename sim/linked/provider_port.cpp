@@ -29,6 +29,8 @@ Task<impl::ProviderReply> ProviderPort::run(Shared<ApiCall> call, impl::Site sit
   Event event = call->event(Kind::provider_called, operation);
   event.booking = number(call->request.booking);
   event.payment = id_number(call->request.payment);
+  if (const std::string& key = call->request.idempotency_key; context_.describing() && !key.empty())
+    event.detail = std::make_shared<traces::Detail>(traces::Detail{"with the key " + key});
   context_.record(event);
   network_.set_timeout(*call, Network::patience_for(Peer::provider));
   network_.send(call);

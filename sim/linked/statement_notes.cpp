@@ -11,11 +11,15 @@ namespace {
 constexpr std::size_t most_rows_noted = 4;
 constexpr std::size_t longest_label = 32;
 
+// A note parts its cells with commas, so a label may have none.
 std::string short_label(std::string_view label) {
-  if (label.size() <= longest_label) return std::string(label) + " ";
-  if (label.starts_with("coalesce(")) label.remove_prefix(label.find('(') + 1);
-  const std::size_t bracket = label.find('(');
-  return bracket == std::string_view::npos ? "" : std::string(label.substr(0, bracket)) + "(...) ";
+  if (label.starts_with("coalesce(")) {
+    label.remove_prefix(label.find('(') + 1);
+    label = label.substr(0, label.find(','));
+  }
+  if (label.size() <= longest_label && label.find(',') == label.npos)
+    return std::string(label) + " ";
+  return std::string(label.substr(0, label.find_first_of("( "))) + "(...) ";
 }
 
 }  // namespace
@@ -32,7 +36,10 @@ void StatementNotes::row_written(sql::SessionId session, std::string_view table,
   change.row =
       text_of((after.empty() ? before : after)[code == columns.end() ? 0 : code - columns.begin()]);
   for (std::size_t column = 0; column < columns.size(); ++column) {
-    if (change.write == Write::updated && before[column] == after[column]) continue;
+    if (change.write == Write::updated && before[column] == after[column]) {
+      change.unchanged.push_back({columns[column], "", text_of(after[column])});
+      continue;
+    }
     change.cells.push_back({columns[column], before.empty() ? "" : text_of(before[column]),
                             after.empty() ? "" : text_of(after[column])});
   }
@@ -85,7 +92,7 @@ std::string StatementNotes::text_of(const impl::Value& value) const {
     return std::to_string(*integer);
   if (const auto* const text = std::get_if<std::string>(&value)) return *text;
   if (const auto* const instant = std::get_if<impl::Instant>(&value)) {
-    return traces::clock_time(*instant - opening_);
+    return traces::exact_time(*instant - opening_);
   }
   if (const auto* const span = std::get_if<impl::Duration>(&value)) return traces::time_span(*span);
   return "NULL";

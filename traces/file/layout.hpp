@@ -31,6 +31,7 @@ void members(auto& json, Is<RowChange> auto& change) {
   json.required("table", change.table);
   json.optional("row", change.row);
   json.optional("cells", change.cells);
+  json.optional("unchanged", change.unchanged);
 }
 
 void members(auto& json, Is<Detail> auto& detail) {
@@ -87,6 +88,7 @@ void members(auto& json, Is<Failure> auto& failure) {
   json.required("property", failure.property);
   json.required("message", failure.message);
   json.optional("evidence", failure.evidence);
+  json.optional("near_misses", failure.near_misses);
 }
 
 void members(auto& json, Is<Terms> auto& terms) {
@@ -110,6 +112,7 @@ void members(auto& json, Is<Trace> auto& trace) {
   json.optional("version", trace.version);
   json.optional("revision", trace.revision);
   json.required("scenario_name", trace.scenario_name);
+  json.optional("summary", trace.summary);
   json.optional("seed", trace.seed);
   json.optional("reproduce", trace.reproduce);
   json.optional("failure", trace.failure);

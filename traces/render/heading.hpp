@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "traces/trace.hpp"
+#include "traces/render/plot.hpp"
 
 namespace lastseat::traces {
 
@@ -15,9 +15,10 @@ struct Heading {
   std::string message;
   std::string origin;  // The scenario, the seed, and how far the run was shrunk.
   std::vector<std::pair<std::string, std::string>> commands;  // A purpose, and what to type.
+  std::vector<std::string> near_misses;
 };
 
 // `path` is where the trace is saved, if it is.
-Heading heading_of(const Trace& trace, std::string_view path);
+Heading heading_of(const Trace& trace, std::span<const Beat> plot, std::string_view path);
 
 }  // namespace lastseat::traces

@@ -2,11 +2,23 @@
 
 #include <fmt/format.h>
 
-#include "traces/render/focus.hpp"
+#include "traces/render/conflicts.hpp"
 #include "traces/support/sql_text.hpp"
 #include "traces/support/text.hpp"
 
 namespace lastseat::traces {
+
+namespace {
+
+// A Redis command's note starts with its verb, and then its key.
+std::string key_named_in(const Event& event) {
+  if (!event.detail || !event.detail->note.starts_with(event.text)) return "";
+  const std::string& note = event.detail->note;
+  const std::size_t start = std::min(event.text.size() + 1, note.size());
+  return printable(note.substr(start, note.find_first_of(" ,", start) - start)) + ' ';
+}
+
+}  // namespace
 
 std::string Holdings::holder(const Event& event) const {
   const std::string behalf = narrator_.behalf(event);
@@ -19,7 +31,9 @@ std::vector<Holdings::Change> Holdings::row_locks_after(const Event& event) {
     if (locked_.erase(event.task) == 0) return {};
     return {{"locks", key, ""}};
   }
-  std::set<std::string>& rows = locked_[event.task];
+  Locks& locks = locked_[event.task];
+  locks.actor = event.actor;
+  std::set<std::string>& rows = locks.rows;
   const std::string table = gist_of(event.text).table;
   for (const RowChange& change : changes_of(event)) rows.insert(change.table + " " + change.row);
   if (event.kind == Kind::statement && gist_of(event.text).locks && event.quantity > 0)
@@ -31,7 +45,23 @@ std::vector<Holdings::Change> Holdings::row_locks_after(const Event& event) {
   }
   if (event.kind == Kind::lock_wait)
     text += fmt::format("{} waits for {}", rows.empty() ? "" : " and", table);
-  return {{"locks", key, printable(text)}};
+  locks.text = printable(text);
+  return {{"locks", key, locks.text}};
+}
+
+// The database frees a dead instance's locks at once, unless it has not noticed the death.
+std::vector<Holdings::Change> Holdings::locks_after_crash(const Event& fault) {
+  std::vector<Change> changes;
+  if (fault.fault != Fault::crash) return changes;
+  const bool linger = fault.text.ends_with("does not notice");
+  std::erase_if(locked_, [&](const auto& entry) {
+    const Locks& locks = entry.second;
+    if (fault.actor != locks.actor && fault.actor.role != Role::world) return false;
+    changes.push_back({"locks", "task " + hex(entry.first),
+                       linger ? locks.text + ", left by its crash until the idle time-out" : ""});
+    return true;
+  });
+  return changes;
 }
 
 Holdings::Change Holdings::account_after(const Event& event) {
@@ -57,11 +87,12 @@ std::vector<Holdings::Change> Holdings::after(const Event& event) {
     case Kind::statement:
     case Kind::lock_wait:
     case Kind::abandoned: return row_locks_after(event);
+    case Kind::fault: return locks_after_crash(event);
     case Kind::key_claimed:
       // Redis tells nobody when a key lapses, so the history cannot say whether it is still there.
       return {{"locks", "key " + hex(event.key),
-               fmt::format("{} took a Redis lock at {}, not deleted since", holder(event),
-                           precise_time(event.time))}};
+               fmt::format("{} took the Redis lock {}at {}, not deleted since", holder(event),
+                           key_named_in(event), precise_time(event.time))}};
     case Kind::key_deleted: return {{"locks", "key " + hex(event.key), ""}};
     case Kind::charged:
     case Kind::refunded:

@@ -33,13 +33,20 @@ class Holdings {
     std::set<std::int64_t> voided;
   };
 
+  struct Locks {
+    Actor actor;
+    std::set<std::string> rows;
+    std::string text;
+  };
+
   std::string holder(const Event& event) const;
   std::vector<Change> row_locks_after(const Event& event);
+  std::vector<Change> locks_after_crash(const Event& fault);
   Change account_after(const Event& event);
 
   const Narrator& narrator_;
-  std::map<std::uint64_t, std::set<std::string>> locked_;  // By task.
-  std::map<std::uint32_t, Account> accounts_;              // By buyer.
+  std::map<std::uint64_t, Locks> locked_;      // By task.
+  std::map<std::uint32_t, Account> accounts_;  // By buyer.
 };
 
 }  // namespace lastseat::traces

@@ -39,11 +39,15 @@ json::array changed_rows(const Detail& detail) {
   return rows;
 }
 
-json::object step_data(const Event& event, const Narrator& narrator, const Lanes& lanes,
-                       Holdings& holdings) {
+json::object step_data(const Trace& trace, const Beat& beat, const Narrator& narrator,
+                       const Lanes& lanes, Holdings& holdings) {
+  const Event& event = trace.events[beat.index];
   json::object step{{"time", precise_time(event.time)},
                     {"who", actor_name(event.actor)},
-                    {"what", narrator.what(event)}};
+                    {"what", narrator.what(event, beat)}};
+  for (const std::size_t grant : beat.lapsed)
+    step["what"].as_string().insert(
+        0, fmt::format("({} first) ", narrator.lapse(trace.events[grant])));
   if (const auto arrow = lanes.arrow_of(event)) {
     step["arrow"] = json::object{{"from", arrow->from}, {"to", arrow->to}, {"reply", arrow->reply}};
   }
@@ -60,24 +64,23 @@ json::object step_data(const Event& event, const Narrator& narrator, const Lanes
     changes.emplace_back(json::array{change.panel, change.key, change.text});
   }
   if (!changes.empty()) step["changes"] = std::move(changes);
-  if (event.kind == Kind::fault) step["mark"] = "fault";
+  step["marks"] = fmt::format("{} {}", event.kind == Kind::fault ? "fault" : "",
+                              is_evidence(trace, beat.index) || beat.harmful ? "violation" : "");
   return step;
 }
 
 // With "<" escaped, nothing in the data can end its script element.
-std::string page_data(const Trace& trace, const StoryOptions& options) {
-  const Narrator narrator(trace);
-  const std::vector<std::size_t> plot = plot_of(trace, narrator.subjects());
+std::string page_data(const Trace& trace, const Narrator& narrator, const std::vector<Beat>& plot,
+                      const StoryOptions& options) {
   const Lanes lanes(trace, plot);
   Holdings holdings(narrator);
   json::array steps;
-  for (const Event& event : trace.events)
-    steps.emplace_back(step_data(event, narrator, lanes, holdings));
-  for (const std::size_t index : trace.failure.value_or(Failure{}).evidence) {
-    steps.at(index).as_object().emplace("mark", "violation");
-  }
+  for (const Beat& beat : steps_to_show(trace, narrator.subjects(), true))
+    steps.emplace_back(step_data(trace, beat, narrator, lanes, holdings));
+  json::array story;
+  for (const Beat& beat : plot) story.emplace_back(beat.index);
   const json::object data{{"lanes", json::array(lanes.names().begin(), lanes.names().end())},
-                          {"story", json::array(plot.begin(), plot.end())},
+                          {"story", std::move(story)},
                           {"verbose", options.verbose},
                           {"steps", std::move(steps)}};
   return absl::StrReplaceAll(json::serialize(data), {{"<", "\\u003c"}});
@@ -86,32 +89,37 @@ std::string page_data(const Trace& trace, const StoryOptions& options) {
 }  // namespace
 
 std::string to_html(const Trace& trace, const StoryOptions& options) {
-  const Heading heading = heading_of(trace, options.path);
+  const Narrator narrator(trace);
+  const std::vector<Beat> plot = plot_of(trace, narrator.subjects());
+  const Heading heading = heading_of(trace, plot, options.path);
   std::string commands;
   for (const auto& [purpose, command] : heading.commands) {
     commands += fmt::format("<h3>{}</h3><pre>{}</pre>\n", purpose, html_text(command));
   }
-  const std::string body = fmt::format(R"(<header>
+  const std::string body = fmt::format(
+      R"(<header>
 <h1><span class="{}">{}</span> {}</h1>
-<p class="faint">{}</p>
+<p id="summary">{} <b>{}</b></p>
+<p class="faint" id="origin">{}</p>
 <nav aria-label="Steps">
 <span class="switch"><button id="story">Story</button><button id="all">Every step</button></span>
 <span class="switch"><button id="back" aria-label="Previous step">&larr;</button><button id="next" aria-label="Next step">&rarr;</button></span>
+<form id="find" role="search"><input id="query" type="search" aria-label="Go to a step by its number or its text" placeholder="Step or text"> <output id="found" class="faint"></output></form>
 <span class="legend fault">fault</span> <span class="legend violation">shows the violation</span>
-<span class="faint keys">Step with the arrow keys, and switch with S</span>
+<span class="faint keys">Arrow keys step, S switches, and P goes to the panel</span>
 </nav>
 <noscript><pre>{}</pre></noscript>
 </header>
 <main id="diagram" tabindex="0" aria-label="Sequence diagram"><div id="lanes"></div><div id="steps"></div></main>
-<aside><div id="detail" aria-live="polite"></div>
+<aside id="panel" tabindex="0" aria-label="The selected step"><div id="detail" aria-live="polite"></div>
 {}<details><summary>Scenario</summary><pre>{}</pre></details>
 </aside>
 <script id="data" type="application/json">{}</script>
 )",
-                                       trace.failure ? "bad" : "good", html_text(heading.verdict),
-                                       html_text(heading.message), html_text(heading.origin),
-                                       html_text(tell_story(trace)), commands,
-                                       html_text(trace.scenario), page_data(trace, options));
+      trace.failure ? "bad" : "good", html_text(heading.verdict), html_text(heading.message),
+      html_text(trace.summary), html_text(fmt::to_string(fmt::join(heading.near_misses, " "))),
+      html_text(heading.origin), html_text(tell_story(trace)), commands, html_text(trace.scenario),
+      page_data(trace, narrator, plot, options));
   return html_page({heading.verdict + ": " + trace.scenario_name, "trace.css", "trace.js", body});
 }
 

@@ -28,9 +28,10 @@ std::optional<Role> service_called_by(Kind kind) {
 
 }  // namespace
 
-Lanes::Lanes(const Trace& trace, std::span<const std::size_t> plot) {
-  for (const std::size_t index : plot) {
-    if (is_buyer(trace.events[index].actor)) named_buyers_.insert(trace.events[index].actor.number);
+Lanes::Lanes(const Trace& trace, std::span<const Beat> plot) {
+  for (const Beat& beat : plot) {
+    const Actor actor = trace.events[beat.index].actor;
+    if (is_buyer(actor)) named_buyers_.insert(actor.number);
   }
   for (const Event& event : trace.events) {
     if (is_buyer(event.actor) && named_buyers_.size() < most_buyer_lanes)

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "traces/trace.hpp"
+#include "traces/render/plot.hpp"
 
 namespace lastseat::traces {
 
@@ -25,7 +25,7 @@ class Lanes {
   };
 
   // In a crowd, only the buyers of the `plot` and the first few others get a lane of their own.
-  Lanes(const Trace& trace, std::span<const std::size_t> plot);
+  Lanes(const Trace& trace, std::span<const Beat> plot);
 
   // Buyers, then instances, then services.
   const std::vector<std::string>& names() const { return names_; }

@@ -23,7 +23,7 @@ std::string mermaid_text(std::string_view text) {
   constexpr std::size_t line_width = 36;
   std::string safe;
   std::size_t column = 0;
-  for (const char letter : shortened(text, 160)) {
+  for (const char letter : shortened(text, 200)) {
     const auto code = static_cast<unsigned char>(letter);
     if (++column > line_width && letter == ' ') {
       safe += "<br>";
@@ -44,7 +44,8 @@ std::string highlighted(const std::string& line, std::string_view colour) {
 
 // `everyone` stands for the lanes that a note about the whole world spans.
 std::string step_line(const Trace& trace, const Narrator& narrator, const Lanes& lanes,
-                      std::size_t index, const std::string& everyone) {
+                      const Beat& beat, const std::string& everyone) {
+  const std::size_t index = beat.index;
   constexpr std::string_view red = "220, 40, 40";
   constexpr std::string_view amber = "230, 160, 0";
   const Event& event = trace.events[index];
@@ -58,17 +59,17 @@ std::string step_line(const Trace& trace, const Narrator& narrator, const Lanes&
   const std::string line =
       fmt::format("  {}: {}\n", shape,
                   mermaid_text(fmt::format("{}. ({}) {}{}", index + 1, clock_time(event.time), who,
-                                           narrator.what(event))));
-  return event.kind == Kind::fault   ? highlighted(line, amber)
-         : is_evidence(trace, index) ? highlighted(line, red)
-                                     : line;
+                                           narrator.what(event, beat))));
+  return event.kind == Kind::fault                   ? highlighted(line, amber)
+         : is_evidence(trace, index) || beat.harmful ? highlighted(line, red)
+                                                     : line;
 }
 
 std::string diagram_of(const Trace& trace, const Narrator& narrator, const Lanes& lanes,
-                       const std::set<std::size_t>& steps, std::size_t left_out) {
+                       const std::vector<Beat>& steps, std::size_t left_out) {
   std::set<std::size_t> used;
-  for (const std::size_t index : steps) {
-    if (const auto arrow = lanes.arrow_of(trace.events[index]))
+  for (const Beat& beat : steps) {
+    if (const auto arrow = lanes.arrow_of(trace.events[beat.index]))
       used.insert({arrow->from, arrow->to});
   }
   std::string diagram = "sequenceDiagram\n";
@@ -82,9 +83,13 @@ std::string diagram_of(const Trace& trace, const Narrator& narrator, const Lanes
         "shown.<br>The HTML page has them all.\n",
         everyone, count_of(left_out, "earlier step"));
   }
-  for (const std::size_t index : steps)
-    diagram += step_line(trace, narrator, lanes, index, everyone);
-  const Heading heading = heading_of(trace, "");
+  for (const Beat& beat : steps) {
+    for (const std::size_t grant : beat.lapsed)
+      diagram += fmt::format("  Note over {}: {}\n", everyone,
+                             mermaid_text(narrator.lapse(trace.events[grant])));
+    diagram += step_line(trace, narrator, lanes, beat, everyone);
+  }
+  const Heading heading = heading_of(trace, {}, "");
   return diagram + fmt::format("  Note over {}: {}<br>{}\n", everyone,
                                mermaid_text(heading.verdict), mermaid_text(heading.message));
 }
@@ -95,13 +100,14 @@ std::string to_mermaid(const Trace& trace, const StoryOptions& options) {
   constexpr std::size_t github_limit = 50'000;
   constexpr std::size_t shortest_line = 20;
   const Narrator narrator(trace);
-  const std::vector<std::size_t> plot = plot_of(trace, narrator.subjects());
+  const std::vector<Beat> plot = plot_of(trace, narrator.subjects());
   const Lanes lanes(trace, plot);
-  const std::vector<std::size_t> steps = steps_to_show(trace, narrator.subjects(), options.verbose);
+  const std::vector<Beat> steps = steps_to_show(trace, narrator.subjects(), options.verbose);
   for (std::size_t latest = std::min(steps.size(), github_limit / shortest_line);;
        latest = latest * 9 / 10) {
-    std::set<std::size_t> shown(steps.end() - static_cast<std::ptrdiff_t>(latest), steps.end());
-    shown.insert(plot.begin(), plot.end());
+    std::vector<Beat> shown;
+    std::ranges::set_union(plot, std::span(steps).last(latest), std::back_inserter(shown), {},
+                           &Beat::index, &Beat::index);
     std::string diagram = diagram_of(trace, narrator, lanes, shown, steps.size() - shown.size());
     if (diagram.size() < github_limit || latest == 0) return diagram;
   }

@@ -176,12 +176,15 @@ std::string Narrator::fault(const Event& event) const {
   return particulars.empty() ? text : fmt::format("{} ({})", text, fmt::join(particulars, ", "));
 }
 
-std::string Narrator::work(const Event& event) const {
+std::string Narrator::work(const Event& event, const Beat& beat) const {
+  const std::string particulars = event.detail ? ", " + event.detail->note : "";
   switch (event.kind) {
-    case Kind::statement: return tell_statement(event);
+    case Kind::statement: return tell_statement(event, beat);
     case Kind::lock_wait: return "waits for a lock on " + gist_of(event.text).table;
     case Kind::abandoned: return "abandons its transaction";
-    case Kind::provider_called: return fmt::format("calls the provider: {}", event.text);
+    case Kind::provider_called:
+      return fmt::format("calls the provider: {}{}", event.text, particulars);
+    case Kind::counted: return fmt::format("notes: {}{}", event.text, particulars);
     case Kind::key_claimed: return fmt::format("takes a lock: {}", note_or_text(event));
     case Kind::key_deleted: return fmt::format("deletes a key: {}", note_or_text(event));
     case Kind::published: return fmt::format("publishes to \"{}\"", event.text);
@@ -206,11 +209,18 @@ std::string Narrator::behalf(const Event& event) const {
   return began == nullptr && event.task != 0 ? "in a job" : "";
 }
 
-std::string Narrator::what(const Event& event) const {
-  return event.second_event ? deed(event) + " (second event)" : deed(event);
+std::string Narrator::what(const Event& event, const Beat& beat) const {
+  std::string text = deed(event, beat) + (event.second_event ? " (second event)" : "");
+  if (!beat.remark.empty()) text += fmt::format(" [{}]", beat.remark);
+  return beat.harmful ? text + " [the harmful write]" : text;
 }
 
-std::string Narrator::deed(const Event& event) const {
+std::string Narrator::lapse(const Event& grant) const {
+  const Subject subject = subjects_.of(grant);
+  return fmt::format("{}'s hold on {} expires", buyer_of(subject), stock(subject));
+}
+
+std::string Narrator::deed(const Event& event, const Beat& beat) const {
   const auto ticket = [&] {
     return fmt::format("ticket {}{}", event.ticket,
                        event.seats.empty() ? "" : " for " + seat_list(event.seats));
@@ -245,8 +255,8 @@ std::string Narrator::deed(const Event& event) const {
     case Kind::stuck: return printable(fmt::format("the sale cannot finish: {}", event.text));
     case Kind::fault: return printable(fault(event));
     case Kind::restarted: return "restarts, with empty memory";
-    case Kind::counted: return printable(fmt::format("notes: {}", event.text));
-    default: return printable(behalf(event) + (behalf(event).empty() ? "" : ", ") + work(event));
+    default:
+      return printable(behalf(event) + (behalf(event).empty() ? "" : ", ") + work(event, beat));
   }
 }
 

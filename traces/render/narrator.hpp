@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "traces/render/plot.hpp"
 #include "traces/render/subjects.hpp"
 #include "traces/trace.hpp"
 
@@ -14,20 +15,22 @@ class Narrator {
   explicit Narrator(const Trace& trace) : terms_(trace.terms), subjects_(trace.events) {}
 
   // What the event's actor did, without naming the actor: "holds A1 until 10:00".
-  std::string what(const Event& event) const;
+  std::string what(const Event& event, const Beat& beat = {}) const;
+  // "buyer 1's hold on A1 runs out".
+  std::string lapse(const Event& grant) const;
   // On whose behalf the service did it: "for buyer 1", "in a job", or nothing.
   std::string behalf(const Event& event) const;
 
   const Subjects& subjects() const { return subjects_; }
 
  private:
-  std::string deed(const Event& event) const;
+  std::string deed(const Event& event, const Beat& beat) const;
   std::string stock(const Subject& subject) const;
   std::string request(const Event& event) const;
   std::string answer(const Event& event) const;
   std::string payment_news(const Event& event) const;
   std::string fault(const Event& event) const;
-  std::string work(const Event& event) const;
+  std::string work(const Event& event, const Beat& beat) const;
 
   Terms terms_;
   Subjects subjects_;

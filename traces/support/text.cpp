@@ -90,8 +90,18 @@ std::string clock_time(std::chrono::microseconds time) {
   return fmt::format("{}{}:{:02}:{:02}", sign, seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
 
-std::string precise_time(std::chrono::microseconds time) {
-  return fmt::format("{}.{:03}", clock_time(time), magnitude(time.count()) / 1000 % 1000);
+std::string precise_time(std::chrono::microseconds time, int decimals) {
+  const std::string fraction = fmt::format(".{:06}", magnitude(time.count()) % 1'000'000);
+  return clock_time(time) + fraction.substr(0, decimals == 0 ? 0 : decimals + 1);
+}
+
+std::string exact_time(std::chrono::microseconds time) {
+  return precise_time(time, magnitude(time.count()) % 1'000'000 < 1000 ? 0 : 3);
+}
+
+std::string& program_name() {
+  static std::string name = "lastseat";
+  return name;
 }
 
 std::string time_span(std::chrono::microseconds span) {

@@ -38,7 +38,13 @@ std::string money(std::int64_t amount);
 std::string clock_time(std::chrono::microseconds time);
 
 // "10:01.250".
-std::string precise_time(std::chrono::microseconds time);
+std::string precise_time(std::chrono::microseconds time, int decimals = 3);
+
+// The first if it is a whole second, and else the second.
+std::string exact_time(std::chrono::microseconds time);
+
+// What the commands in a report begin with: "lastseat", or a program that is built on its library.
+std::string& program_name();
 
 // "250 ms", "30 s", "11 min 5 s".
 std::string time_span(std::chrono::microseconds span);

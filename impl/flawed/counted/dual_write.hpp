@@ -23,9 +23,9 @@ inline std::string period_key(const Hold& hold, int periods_later) {
   return fmt::format("reserved:{}:{}", number(hold.event), period + periods_later);
 }
 
-inline Task<std::int64_t> read_count(Redis& redis, std::string key) {
+inline Task<std::int64_t> read_count(Redis& redis, std::string key, Site site = Site::here()) {
   RedisCommand get{RedisCommand::Verb::get, std::move(key)};
-  const RedisReply count = co_await redis.send(std::move(get));
+  const RedisReply count = co_await redis.send(std::move(get), site);
   co_return count.text ? std::stoll(*count.text) : 0;
 }
 
@@ -88,24 +88,27 @@ class DualWrite : public CountedStock {
   virtual std::string count_key(const Hold& hold) const { return period_key(hold, 0); }
 
   // Takes a booking's units off its count, at most once.
-  static Task<void> clear_reservation(Redis& redis, const Booking& booking) {
+  static Task<void> clear_reservation(Redis& redis, const Booking& booking,
+                                      Site site = Site::here()) {
     RedisCommand get{RedisCommand::Verb::get, checkout_key(booking.user, booking.key)};
-    const RedisReply count = co_await redis.send(std::move(get));
+    const RedisReply count = co_await redis.send(std::move(get), site);
     if (!count.text) co_return;
     RedisCommand remove{RedisCommand::Verb::remove, checkout_key(booking.user, booking.key)};
-    const RedisReply removed = co_await redis.send(std::move(remove));
-    if (removed.number == 1) co_await add_to_count(redis, *count.text, -booking.quantity);
+    const RedisReply removed = co_await redis.send(std::move(remove), site);
+    if (removed.number == 1) co_await add_to_count(redis, *count.text, -booking.quantity, site);
   }
 
-  static Task<std::int64_t> add_to_count(Redis& redis, std::string key, std::int64_t units) {
+  static Task<std::int64_t> add_to_count(Redis& redis, std::string key, std::int64_t units,
+                                         Site site = Site::here()) {
     RedisCommand add{.verb = RedisCommand::Verb::increment, .key = std::move(key), .amount = units};
-    const RedisReply count = co_await redis.send(std::move(add));
+    const RedisReply count = co_await redis.send(std::move(add), site);
     co_return count.number;
   }
 
-  static Task<void> expire_count(Redis& redis, std::string key, Duration ttl) {
+  static Task<void> expire_count(Redis& redis, std::string key, Duration ttl,
+                                 Site site = Site::here()) {
     RedisCommand expire{.verb = RedisCommand::Verb::expire, .key = std::move(key), .ttl = ttl};
-    co_await redis.send(std::move(expire));
+    co_await redis.send(std::move(expire), site);
   }
 
  private:

@@ -63,7 +63,7 @@ std::string shown_value(std::string_view value, impl::Instant opening) {
     if (!absl::ParseTime(format, {value.data(), value.size()}, &time, nullptr)) continue;
     const absl::Duration since = time - absl::FromChrono(opening);
     if (absl::AbsDuration(since) < absl::Hours(1000))
-      return traces::clock_time(absl::ToChronoMicroseconds(since));
+      return traces::exact_time(absl::ToChronoMicroseconds(since));
   }
   return traces::shortened(traces::valid_utf8(value), longest_value);
 }
@@ -92,9 +92,14 @@ traces::RowChange row_change_in(std::string_view notice, impl::Instant opening) 
                                               : Write::updated,
                            std::string(parsed.at(0).as_string())};
   if (row == nullptr || row->empty()) return change;
-  change.row = cell(row, row->contains("code") ? "code" : row->begin()->key());
+  change.row = cell(row, row->contains("code") ? "code"
+                         : row->contains("id") ? "id"
+                                               : row->begin()->key());
   for (const auto& column : *row) {
-    if (change.write == Write::updated && before->at(column.key()) == column.value()) continue;
+    if (change.write == Write::updated && before->at(column.key()) == column.value()) {
+      change.unchanged.push_back({column.key(), "", cell(after, column.key())});
+      continue;
+    }
     change.cells.push_back({column.key(), cell(before, column.key()), cell(after, column.key())});
   }
   return change;

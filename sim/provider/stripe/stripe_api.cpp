@@ -158,6 +158,8 @@ Task<ProviderReply> StripeApi::serve(ProviderCall made, const Call& call) {
     event.content = impl::text_hash(event.text);
     event.booking = number(made.booking);
     event.payment = id_number(made.payment);
+    if (!call.key.empty())
+      event.detail = std::make_shared<traces::Detail>(traces::Detail{"with the key " + call.key});
     provider_.stage().record(event);
     name = Name{event.call}[event.content];
   }

@@ -7,7 +7,7 @@
  * @property {string} what
  * @property {{from: number, to: number, reply: boolean}} [arrow] Between indexes into `lanes`.
  * @property {boolean} [crowded] Its lane is shared, and so does not say who acted.
- * @property {"fault" | "violation"} [mark]
+ * @property {string} marks "fault", "violation", both or neither.
  * @property {string} [code]
  * @property {string} [sql]
  * @property {string} [parameters]
@@ -16,7 +16,7 @@
  * @property {[panel: string, key: string, text: string][]} [changes] Empty text removes a line.
  */
 
-const ROW_HEIGHT = 40;
+const ROW_HEIGHT = 46;
 // Only the rows in sight exist, and this many on each side, so a long trace costs nothing extra.
 const SPARE_ROWS = 20;
 const MOST_PANEL_LINES = 12;
@@ -53,7 +53,7 @@ function element(tag, className, ...children) {
 }
 
 /** @param {Step} step */
-function drawTrack({ arrow, who, what, crowded }) {
+function drawTrack({ arrow, who, what, crowded, code }) {
   const from = arrow ? view.lanes.indexOf(arrow.from) : 0;
   const to = arrow ? view.lanes.indexOf(arrow.to) : view.lanes.length - 1;
   const direction = from === to ? "still" : from < to ? "right" : "left";
@@ -63,6 +63,10 @@ function drawTrack({ arrow, who, what, crowded }) {
     element("div", "caption", element("span", "", crowded ? `${who} ${what}` : what)),
     element("div", `arrow ${arrow ? direction : "across"} ${arrow?.reply ? "reply" : ""}`),
   );
+  if (code) {
+    const side = from + to < view.lanes.length - 1 ? "after" : "before";
+    track.append(element("code", `source ${side}`, code.replace(/.*\//, "")));
+  }
   track.style.setProperty("--from", String(Math.min(from, to)));
   track.style.setProperty("--span", String(Math.abs(to - from)));
   return track;
@@ -73,7 +77,7 @@ function drawRow(position) {
   const index = view.shown[position];
   const step = trace.steps[index];
   const when = element("div", "when", String(index + 1), element("time", "", step.time));
-  const row = element("div", `step ${step.mark ?? ""}`, when, drawTrack(step));
+  const row = element("div", `step ${step.marks}`, when, drawTrack(step));
   row.style.top = `${position * ROW_HEIGHT}px`;
   row.title = `${step.who} ${step.what}`;
   if (index === view.current) row.setAttribute("aria-current", "step");
@@ -108,11 +112,10 @@ function drawPanel(panel, whenEmpty) {
   }
   const items = [...lines.values()]
     .reverse()
-    .slice(0, MOST_PANEL_LINES)
     .map(({ text, index }) => element("li", index === view.current ? "changed" : "", text));
-  if (lines.size > items.length) {
-    items.push(element("li", "faint", `and ${lines.size - items.length} more`));
-  }
+  const beyond = items.splice(MOST_PANEL_LINES);
+  const more = element("summary", "faint", `and ${beyond.length} more`);
+  if (beyond.length) items.push(element("details", "", more, ...beyond));
   const content = items.length ? element("ul", "", ...items) : element("p", "faint", whenEmpty);
   return element("section", panel, element("h3", "", panel), content);
 }
@@ -122,7 +125,9 @@ function drawChangedRow({ title, cells }) {
   const lines = cells.map((cell) =>
     element("tr", "", ...cell.map((text) => element("td", "", text))),
   );
-  return element("table", "", element("caption", "", title), ...lines);
+  const headings = ["column", "before", "after"].map((text) => element("th", "", text));
+  const head = element("tr", "", ...headings);
+  return element("table", "", element("caption", "", title), head, ...lines);
 }
 
 function drawDetail() {
@@ -137,6 +142,8 @@ function drawDetail() {
   if (step.rows) parts.push(element("h3", "", "changed rows"), ...step.rows.map(drawChangedRow));
   parts.push(drawPanel("locks", "None is held."), drawPanel("money", "None has moved."));
   byId("detail").replaceChildren(...parts);
+  byId("panel").scrollTop = 0;
+  history.replaceState(null, "", `#${view.all ? "all" : "story"}-${view.current + 1}`);
 }
 
 /** @param {number} wanted A position in `view.shown`, or beyond either end. */
@@ -162,12 +169,13 @@ function move(distance) {
 }
 
 /**
- * Lists every step or only the story, and stays on the selected step or the next one listed.
+ * Lists every step, or only the story. The selected step is listed in either.
  * @param {boolean} all
  */
 function show(all) {
   view.all = all;
-  view.shown = all ? [...trace.steps.keys()] : trace.story;
+  view.shown = all ? [...trace.steps.keys()] : [...new Set([...trace.story, view.current])];
+  view.shown.sort((left, right) => left - right);
   const arrows = view.shown.flatMap((index) => trace.steps[index].arrow ?? []);
   const used = new Set(arrows.flatMap(({ from, to }) => [from, to]));
   view.lanes = [...used].sort((left, right) => left - right);
@@ -179,8 +187,35 @@ function show(all) {
   byId("steps").style.height = `${view.shown.length * ROW_HEIGHT}px`;
   byId("story").setAttribute("aria-pressed", String(!all));
   byId("all").setAttribute("aria-pressed", String(all));
-  const position = view.shown.findIndex((index) => index >= view.current);
-  select(position < 0 ? Infinity : position);
+  select(view.shown.indexOf(view.current));
+}
+
+/** @param {number} index */
+function goTo(index, all = view.all || !trace.story.includes(index)) {
+  view.current = index;
+  show(all);
+}
+
+/** Goes to the step with that number, or to the next whose text has those words. */
+function find(/** @type {string} */ query) {
+  const words = query.trim().toLowerCase();
+  const matches = [...trace.steps.keys()].filter((index) => {
+    if (/^\d+$/.test(words)) return index + 1 === Number(words);
+    const { who, what, code, sql, parameters, result } = trace.steps[index];
+    return [who, what, code, sql, parameters, result].join(" ").toLowerCase().includes(words);
+  });
+  const next = matches.find((index) => index > view.current) ?? matches[0];
+  byId("found").textContent = matches.length
+    ? `${matches.indexOf(next) + 1} of ${matches.length}`
+    : "No such step";
+  if (matches.length) goTo(next);
+}
+
+function followAddress() {
+  const [, mode, number] = /^#(all|story)-(\d+)$/.exec(location.hash) ?? [];
+  if (trace.steps[Number(number) - 1]) return goTo(Number(number) - 1, mode === "all");
+  const all = trace.verbose || trace.story.length === 0;
+  if (trace.steps.length > 0) goTo(all ? 0 : trace.story[0], all);
 }
 
 /** @type {Record<string, (() => void) | undefined>} */
@@ -195,9 +230,16 @@ const keys = {
   End: () => select(Infinity),
   s: () => show(!view.all),
   S: () => show(!view.all),
+  p: () => byId("panel").focus(),
+  P: () => byId("panel").focus(),
+  "/": () => byId("query").focus(),
 };
 
 document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") return diagram.focus();
+  // In the panel and the search box, keys scroll and type as usual.
+  const scrolls = /^(Arrow(Up|Down)|Page|Home|End)/.test(event.key);
+  if (event.target === byId("query") || (scrolls && byId("panel").matches(":focus-within"))) return;
   const action = keys[event.key];
   if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
@@ -209,4 +251,9 @@ byId("back").addEventListener("click", () => move(-1));
 byId("next").addEventListener("click", () => move(1));
 diagram.addEventListener("scroll", drawRows);
 window.addEventListener("resize", drawRows);
-show(trace.verbose || trace.story.length === 0);
+byId("find").addEventListener("submit", (event) => {
+  event.preventDefault();
+  find(/** @type {HTMLInputElement} */ (byId("query")).value);
+});
+window.addEventListener("hashchange", followAddress);
+followAddress();
