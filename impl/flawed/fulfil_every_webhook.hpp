@@ -19,9 +19,15 @@ class FulfilEveryWebhook : public WebhookHandler {
     if (lapsed) co_return co_await context.parts.late_payment->handle(context, *booking);
 
     Transaction tx = co_await context.database.begin();
-    co_await context.parts.stock->sell(context, tx, *booking);
-    co_await tx.run("UPDATE bookings SET status = 'SOLD', check_at = NULL WHERE id = $1",
-                    booking->id);
+    const bool sold = co_await context.parts.stock->sell(context, tx, *booking);
+    const Result marked = co_await tx.run(
+        "UPDATE bookings SET status = 'SOLD', check_at = NULL "
+        "WHERE id = $1 AND ($2 OR status = 'SOLD')",
+        booking->id, sold);
+    if (marked.affected == 0) {
+      tx.abandon();
+      co_return co_await context.parts.late_payment->handle(context, *booking);
+    }
     const std::vector<Ticket> tickets = co_await issue_tickets(context, tx, *booking);
     if (tickets.empty()) co_return;
     co_await tx.commit();

@@ -13,7 +13,7 @@ class TrustAnyDecline : public WebhookHandler {
   Task<void> declined(Context context, const Webhook& webhook) const override {
     const std::optional<Booking> booking = co_await find_booking(context, webhook.payment.booking);
     if (!booking || booking->payment != webhook.payment.id) co_return;
-    if (booking->status != BookingStatus::sold && !booking->release_on_decline) co_return;
+    if (booking->status != "SOLD" && !booking->release_on_decline) co_return;
     Transaction tx = co_await context.database.begin();
     for (const Seat& seat : booking->seats) {
       co_await tx.run(

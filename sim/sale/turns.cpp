@@ -47,8 +47,9 @@ class TurnTaker {
       co_await keep_clear_of_deadlines();
       co_await take(name, turn);
     }
-    for (const Placed& order : orders_)
-      co_await look((Name() / "final look")[number(order.id)], order);
+    // A name must not rest on an id, since a service need not make the same ones twice.
+    std::uint64_t looks = 0;
+    for (const Placed& order : orders_) co_await look((Name() / "final look")[++looks], order);
   }
 
  private:

@@ -23,10 +23,6 @@ bool is_work(const Event& event) {
          event.kind != Kind::abandoned && event.kind != Kind::delivered;
 }
 
-bool came_too_late(const Event& event) {
-  return is_redis(event) && event.detail && event.detail->note.ends_with(lapsed_key_remark);
-}
-
 bool names_an_owner(const RowChange::Cell& cell) {
   const Salience salience = salience_of(cell.after);
   const std::string& name = cell.column;
@@ -52,6 +48,10 @@ bool same_row(const Conflicts::Overlap& one, const Conflicts::Overlap& other) {
 
 bool is_grant(const Event& event) {
   return event.kind == Kind::answered && event.route == Route::hold && event.status == 201;
+}
+
+bool came_too_late(const Event& event) {
+  return is_redis(event) && event.detail && event.detail->note.ends_with(lapsed_key_remark);
 }
 
 Causes::Causes(std::span<const Event> events, const Subjects& subjects)
@@ -84,11 +84,22 @@ std::size_t Causes::latest(std::size_t before, const auto& matches) const {
 Causes::Overlaps Causes::missed_by(std::size_t step) const {
   const std::vector<Conflicts::Overlap>& overlaps = conflicts.read_by(step);
   const std::size_t last_call = calls_beside(step).empty() ? step : calls_beside(step).back();
+  const auto read_again = [&](std::size_t write) {
+    return !is_redis(events_[step]) &&
+           std::ranges::any_of(calls_beside(step), [&](std::size_t call) {
+             const auto of_it = [&](const Conflicts::Overlap& again) {
+               return again.write == write && again.named && !again.columns.empty();
+             };
+             return call > step && events_[call].text.starts_with("SELECT") &&
+                    events_[call].text != events_[step].text && !conflicts.writes(step) &&
+                    std::ranges::any_of(conflicts.read_by(call), of_it);
+           });
+  };
   Overlaps missed;
   for (const Conflicts::Overlap& rival : overlaps) {
     if (events_[rival.write].task == events_[step].task || conflicts.sees(step, rival.write) ||
         (rival.change != nullptr && !is_telling(*rival.change)) ||
-        (is_redis(events_[step]) && conflicts.writes(step)))
+        (is_redis(events_[step]) && conflicts.writes(step)) || read_again(rival.write))
       continue;
     // The party's own next write to that row is the act that rests on the read.
     const auto act = std::ranges::find_if(overlaps, [&](const Conflicts::Overlap& own) {
@@ -117,15 +128,20 @@ Causes::Overlaps Causes::seen_by(std::size_t step) const {
   return seen;
 }
 
-// The cell said whose the row was, and that was someone else.
-bool Causes::displaces_a_rival(std::size_t write) const {
+std::uint64_t Causes::owner_removed_by(std::size_t write) const {
+  const std::span<const RowChange> changes = changes_of(events_[write]);
+  if (changes.empty() || changes[0].write != RowChange::Write::updated) return 0;
   for (const Conflicts::Overlap& old : conflicts.overwritten_by(write)) {
-    if (party_of(old.write) == party_of(write)) continue;
     for (const RowChange::Cell& cell : old.change->cells) {
-      if (old.columns.contains(cell.column) && names_an_owner(cell)) return true;
+      if (old.columns.contains(cell.column) && names_an_owner(cell)) return party_of(old.write);
     }
   }
-  return false;
+  return 0;
+}
+
+bool Causes::displaces_a_rival(std::size_t write) const {
+  const std::uint64_t owner = owner_removed_by(write);
+  return owner != 0 && owner != party_of(write);
 }
 
 bool Causes::rests_on_a_stale_read(std::size_t write) const {
@@ -175,8 +191,9 @@ int Causes::cost_of(std::size_t call) const {
     const auto is_a_rivals = [&](const Conflicts::Overlap* seen) {
       return party_of(seen->write) != party_of(call);
     };
-    const bool heard = !event.text.ends_with("EXPIRE") &&
-                       (!missed_by(call).empty() || std::ranges::any_of(seen_by(call), is_a_rivals));
+    const bool heard =
+        !event.text.ends_with("EXPIRE") &&
+        (!missed_by(call).empty() || std::ranges::any_of(seen_by(call), is_a_rivals));
     known->second = came_too_late(event)     ? decisive
                     : heard                  ? direct
                     : conflicts.writes(call) ? notable + direct
@@ -205,6 +222,7 @@ int Causes::cost_of_statement(std::size_t call) const {
     const RowChange& change = changes_of(event).front();
     if (displaces_a_rival(call) || rests_on_a_stale_read(call)) return decisive;
     if (!is_telling(change)) return routine;
+    if (owner_removed_by(call) != 0) return direct;
     if (change.write == RowChange::Write::deleted) return direct + decisive;
     const bool rivals = std::ranges::any_of(conflicts.read_by(call), [&](const auto& other) {
       return party_of(other.write) != party_of(call) && other.named;
@@ -234,6 +252,8 @@ std::vector<Causes::Cause> Causes::of_booking(std::size_t step, std::size_t end)
   std::vector<Cause> causes;
   for (std::size_t other = 0; other < end && bookings_[step] != 0; ++other) {
     const Event& event = events_[other];
+    if (!conflicts.rolled_back(other) && owner_removed_by(other) == party_of(step))
+      causes.push_back({other, direct});
     if (bookings_[other] != bookings_[step] || event.origin != Origin::own) continue;
     if (is_work(event)) causes.push_back({other, cost_of(other) + direct});
     const bool turns = event.kind == Kind::declined || event.kind == Kind::authorized ||
@@ -284,7 +304,9 @@ void Causes::add_data(std::size_t step, std::vector<Cause>& causes) const {
       causes.push_back({twin, cost + decisive});
   }
   add_the_unaware(step, causes);
-  int older = 0;
+  // What makes a write change nothing is as telling as that write.
+  const bool stopped = !conflicts.writes(step) && event.text.starts_with("INSERT");
+  int older = stopped ? -direct : 0;
   for (const Conflicts::Overlap* seen : seen_by(step)) {
     const bool dull = seen->change != nullptr && (!seen->named || !is_telling(*seen->change));
     causes.push_back({seen->write, (dull ? ordinary : direct) + older});
@@ -295,14 +317,14 @@ void Causes::add_data(std::size_t step, std::vector<Cause>& causes) const {
   const auto lapsed = [&](const Event& other) {
     return other.key == event.key && came_too_late(other);
   };
-  if (is_redis(event)) causes.push_back({latest(step, lapsed), decisive});
+  if (is_redis(event)) causes.push_back({latest(step, lapsed), 0});
   if (came_too_late(event)) {
     const auto sets_its_life = [&](const Event& other) {
       return is_redis(other) && other.key == event.key && other.detail &&
              other.detail->note.find(" for ") != std::string::npos &&
              conflicts.writes(&other - events_.data());
     };
-    causes.push_back({latest(step, sets_its_life), decisive});
+    causes.push_back({latest(step, sets_its_life), 0});
   }
 }
 
@@ -379,7 +401,7 @@ void Causes::add_victims(std::size_t fault, std::vector<Cause>& causes) const {
     const bool last = call-- == next && !events_[*call].text.starts_with("BEGIN");
     if (last || (conflicts.writes(*call) && (!wrote || conflicts.commit_of(*call) > fault)))
       causes.push_back({*call, direct});
-    wrote = wrote || conflicts.writes(*call);
+    wrote = wrote || (conflicts.writes(*call) && conflicts.commit_of(*call) < fault);
   }
 }
 

@@ -12,6 +12,8 @@
 namespace lastseat::traces {
 
 bool is_grant(const Event& event);
+// A Redis command found that its key had expired.
+bool came_too_late(const Event& event);
 
 // The graph that leads from a step back to those that it rests on.
 class Causes {
@@ -34,6 +36,8 @@ class Causes {
   // The latest write by another task that the step saw, for each row and column.
   Overlaps seen_by(std::size_t step) const;
   bool rests_on_a_stale_read(std::size_t write) const;
+  // The booking, or else the task, whose name the write took off a row; or zero.
+  std::uint64_t owner_removed_by(std::size_t write) const;
   bool displaces_a_rival(std::size_t write) const;
 
   const Conflicts conflicts;

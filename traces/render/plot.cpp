@@ -5,6 +5,7 @@
 #include <queue>
 #include <ranges>
 #include <tuple>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -16,6 +17,7 @@ namespace {
 
 // A step further than this from the violation explains too little.
 constexpr int furthest = 34;
+constexpr int aside = 14;
 constexpr std::ptrdiff_t few_faults = 4;
 
 // A liveness failure, whose cause is something that was left undone.
@@ -38,7 +40,10 @@ class CauseSearch {
       if (events_.at(step).kind == Kind::asked && std::ranges::any_of(evidence, answers_it))
         continue;
       queue_.emplace(0, step, false);
-      reach(causes.of_booking(step, fails_at_the_end(trace) ? events_.size() : evidence.back()), 0);
+      // Others' holds show that a refusal was wrong, and not why it was made.
+      if (is_grant(events_[step]) && events_[evidence.back()].status == 409) asides_.insert(step);
+      reach(causes.of_booking(step, fails_at_the_end(trace) ? events_.size() : evidence.back()),
+            asides_.contains(step) ? aside : 0);
     }
     // A shrunk run needs every fault that it has. An unshrunk one has many that do not matter.
     const bool few = std::ranges::count(events_, Kind::fault, &Event::kind) <= few_faults;
@@ -65,7 +70,7 @@ class CauseSearch {
         continue;
       }
       taken.push_back(step);
-      reach(causes_.of(step), -nearness);
+      reach(causes_.of(step), asides_.contains(step) ? aside : -nearness);
     }
     return taken;
   }
@@ -80,7 +85,7 @@ class CauseSearch {
     const auto looks = [&](std::size_t index) {
       const Event& event = events_[index];
       return std::tuple(event.kind, event.route, event.status, event.standing, event.text,
-                        event.line, event.quantity > 0, event.outcome);
+                        event.line, event.quantity > 0, event.outcome, came_too_late(event));
     };
     const auto alike = std::ranges::count_if(
         taken, [&](std::size_t other) { return looks(other) == looks(step); });
@@ -92,6 +97,7 @@ class CauseSearch {
   const std::vector<Event>& events_;
   const Subjects& subjects_;
   const Causes& causes_;
+  std::set<std::size_t> asides_;
   // Minus the distance, the step, and whether it has been put off for repeating others.
   std::priority_queue<std::tuple<int, std::size_t, bool>> queue_;
 };
@@ -178,8 +184,8 @@ void add_remarks(const Trace& trace, const Causes& causes, std::vector<Beat>& pl
   }
 }
 
-// A write that rests on a stale read, the later one if both sides of a race do; or else the last
-// that displaces a rival; or else the last of the task that shows the violation.
+// A write that displaces a rival or rests on a stale read, and best one that does both; or else
+// the last of the task that shows the violation.
 void mark_harm(const Trace& trace, const Causes& causes, std::vector<Beat>& plot) {
   const auto same_kind = [&](const Beat& one, const Beat& other) {
     return trace.events[one.index].text == trace.events[other.index].text;
@@ -189,20 +195,23 @@ void mark_harm(const Trace& trace, const Causes& causes, std::vector<Beat>& plot
   Beat* displacing = nullptr;
   Beat* last = nullptr;
   const auto& evidence = trace.failure->evidence;
+  const Event first = evidence.empty() ? Event() : trace.events[evidence.front()];
   const Event shown = evidence.empty() ? Event() : trace.events[evidence.back()];
   for (Beat& beat : plot) {
     const Event& event = trace.events[beat.index];
     if (changes_of(event).empty() || causes.conflicts.rolled_back(beat.index)) continue;
     const bool is_stale = causes.rests_on_a_stale_read(beat.index);
     const bool displaces = causes.displaces_a_rival(beat.index);
-    if (both == nullptr && is_stale && displaces) both = &beat;
+    const bool unsells = first.kind == Kind::ticket_issued && beat.index > evidence.front() &&
+                         std::cmp_equal(causes.owner_removed_by(beat.index), first.booking);
+    if (both == nullptr && (unsells || (is_stale && displaces))) both = &beat;
     if (is_stale && (stale == nullptr || same_kind(*stale, beat))) stale = &beat;
     if (displaces) displacing = &beat;
     if (event.task == shown.task) last = &beat;
   }
   // A refusal or an error is the harm itself.
   if (shown.status >= 400 || shown.route == Route::queue || is_redis(shown)) return;
-  for (Beat* beat : {both, stale, displacing, last}) {
+  for (Beat* beat : {both, displacing, stale, last}) {
     if (beat != nullptr) return void(beat->harmful = true);
   }
 }
