@@ -171,6 +171,7 @@ struct Detail {
   std::string note;  // A fault's particulars, a Redis command in full, the rows that a query read.
   std::vector<std::string> parameters;
   std::vector<RowChange> changes;
+  std::vector<std::string> base_tables;  // Those under the views that a statement names.
 };
 
 // Ids are opaque, and zero means "none". Seats are numbered from 1.

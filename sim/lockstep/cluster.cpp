@@ -13,6 +13,15 @@
 namespace lastseat::sim::lockstep {
 namespace {
 
+constexpr const char* list_views = R"(
+  WITH RECURSIVE uses AS (
+    SELECT view_name, table_name FROM information_schema.view_table_usage
+    WHERE view_schema NOT IN ('pg_catalog', 'information_schema')
+  ), under AS (
+    TABLE uses UNION
+    SELECT under.view_name, uses.table_name FROM under JOIN uses ON uses.view_name = under.table_name
+  ) TABLE under ORDER BY 1, 2)";
+
 using impl::live::HttpRequest;
 using impl::live::HttpResponse;
 
@@ -83,7 +92,10 @@ void Cluster::reset() {
     if (any(&Machine::is_stuck)) leap_to(time + set_up_time / 2);
   }
   context.crashes = 0;
-  if (postgres_ && !tables_) tables_.emplace(*postgres_, context.describing);
+  if (postgres_ && !tables_) {
+    tables_.emplace(*postgres_, context.describing);
+    if (context.describing) context.views = postgres_->query(list_views);
+  }
   if (tables_) tables_->restore();
   if (redis_) redis_->restore();
   opening_ = time + set_up_time;

@@ -67,6 +67,7 @@ class Context {
   const Installation& installation;
   const Scenario& scenario;
   const bool describing;
+  std::vector<std::vector<std::string>> views;  // Each with a table under it. Only if describing.
   const ScratchFolder folder;
   const CorePin pin;
   Tracer tracer;

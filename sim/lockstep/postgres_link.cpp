@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/lockstep/protocol/postgres_values.hpp"
+#include "traces/support/sql_reads.hpp"
 
 namespace lastseat::sim::lockstep {
 namespace {
@@ -150,6 +151,13 @@ std::shared_ptr<const traces::Detail> PostgresLink::describe(const Statement& st
     }
     if (statement.row_count > std::ssize(rows) && !rows.empty()) rows.emplace_back("...");
     detail.note = fmt::format("{}", fmt::join(rows, "; "));
+  }
+  const std::vector<traces::TableRead> reads = context_.views.empty()
+                                                   ? std::vector<traces::TableRead>()
+                                                   : traces::reads_of(statement.sql->text);
+  for (const std::vector<std::string>& view : context_.views) {
+    if (std::ranges::count(reads, view.at(0), &traces::TableRead::table) > 0)
+      detail.base_tables.push_back(view.at(1));
   }
   return std::make_shared<traces::Detail>(std::move(detail));
 }

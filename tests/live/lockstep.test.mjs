@@ -1,6 +1,6 @@
 // The example shops in lockstep: each one's bug is found, shrunk and replayed, and its mend holds.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -20,7 +20,7 @@ function verdict(rig, exitCode, ...args) {
 }
 
 const examples = [
-  { name: "node", property: "no-double-sale", faults: "all", shows: /taken_seats/ },
+  { name: "node", property: "no-double-sale", faults: "all", shows: /taken_seats: no row .misses/ },
   { name: "django", property: "no-double-sale", faults: "all", shows: /FAULT/ },
   { name: "go", property: "money-settled", faults: "crash", shows: /FAULT crash/ },
   { name: "java", property: "refines-model", faults: "clock-skew", shows: /FAULT clock-skew/ },
@@ -35,7 +35,7 @@ for (const { name, property, faults, shows } of examples) {
       const [found] = (await verdict(rig, 1, "run", join(folder, "shop.toml"), ...flags)).failures;
       assert.ok(found.buyer_count <= 3, found.buyer_count);
 
-      const shown = rig.spawn(lastseat, ["show", found.trace, "--verbose"]);
+      const shown = rig.spawn(lastseat, ["show", found.trace]);
       assert.equal(await shown.exitCode, 0);
       assert.match(shown.stdout, shows);
       assert.equal((await verdict(rig, 1, "replay", found.trace)).properties[property], "violated");
@@ -49,6 +49,19 @@ for (const { name, property, faults, shows } of examples) {
     }),
   );
 }
+
+test(
+  "the README's story is the output of its command",
+  withRig(async (rig) => {
+    const readme = readFileSync(join(root, "README.md"), "utf8");
+    const shop = join(root, "docs/examples/lockstep/node/shop.toml");
+    assert.ok(readFileSync(shop, "utf8").includes(readme.split(/```(?:toml)?\n/)[1]));
+    const ran = rig.spawn(lastseat, ["run", shop]);
+    assert.equal(await ran.exitCode, 1);
+    const story = ran.stdout.replace(/^shop, seed .*\n/m, "");
+    assert.ok(story.includes(readme.split(/```(?:text)?\n/)[2]), story);
+  }),
+);
 
 test(
   "a sweep's digest does not depend on how many clusters ran it",

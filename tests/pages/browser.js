@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -30,6 +30,17 @@ export function lastseat(...words) {
 }
 
 /**
+ * The path of the trace that a failing command saves.
+ * @param {string[]} words
+ * @returns {string}
+ */
+export function failure(...words) {
+  const ran = spawnSync(program, [...words, "--json"], { cwd: folder, encoding: "utf8" });
+  assert.equal(ran.status, 1, ran.stderr);
+  return JSON.parse(ran.stdout).failures[0].trace;
+}
+
+/**
  * @param {string} name
  * @param {string} content
  */
@@ -56,7 +67,7 @@ export async function visit(name, check, options) {
   const troubles = [];
   page.on("pageerror", (error) => troubles.push(error.message));
   page.on("console", (message) => message.type() === "error" && troubles.push(message.text()));
-  page.on("request", (request) => request.url() !== url && troubles.push(request.url()));
+  page.on("request", (request) => !request.url().startsWith(url) && troubles.push(request.url()));
   await page.goto(url);
   await check(page);
   await page.close();

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 
-import { HOSTILE, checkLooks, lastseat, read, visit, write } from "./browser.js";
+import { HOSTILE, checkLooks, failure, lastseat, read, visit, write } from "./browser.js";
 
 /** @param {string} path */
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -111,5 +111,126 @@ test("Mermaid draws the diagram, and a trace's text stays text in it", () =>
     assert.ok((await draw(hostileTrace())).includes(HOSTILE));
     assert.equal(await page.locator("img, image, a, math").count(), 0);
   }));
+
+/**
+ * @param {import("playwright-core").Page} page
+ * @param {string} selector
+ */
+async function isInView(page, selector) {
+  return page.locator(selector).evaluate((node) => {
+    const { left, top, height } = node.getBoundingClientRect();
+    return node.contains(document.elementFromPoint(left + 8, top + Math.min(height / 2, 10)));
+  });
+}
+
+/**
+ * @param {import("playwright-core").Page} page
+ * @param {string} query
+ */
+async function search(page, query) {
+  await page.keyboard.press("/");
+  await page.locator("#query").fill(query);
+  await page.keyboard.press("Enter");
+  await page.keyboard.press("Escape");
+}
+
+/**
+ * The page of a failure that `run` finds.
+ * @param {string} name
+ * @param {string} words
+ */
+function pageOfFailure(name, words) {
+  const trace = failure("run", ...words.split(" "));
+  return write(`${name}.html`, lastseat("show", trace, "--format", "html"));
+}
+
+const crowd = pageOfFailure(
+  "crowd",
+  "hot-seat --set design.hold=read-then-write --set buyers.count=300 --no-shrink",
+);
+const lock = pageOfFailure("lock", "redis-setnx-then-expire");
+
+// Fourteen rows are locked by an instance that dies unnoticed, and that fault is evidence too.
+function crashUnderLocks() {
+  const trace = JSON.parse(read(sample));
+  const write14 = trace.events.find((/** @type {any} */ event) => event.locking && event.detail);
+  write14.detail.changes = Array.from({ length: 14 }, (_, seat) => ({
+    write: "updated",
+    table: "seats",
+    row: `B${seat}`,
+    cells: [{ column: "status", before: "AVAILABLE", after: "HELD" }],
+  }));
+  const { role, number, time_us, task } = write14;
+  const text = "dies, and the database does not notice";
+  trace.events.length = trace.events.indexOf(write14) + 1;
+  trace.events.push({ kind: "fault", fault: "crash", text, role, number, time_us, task });
+  trace.failure.evidence = [trace.events.length - 1];
+  const path = write("crash.trace", JSON.stringify(trace));
+  return write("crash.html", lastseat("show", path, "--format", "html"));
+}
+
+for (const width of [1280, 640, 390]) {
+  /**
+   * @param {string} name
+   * @param {(page: import("playwright-core").Page) => Promise<void>} check
+   */
+  const look = (name, check) =>
+    visit(
+      name,
+      async (page) => {
+        await check(page);
+        if (process.env.SCREENSHOTS)
+          await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.${width}.png` });
+      },
+      { viewport: { width, height: 740 } },
+    );
+
+  test(`at ${width} px, a failing crowd shows the winning write, with its number in view`, () =>
+    look(crowd, async (page) => {
+      assert.match(await page.locator("header").innerText(), /buyers ask/);
+      assert.match(await page.locator("#steps").innerText(), /AVAILABLE -> HELD/);
+      await page.locator(".step", { hasText: "harmful write" }).click();
+      assert.match(await page.locator("[aria-current] .source").innerText(), /^read_then_write/);
+      assert.match(await page.locator("#detail table").first().innerText(), /before\safter/);
+      await page.locator("#diagram").evaluate((diagram) => diagram.scrollBy(9999, 0));
+      assert.ok(await isInView(page, "[aria-current] .when"));
+    }));
+
+  test(`at ${width} px, search, the switch and the address all keep to one step`, () =>
+    look(lock, async (page) => {
+      await search(page, "but it is taken");
+      assert.match(await page.locator("#detail").innerText(), /SET NX lock:seat:\d/);
+      await search(page, "20");
+      await page.keyboard.press("s");
+      assert.match(await heading(page), /^Step 20 /);
+      await page.reload();
+      assert.match(await heading(page), /^Step 20 /);
+      await search(page, "no such words");
+      assert.equal(await page.locator("#found").innerText(), "No such step");
+      await page.keyboard.press("End");
+      assert.match(await page.locator(".locks").innerText(), /lock:seat:\d/);
+    }));
+
+  test(`at ${width} px, the keyboard reaches every lock that a crash left, and the money`, () =>
+    look(crashUnderLocks(), async (page) => {
+      await page.keyboard.press("End");
+      assert.equal(await page.locator(".step.fault.violation[aria-current]").count(), 1);
+      await page.keyboard.press("p");
+      await page.keyboard.press("Tab");
+      await page.keyboard.press("Enter");
+      const locks = await page.locator(".locks").innerText();
+      assert.equal(new Set(locks.match(/seats B\d+/g)).size, 14);
+      await page.keyboard.press("End");
+      await page.waitForFunction(() => {
+        const panel = /** @type {HTMLElement} */ (document.getElementById("panel"));
+        return panel.scrollTop + panel.clientHeight >= panel.scrollHeight - 1;
+      });
+      assert.ok(await isInView(page, ".money p"));
+      await page.keyboard.press("Escape");
+      await page.keyboard.press("ArrowUp");
+      await page.keyboard.press("ArrowDown");
+      assert.ok(await isInView(page, "#detail h2"));
+    }));
+}
 
 test("the page suits light and dark, narrow and wide", () => checkLooks(pageOf(sample)));

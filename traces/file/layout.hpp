@@ -38,6 +38,7 @@ void members(auto& json, Is<Detail> auto& detail) {
   json.optional("note", detail.note);
   json.optional("parameters", detail.parameters);
   json.optional("changes", detail.changes);
+  json.optional("base_tables", detail.base_tables);
 }
 
 void members(auto& json, Is<Event> auto& event) {

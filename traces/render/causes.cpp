@@ -222,6 +222,9 @@ int Causes::cost_of_statement(std::size_t call) const {
     const RowChange& change = changes_of(event).front();
     if (displaces_a_rival(call) || rests_on_a_stale_read(call)) return decisive;
     if (!is_telling(change)) return routine;
+    std::vector<Cause> unaware;
+    add_the_unaware(call, unaware);
+    if (std::ranges::count(unaware, 0, &Cause::cost) > 0) return decisive;
     if (owner_removed_by(call) != 0) return direct;
     if (change.write == RowChange::Write::deleted) return direct + decisive;
     const bool rivals = std::ranges::any_of(conflicts.read_by(call), [&](const auto& other) {
@@ -345,7 +348,7 @@ void Causes::add_the_unaware(std::size_t write, std::vector<Cause>& causes) cons
     if (found == missed.end()) continue;
     const auto added = std::ranges::find_if(calls_beside(other), adds_beside);
     if (conflicts.writes(other) && other > write) {
-      causes.push_back({other, decisive});
+      causes.push_back({other, 0});
     } else if (added != calls_beside(other).end() && !(*found)->columns.empty()) {
       causes.push_back({other, direct});
       causes.push_back({*added, direct});

@@ -158,10 +158,20 @@ std::vector<Conflicts::Overlap> Conflicts::rows_read_by(const Event& event) cons
   const auto [parsed, fresh] = parsed_.try_emplace(event.text);
   if (fresh) parsed->second = reads_of(event.text);
   const bool inserts = absl::StartsWithIgnoreCase({event.text.data(), event.text.size()}, "INSERT");
+  std::vector<TableRead> reads = parsed->second;
+  // A view's columns are taken to have the names that they have in its tables.
+  for (std::size_t base = 0; event.detail && base < event.detail->base_tables.size(); ++base) {
+    TableRead& through = reads.emplace_back(TableRead{event.detail->base_tables[base]});
+    through.columns = {"*"};
+    for (const TableRead& named : parsed->second) {
+      if (!row_writes_.contains(named.table))
+        through.filters.insert(through.filters.end(), named.filters.begin(), named.filters.end());
+    }
+  }
   std::vector<Overlap> found;
-  for (const TableRead& read : parsed->second) {
+  for (const TableRead& read : reads) {
     // An INSERT depends on its own table only when a unique key stops it.
-    const bool is_target = inserts && &read == &parsed->second.front();
+    const bool is_target = inserts && &read == &reads.front();
     if (!row_writes_.contains(read.table) || (is_target && !changes_of(event).empty())) continue;
     const std::size_t first = found.size();
     std::set<std::string_view> rows;

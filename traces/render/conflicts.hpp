@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "traces/event.hpp"
-#include "traces/render/sql_reads.hpp"
+#include "traces/support/sql_reads.hpp"
 
 namespace lastseat::traces {
 

@@ -1,5 +1,7 @@
 #include "sim/lockstep/protocol/postgres_values.hpp"
 
+#include <regex>
+
 #include <absl/strings/escaping.h>
 #include <absl/time/time.h>
 #include <boost/json/parse.hpp>
@@ -65,7 +67,10 @@ std::string shown_value(std::string_view value, impl::Instant opening) {
     if (absl::AbsDuration(since) < absl::Hours(1000))
       return traces::exact_time(absl::ToChronoMicroseconds(since));
   }
-  return traces::shortened(traces::valid_utf8(value), longest_value);
+  // The mark that keeps one sale's buyers apart from the next one's means nothing to a reader.
+  static const std::regex mark("(buyer-[0-9]+)-[0-9a-f]{12}-[0-9]+");
+  return std::regex_replace(traces::shortened(traces::valid_utf8(value), longest_value), mark,
+                            "$1");
 }
 
 std::string shown_cell(std::string_view column, std::uint32_t type, std::string_view value,

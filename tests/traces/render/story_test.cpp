@@ -40,10 +40,11 @@ TEST(Story, ATraceOfTheFirstReleaseStillTellsOfItsDoubleSale) {
   EXPECT_THAT(
       story,
       HasSubstr("FAULT late-payment: the payment is slow to go through (buyer 2, 10 min 59 s)"));
-  EXPECT_THAT(story, ContainsRegex("updates seats A3: held_by buyer-1 -> buyer-2 "
-                                   "+impl/flawed/confirm_any_payment.hpp:[0-9]+\n"));
+  EXPECT_THAT(story,
+              ContainsRegex("updates seats A3: held_by buyer-1 -> buyer-2 \\[the harmful write\\] "
+                            "+impl/flawed/confirm_any_payment.hpp:[0-9]+\n"));
   EXPECT_THAT(story, HasSubstr("\nreplay:     lastseat replay 'my bug.trace'\n"));
-  EXPECT_LE(std::ranges::count(story, '\n'), 22);
+  EXPECT_LE(std::ranges::count(story, '\n'), 24);
 }
 
 TEST(Story, TheStepsAreTheSameWhateverTheDesignAndItsFilesAreCalled) {

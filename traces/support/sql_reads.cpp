@@ -1,4 +1,4 @@
-#include "traces/render/sql_reads.hpp"
+#include "traces/support/sql_reads.hpp"
 
 #include <ranges>
 
