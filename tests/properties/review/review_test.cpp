@@ -120,7 +120,7 @@ TEST(Review, WhatItsSeedsBrokeIsViolatedAndHasAStoryOfItsOwn) {
   for (const FailingSeed& failing : swept.failures) {
     const std::string& property = failing.failure.property;
     ASSERT_EQ(row.grade(property), Grade::violated) << property;
-    EXPECT_THAT(story_of(*row.finding(property)), testing::StartsWith("VIOLATED " + property));
+    EXPECT_THAT(story_of(row, *row.finding(property)), testing::StartsWith("VIOLATED " + property));
   }
 }
 
