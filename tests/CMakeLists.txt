@@ -66,7 +66,7 @@ if(TARGET PkgConfig::LASTSEAT_CLIENTS)
   add_executable(differential_test)
   lastseat_sources(differential_test sim/linked/sql/differential sim/linked/redis/differential)
   target_sources(differential_test PRIVATE sim/linked/sql/random/grammar.cpp)
-  target_link_libraries(differential_test PRIVATE lastseat_sql rapidcheck
+  target_link_libraries(differential_test PRIVATE lastseat_sql rapidcheck absl::strings
     PkgConfig::LASTSEAT_CLIENTS GTest::gtest_main)
 endif()
 add_subdirectory(fuzz)

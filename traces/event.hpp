@@ -27,9 +27,11 @@ enum class Fault : std::uint8_t {
   clock_skew,
   redis_loss,
   redelivery,
+  replica_lag,  // Also marks a statement that the lagging replica answered.
+  failover,
 };
 
-inline constexpr std::array<std::string_view, 11> fault_names = {"duplicate-webhook",
+inline constexpr std::array<std::string_view, 13> fault_names = {"duplicate-webhook",
                                                                  "late-payment",
                                                                  "reordered-webhook",
                                                                  "lost-webhook",
@@ -39,7 +41,9 @@ inline constexpr std::array<std::string_view, 11> fault_names = {"duplicate-webh
                                                                  "network",
                                                                  "clock-skew",
                                                                  "redis-loss",
-                                                                 "redelivery"};
+                                                                 "redelivery",
+                                                                 "replica-lag",
+                                                                 "failover"};
 
 constexpr std::string_view name_of(Fault fault) {
   return fault_names.at(static_cast<std::size_t>(fault));

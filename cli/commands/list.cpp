@@ -28,6 +28,8 @@ constexpr std::array<std::string_view, traces::fault_names.size()> fault_help = 
     "An instance's clock is ahead, behind or jumps, by up to faults.max_skew",
     "Redis loses keys that it had acknowledged",
     "The broker delivers a message again",
+    "A read replica falls behind, if the design has one",
+    "The standby takes over, if the design has one, with the commits that it has got",
 };
 
 constexpr std::string_view any_help =

@@ -11,6 +11,7 @@
 #include "cli/results/report.hpp"
 #include "sim/linked/sql/isolation/doubt.hpp"
 #include "sim/linked/sql/isolation/run.hpp"
+#include "sim/linked/sql/isolation/survey.hpp"
 #include "traces/support/input.hpp"
 #include "traces/support/text.hpp"
 
@@ -71,6 +72,18 @@ ExitCode judge_schedules(const isolation::Spec& spec, const std::string& path,
   return deliver(report, arguments);
 }
 
+// Mending one refusal at a time is slow, so where there are several they are all told at once.
+void refuse_all_at_once(const isolation::Spec& spec, const std::string& path) {
+  const auto refusals = isolation::unsupported_in(spec);
+  if (refusals.size() < 2) return;
+  std::string lines;
+  for (const auto& [line, message] : refusals)
+    lines += fmt::format("\n{}:{}: {}", path, line, message);
+  throw traces::BadInput(
+      fmt::format("{} has {} things that are not supported", path, refusals.size()),
+      "They are:" + lines);
+}
+
 ExitCode run_sql_spec(const Arguments& arguments) {
   const std::string path = *arguments.text("SPEC");
   if (!arguments.has("--never") && (arguments.has("--json") || arguments.has("--junit"))) {
@@ -79,6 +92,7 @@ ExitCode run_sql_spec(const Arguments& arguments) {
   try {
     const isolation::Spec spec =
         isolation::read_spec(traces::read_text_file(path, isolation::max_spec_bytes));
+    refuse_all_at_once(spec, path);
     if (arguments.has("--never")) return judge_schedules(spec, path, arguments);
     const isolation::Transcript transcript = isolation::run_spec(spec, spec_options());
     std::fputs(transcript.warnings.c_str(), stderr);

@@ -15,7 +15,8 @@ inline constexpr Duration connection_patience = std::chrono::seconds(30);
 // `url` is anything that libpq accepts. Connections are made when first needed, and again when
 // lost. Throws std::invalid_argument for a malformed URL, without repeating it.
 std::unique_ptr<Database> open_postgres(EventLoop& loop, const std::string& url,
-                                        std::size_t pool_size);
+                                        std::size_t pool_size,
+                                        std::unique_ptr<Database> replica = nullptr);
 
 // Creates the file if need be, for its owner alone. Throws std::runtime_error if it cannot be used.
 std::unique_ptr<Database> open_sqlite(EventLoop& loop, const std::string& path);

@@ -15,8 +15,9 @@ namespace {
 // A lease is a slot's index plus one.
 class PostgresPool final : public Database {
  public:
-  PostgresPool(EventLoop& loop, std::string url, std::size_t size)
-      : loop_(loop), url_(std::move(url)), gate_(size), slots_(size) {
+  PostgresPool(EventLoop& loop, std::string url, std::size_t size,
+               std::unique_ptr<Database> replica)
+      : loop_(loop), url_(std::move(url)), replica_(std::move(replica)), gate_(size), slots_(size) {
     for (std::size_t slot = size; slot > 0; --slot) free_.push_back(Lease{slot});
     loop_.spawn(enforce_deadlines());
   }
@@ -24,6 +25,8 @@ class PostgresPool final : public Database {
   std::size_t queue_length() override { return gate_.waiting(); }
 
   Task<Result> execute(Lease* lease, Statement statement) override {
+    if (statement.for_replica && replica_)
+      co_return co_await replica_->execute(nullptr, std::move(statement));
     BorrowedLease borrowed{*this};
     Lease& held = lease != nullptr ? *lease : borrowed.lease;
     if (held == Lease{}) co_await acquire(held);
@@ -91,6 +94,7 @@ class PostgresPool final : public Database {
 
   EventLoop& loop_;
   const std::string url_;
+  std::unique_ptr<Database> replica_;
   OutageLog outage_{"PostgreSQL"};
   Gate gate_;
   std::vector<std::optional<PostgresSession>> slots_;
@@ -100,12 +104,12 @@ class PostgresPool final : public Database {
 }  // namespace
 
 std::unique_ptr<Database> open_postgres(EventLoop& loop, const std::string& url,
-                                        std::size_t pool_size) {
+                                        std::size_t pool_size, std::unique_ptr<Database> replica) {
   // libpq's own message would quote the URL, password and all.
   PQconninfoOption* const options = PQconninfoParse(url.c_str(), nullptr);
   if (options == nullptr) throw std::invalid_argument("the PostgreSQL URL is malformed");
   PQconninfoFree(options);
-  return std::make_unique<PostgresPool>(loop, url, pool_size);
+  return std::make_unique<PostgresPool>(loop, url, pool_size, std::move(replica));
 }
 
 }  // namespace lastseat::impl::live

@@ -1,5 +1,6 @@
 #include "impl/flawed/blind_release.hpp"
 #include "impl/flawed/cancel_in_memory.hpp"
+#include "impl/flawed/careless_capture.hpp"
 #include "impl/flawed/claim_then_work.hpp"
 #include "impl/flawed/confirm_any_payment.hpp"
 #include "impl/flawed/confirm_by_booking.hpp"
@@ -12,6 +13,7 @@
 #include "impl/flawed/leaky_room.hpp"
 #include "impl/flawed/map_decides.hpp"
 #include "impl/flawed/mark_then_publish.hpp"
+#include "impl/flawed/one_statement_groups.hpp"
 #include "impl/flawed/payment_in_transaction.hpp"
 #include "impl/flawed/payment_per_click.hpp"
 #include "impl/flawed/piecemeal_groups.hpp"
@@ -19,7 +21,9 @@
 #include "impl/flawed/read_then_write.hpp"
 #include "impl/flawed/redis_blind_release.hpp"
 #include "impl/flawed/redis_setnx_then_expire.hpp"
+#include "impl/flawed/redis_ttl_hold.hpp"
 #include "impl/flawed/redis_unfenced.hpp"
+#include "impl/flawed/replica_reads.hpp"
 #include "impl/flawed/row_count_ignored.hpp"
 #include "impl/flawed/sweeper_only.hpp"
 #include "impl/flawed/synchronized_early_unlock.hpp"
@@ -28,6 +32,8 @@
 #include "impl/flawed/unlocked_limit.hpp"
 #include "impl/flawed/unordered_groups.hpp"
 #include "impl/flawed/version_throws.hpp"
+#include "impl/flawed/weak_isolation.hpp"
+#include "impl/holds/standby.hpp"
 #include "impl/service/registry.hpp"
 
 namespace lastseat::impl {
@@ -42,8 +48,17 @@ void add_flawed_parts(Registry& registry) {
   registry.flawed<RedisBlindRelease>("redis-blind-release", "A Redis lock released by plain DEL");
   registry.flawed<RedisSetnxThenExpire>("redis-setnx-then-expire", "Lock and TTL set separately");
   registry.flawed<MapDecides>("map-decides", "The cached map is the only check");
+  registry.flawed<SerializableOnce>("serializable-once", "SERIALIZABLE, with no retry");
+  registry.flawed<RepeatableReadHold>("repeatable-read",
+                                      "SELECT, check, UPDATE at REPEATABLE READ");
+  registry.flawed<ReplicaDecides>("replica-decides",
+                                  "A read replica says whether the seat is free");
+  registry.flawed<RedisTtlHold>("redis-ttl", "The hold is a Redis key, and nothing else");
+  registry.flawed<WithStandby<Needs::Standby::asynchronous>>("asynchronous",
+                                                             "The standby follows later");
 
   registry.flawed<UnorderedGroups>("unordered", "Locked in the buyer's order");
+  registry.flawed<OneStatementGroups>("one-statement", "Locked by one SELECT with no ORDER BY");
   registry.flawed<PiecemealGroups>("piecemeal", "A transaction for each seat");
   registry.flawed<UnlockedLimit>("unlocked", "Counted with no lock");
   registry.flawed<InstanceClock>("instance", "Each instance's own");
@@ -52,6 +67,9 @@ void add_flawed_parts(Registry& registry) {
 
   registry.flawed<PaymentPerClick>("per-click", "A new one for every request");
   registry.flawed<PaymentInTransaction>("in-transaction", "Under a lock on the booking");
+  registry.flawed<CaptureOnce>("capture-once", "Authorised, then captured with the answer unread");
+  registry.flawed<CaptureFirst>("capture-first",
+                                "Authorised, and captured before the seat is sold");
 
   registry.flawed<FulfilEveryWebhook>("every-delivery", "Issue tickets for each delivery");
   registry.flawed<DeduplicateByEvent>("by-event-id", "Issue tickets for each new event id");
@@ -59,6 +77,8 @@ void add_flawed_parts(Registry& registry) {
   registry.flawed<MarkThenPublish>("mark-then-publish", "Mark the order, then publish");
   registry.flawed<PublishBeforeCommit>("publish-before-commit", "Publish, then commit the mark");
   registry.flawed<TrustAnyDecline>("trust-any-decline", "A decline releases even a sold order");
+  registry.flawed<ReplicaLookup>("replica-lookup",
+                                 "Ignore a payment that the replica does not know");
 
   registry.flawed<ConfirmByBooking>("booking-row", "The booking's own status and deadline");
   registry.flawed<ConfirmAnyPayment>("confirm", "It buys the seats, whoever has them");

@@ -11,6 +11,8 @@
 #include "impl/holds/redis_hold.hpp"
 #include "impl/holds/redis_seat_map.hpp"
 #include "impl/holds/seat_stock.hpp"
+#include "impl/holds/serializable_hold.hpp"
+#include "impl/holds/standby.hpp"
 #include "impl/holds/sweeper.hpp"
 #include "impl/holds/version_hold.hpp"
 #include "impl/service/registry.hpp"
@@ -29,6 +31,8 @@ void add_hold_parts(Registry& registry) {
   registry.sound<VersionHold>("version", "An optimistic version column");
   registry.sound<RedisHold>("redis", "A Redis lock with a token, then the conditional UPDATE");
   registry.sound<QueuedHold>("queued", "A queue per seat in memory, then FOR UPDATE");
+  registry.sound<SerializableHold>("serializable",
+                                   "SELECT, check, UPDATE at SERIALIZABLE, with retries");
   registry.add_duration("lock_for", "How long a Redis lock lasts", 5s);
   registry.add_key(
       {"retries", "How often a lost version check is tried again", std::int64_t{0}, {}, 0, 1000});
@@ -38,6 +42,7 @@ void add_hold_parts(Registry& registry) {
 
   registry.role<BuyerLimit>("locked", "How sale.limit is enforced");
   registry.sound<LockedLimit>("locked", "Counted under a lock on the buyer");
+  registry.sound<IsolatedLimit>("isolated", "Counted with no lock, in a serializable transaction");
 
   registry.role<Clock>("database", "Whose clock deadlines go by");
   registry.sound<DatabaseClock>("database", "The database's, for every instance");
@@ -50,6 +55,12 @@ void add_hold_parts(Registry& registry) {
   registry.role<SeatMap>("database", "Where the seat map comes from");
   registry.sound<DatabaseSeatMap>("database", "A query for each request");
   registry.sound<RedisSeatMap>("redis", "A short-lived copy in Redis");
+  registry.sound<ReplicaSeatMap>("replica", "A query on a read replica");
+
+  registry.role<Replication>("none", "Whether a standby can take over from the database");
+  registry.sound<Replication>("none", "There is one server, which never fails");
+  registry.sound<WithStandby<Needs::Standby::synchronous>>(
+      "synchronous", "A commit waits until the standby has it");
 }
 
 }  // namespace lastseat::impl

@@ -24,13 +24,16 @@ Task<Result> look_up_seat(Database& database, const Hold& hold, const std::strin
 
 Task<Booked> HoldStrategy::place(Context context, const Hold& hold) const {
   if (hold.seats.size() > 1) context.parts.groups.note_use();
-  try {
-    co_return co_await context.parts.groups.book(context, hold);
-  } catch (const SqlError& error) {
-    // A lock timeout means that a rival is taking the same seat, so it counts as a lost race.
-    if (error.sqlstate() != sqlstate::lock_not_available) throw;
+  for (int attempt = 1;; ++attempt) {
+    try {
+      co_return co_await context.parts.groups.book(context, hold);
+    } catch (const SqlError& error) {
+      // A lock timeout means that a rival is taking the same seat, so it counts as a lost race.
+      if (error.sqlstate() == sqlstate::lock_not_available) co_return std::nullopt;
+      if (error.sqlstate() != sqlstate::serialization_failure || attempt == attempts()) throw;
+    }
+    context.runtime.count("hold-retry");
   }
-  co_return std::nullopt;
 }
 
 void SeatStock::check_terms(const NewEvent& event) const {
@@ -90,6 +93,10 @@ Task<void> SeatStock::restock(Context, Transaction& tx, const Booking& booking, 
       "UPDATE seats SET status = 'AVAILABLE', held_by = NULL, hold_key = NULL, "
       "hold_expires_at = NULL WHERE id = $1 AND status = 'SOLD' AND held_by = $2 AND hold_key = $3",
       seat, booking.user, booking.key);
+}
+
+Task<void> SeatStock::hold_ended(Context context, const Booking& booking) const {
+  return context.parts.hold.part.forget(context, booking);
 }
 
 Task<std::optional<Supply>> SeatStock::supply(Context, Transaction& tx, EventId event) const {

@@ -15,6 +15,7 @@ class SeatStock : public Stock {
                      SeatId seat) const override;
   Task<std::optional<Supply>> supply(Context context, Transaction& tx,
                                      EventId event) const override;
+  Task<void> hold_ended(Context context, const Booking& booking) const override;
   Task<void> sweep(Context context) const override;
 };
 

@@ -42,7 +42,7 @@ class OnePayment : public Checkout {
                      const std::string& method) const override {
     std::string payment = booking.payment;
     if (payment.empty()) {
-      const ProviderReply created = co_await create_payment(context, booking);
+      const ProviderReply created = co_await create_payment(context, booking, captures_later());
       // A 400, such as for an invalid amount, is permanent, so the buyer is not told to retry.
       if (created.status == 400) co_return reply(422, "payment_refused");
       if (!created.ok()) co_return try_again("provider_unavailable");
@@ -56,6 +56,22 @@ class OnePayment : public Checkout {
     }
     co_return co_await charge(context, booking, payment, method);
   }
+
+ protected:
+  virtual bool captures_later() const { return false; }
+};
+
+// The card is only authorised, and the money is taken once the seat is sold. A late payment is
+// cancelled, which costs no fee and leaves no refund to follow.
+class AuthoriseFirst : public OnePayment {
+ public:
+  Task<bool> collect(Context context, const std::string& payment) const override {
+    const ProviderReply answer = co_await capture_payment(context, payment);
+    co_return answer.payment.status == PaymentStatus::succeeded;
+  }
+
+ protected:
+  bool captures_later() const override { return true; }
 };
 
 }  // namespace lastseat::impl

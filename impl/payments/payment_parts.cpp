@@ -17,6 +17,8 @@ void add_payment_parts(Registry& registry) {
   registry.role<Checkout>("one-payment", "How a payment is started");
   registry.sound<OnePayment>("one-payment",
                              "One for each booking, recorded before it is confirmed");
+  registry.sound<AuthoriseFirst>("authorise",
+                                 "Authorised at first, and captured once the seat is sold");
 
   registry.role<WebhookHandler>("by-order", "What the provider's webhooks do");
   registry.sound<WebhookHandler>("by-order", "Settle the order at once, unless it is settled");

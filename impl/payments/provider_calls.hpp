@@ -28,11 +28,12 @@ Task<ProviderReply> with_backoff(Context context, MakeCall make_call) {
 // succeed only once however often it is.
 
 inline Task<ProviderReply> create_payment(Context context, const Booking& booking,
-                                          Site site = Site::here()) {
+                                          bool manual_capture = false, Site site = Site::here()) {
   return context.provider.call({.operation = ProviderCall::Operation::create_payment,
                                 .booking = booking.id,
                                 .amount = booking.amount,
-                                .reference = payment_reference(booking)},
+                                .reference = payment_reference(booking),
+                                .manual_capture = manual_capture},
                                site);
 }
 
@@ -54,6 +55,12 @@ inline Task<ProviderReply> cancel_payment(Context context, const std::string& pa
                                           Site site = Site::here()) {
   return context.provider.call(
       {.operation = ProviderCall::Operation::cancel_payment, .payment = payment}, site);
+}
+
+inline Task<ProviderReply> capture_payment(Context context, const std::string& payment,
+                                           Site site = Site::here()) {
+  return context.provider.call(
+      {.operation = ProviderCall::Operation::capture_payment, .payment = payment}, site);
 }
 
 inline Task<ProviderReply> list_refunds(Context context, const std::string& payment,

@@ -48,7 +48,7 @@ Task<void> follow_up_payment(Context context, const Row& row) {
   }
   if (!news.ok() && news.status != 404) co_return;
   const Duration wait = time_to_next_look(payment);
-  if (news.payment.status == PaymentStatus::succeeded) {
+  if (news.payment.paid()) {
     co_await settle(context, news.payment);
   } else if (news.payment.status == PaymentStatus::canceled) {
     co_await context.database.run("UPDATE bookings SET check_at = NULL WHERE id = $1",

@@ -93,6 +93,8 @@ Task<OwedRefund> owe_refund(Context context, Transaction& tx, const Booking& boo
 }
 
 Task<void> pay_refund(Context context, const OwedRefund& refund) {
+  const bool collected = co_await context.parts.checkout.part.collect(context, refund.payment);
+  if (!collected) co_return;
   if (refund.attempt > 0 || refund.old) {
     // The key no longer guards against an earlier call, which may have paid the refund.
     const std::optional<std::vector<Refund>> made = co_await look_up(context, refund);

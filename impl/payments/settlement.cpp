@@ -12,16 +12,48 @@ namespace lastseat::impl {
 
 namespace {
 
-Task<bool> sell_held(Context context, const Booking& booking) {
-  if (!booking.held()) co_return false;
-  std::optional<Transaction> tx = co_await begin_sale(context, booking);
-  if (!tx) co_return false;
-  const bool sold = co_await context.parts.stock->sell(context, *tx, booking);
-  if (!sold) co_return false;
-  co_return co_await finish_sale(context, *tx, booking);
+Task<void> stop_checking(Context context, const Booking& booking) {
+  co_await context.database.run("UPDATE bookings SET check_at = NULL WHERE id = $1", booking.id);
 }
 
 }  // namespace
+
+Task<bool> sell_held(Context context, const Booking& booking, bool owed) {
+  if (!booking.held()) co_return false;
+  for (int attempt = 1;; ++attempt) {
+    try {
+      std::optional<Transaction> tx = co_await begin_sale(context, booking);
+      if (!tx) co_return false;
+      const bool sold = co_await context.parts.stock->sell(context, *tx, booking);
+      if (!sold) co_return false;
+      co_return co_await finish_sale(context, *tx, booking, owed);
+    } catch (const SqlError& error) {
+      if (error.sqlstate() != sqlstate::serialization_failure ||
+          attempt == context.parts.hold.part.attempts())
+        throw;
+    }
+  }
+}
+
+// The booking's row decides between capturing and cancelling, so no two callers do one each.
+Task<void> Checkout::settle_authorised(Context context, const Booking& booking,
+                                       const Payment& payment) const {
+  if (!payment.capturable()) {
+    if (booking.payment_open) co_await stop_checking(context, booking);
+    co_return;
+  }
+  bool sold = booking.settled();
+  if (!sold) sold = co_await sell_held(context, booking, true);
+  if (!sold) {
+    const bool released = co_await release(context, booking);
+    sold = !released;
+  }
+  if (!sold) context.runtime.count("late-payment-cancelled");
+  // If this fails, the reconciler comes back to it.
+  Task<ProviderReply> call =
+      sold ? capture_payment(context, payment.id) : cancel_payment(context, payment.id);
+  co_await std::move(call);
+}
 
 Task<void> WebhookHandler::paid(Context context, const Webhook& webhook) const {
   return settle(context, webhook.payment);
@@ -42,6 +74,8 @@ Task<void> settle(Context context, const Booking& booking, const Payment& paymen
   if (payment.id != booking.payment || payment.amount != booking.amount) {
     const Alert stray{"a payment that its booking did not ask for", booking.id};
     co_await context.on_call.alert(stray);
+  } else if (payment.manual_capture) {
+    co_await context.parts.checkout->settle_authorised(context, booking, payment);
   } else if (booking.settled()) {
     context.runtime.count("duplicate-webhook-ignored");
   } else {
@@ -55,7 +89,7 @@ Task<void> decline(Context context, const Booking& booking) {
 }
 
 Task<std::optional<Transaction>> begin_sale(Context context, const Booking& booking) {
-  Transaction tx = co_await context.database.begin();
+  Transaction tx = co_await context.database.begin_with(context.parts.hold.part.opening());
   // Cancelling waits for this lock, and so sees every ticket that will ever be issued.
   const Result event =
       co_await tx.run("SELECT cancelled FROM events WHERE id = $1 FOR SHARE", booking.event);
@@ -70,10 +104,11 @@ Task<std::optional<Transaction>> begin_sale(Context context, const Booking& book
   co_return std::move(tx);
 }
 
-Task<bool> finish_sale(Context context, Transaction& tx, const Booking& booking) {
-  const Result sold = co_await tx.run(
-      "UPDATE bookings SET status = 'SOLD', check_at = NULL WHERE id = $1 AND status = $2",
-      booking.id, booking.status);
+Task<bool> finish_sale(Context context, Transaction& tx, const Booking& booking, bool owed) {
+  const Sql mark = owed ? Sql("UPDATE bookings SET status = 'SOLD' WHERE id = $1 AND status = $2")
+                        : Sql("UPDATE bookings SET status = 'SOLD', check_at = NULL WHERE id = $1 "
+                              "AND status = $2");
+  const Result sold = co_await tx.run(mark, booking.id, booking.status);
   if (sold.empty()) co_return false;
   const std::vector<Ticket> tickets = co_await issue_tickets(context, tx, booking);
   if (tickets.empty()) co_return false;

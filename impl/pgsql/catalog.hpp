@@ -17,11 +17,16 @@ using Positions = std::vector<std::size_t>;
 struct Column {
   std::string name;
   Type type = Type::text;
-  std::int64_t max_length = 0;  // Of a varchar; 0 is no limit.
+  std::int64_t max_length = 0;        // Of a text, or a numeric's precision; 0 is no limit.
+  std::optional<std::int64_t> scale;  // The digits kept after the point, of a numeric or a time.
   bool not_null = false;
   bool always_generated = false;
   const Expr* default_value = nullptr;
 };
+
+// When a constraint is checked: for each row, or else at the end of the statement or the
+// transaction, between which SET CONSTRAINTS can move it.
+enum class Deferral : std::uint8_t { never, immediate, deferred };
 
 struct Index {
   std::string name;
@@ -30,6 +35,13 @@ struct Index {
   bool unique = false;
   bool primary = false;
   bool constraint = false;
+  Deferral deferral = Deferral::never;
+  std::vector<Function> exclusions;  // Of an exclusion constraint: an operator for each key.
+  Exprs included;
+  bool btree = true;  // No other kind is used to find rows.
+
+  bool has_one_row_per_key() const { return unique && deferral == Deferral::never; }
+  bool restricts() const { return unique || !exclusions.empty(); }
 
   // The columns of a unique index that a foreign key could refer to; otherwise nothing.
   Positions referable_columns() const;
@@ -50,6 +62,7 @@ struct ForeignKey {
   Positions parent_columns;
   Action on_update = Action::no_action;
   Action on_delete = Action::no_action;
+  Deferral deferral = Deferral::never;
 };
 
 struct Table {

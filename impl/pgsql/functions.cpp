@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "impl/pgsql/decimal.hpp"
+#include "impl/pgsql/ranges.hpp"
 #include "impl/pgsql/text.hpp"
 
 namespace lastseat::impl::pgsql {
@@ -37,19 +39,33 @@ Value arithmetic(Function function, std::int64_t left, std::int64_t right, Type 
 
 Value cast_value(const Value& value, Type from, Type to) {
   if (to == Type::text && from == Type::boolean) return is_true(value) ? "true" : "false";
-  if (to == Type::text) return format_value(value, from);
-  if (from == Type::text) return parse_value(std::get<std::string>(value), to);
+  if (from == Type::character)
+    return parse_value(unmarked(significant_part(std::get<std::string>(value))), to);
+  if (from == Type::decimal && is_number(to)) return Decimal::of(value).as_integer(to);
+  if (is_held_as_text(from) || is_held_as_text(to))
+    return parse_value(format_value(value, from), to);
   return from_number(number_in(value), to);
 }
 
 // Assignment may only cut off spaces.
-Value fit_varchar(const std::string& text, std::int64_t length) {
+std::string fit_text(std::string_view text, std::int64_t length, const std::string& type) {
   const std::string_view kept = first_characters(text, static_cast<std::size_t>(length));
   if (text.find_first_not_of(' ', kept.size()) != std::string::npos) {
-    throw SqlError("22001",
-                   "value too long for type character varying(" + std::to_string(length) + ")");
+    throw SqlError("22001", "value too long for type " + type + "(" + std::to_string(length) + ")");
   }
   return std::string(kept);
+}
+
+Value fit(const Value& value, Type type, std::int64_t length, std::int64_t scale) {
+  if (type == Type::decimal) return Decimal::of(value).fitted(length, scale).value();
+  if (type == Type::character) {
+    const std::string kept = fit_text(unmarked(std::get<std::string>(value)), length, "character");
+    return character_mark + kept + std::string(length - count_characters(kept), ' ');
+  }
+  // PostgreSQL rounds a time away from the start of its own count.
+  const std::int64_t epoch = number_in(parse_value("2000-01-01", Type::date));
+  const Decimal micros = Decimal{number_in(value) - epoch}.rounded(scale - 6);
+  return from_number(epoch + number_in(micros.as_integer(Type::bigint)), type);
 }
 
 std::size_t at_least_zero(std::int64_t number) {
@@ -153,7 +169,9 @@ Value apply(Function function, std::span<const Value> arguments, Type result, Ty
     case Function::subtract:
     case Function::multiply:
     case Function::divide:
-    case Function::modulo: return arithmetic(function, number(0), number(1), result);
+    case Function::modulo:
+      if (result != Type::decimal) return arithmetic(function, number(0), number(1), result);
+      return calculate(function, Decimal::of(first), Decimal::of(arguments[1])).value();
     case Function::absolute:
       return number(0) < 0 ? arithmetic(Function::subtract, 0, number(0), result) : first;
     case Function::append:
@@ -173,7 +191,14 @@ Value apply(Function function, std::span<const Value> arguments, Type result, Ty
       return left_pad(text(0), at_least_zero(number(1)), arguments.size() > 2 ? text(2) : " ");
     case Function::hash_text: return hash_text(text(0));
     case Function::cast: return cast_value(first, first_argument, result);
-    case Function::fit_varchar: return fit_varchar(text(0), number(1));
+    case Function::fit_varchar: return fit_text(text(0), number(1), "character varying");
+    case Function::fit: return fit(first, result, number(1), number(2));
+    case Function::round: return Decimal::of(first).rounded(number(1)).value();
+    case Function::make_range: return apply_to_range(function, arguments, result);
+    case Function::overlaps:
+    case Function::includes:
+    case Function::lower_bound:
+    case Function::upper_bound: return apply_to_range(function, arguments, first_argument);
     case Function::whole_seconds: return whole_seconds(number(0), result);
     case Function::row_limit: return row_limit(first, is_true(arguments[1]));
     case Function::is_null: return is_null(first);

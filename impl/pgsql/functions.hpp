@@ -37,6 +37,12 @@ enum class Function : std::uint8_t {
   fit_varchar,
   whole_seconds,
   row_limit,
+  fit,  // To a length or precision, and a scale.
+  round,
+  overlaps,
+  includes,
+  lower_bound,
+  upper_bound,
   // Functions of their arguments alone, which look at NULLs.
   is_null,
   not_distinct,
@@ -44,6 +50,7 @@ enum class Function : std::uint8_t {
   least,
   greatest,
   concat,
+  make_range,
   // What only the database knows, but which stays the same throughout a statement.
   transaction_time,
   statement_time,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -24,7 +25,10 @@ enum class Command : std::uint8_t {
   rollback_to,
   set,
   set_transaction,
+  set_constraints,
 };
+
+enum class Isolation : std::uint8_t { read_committed, repeatable_read, serializable };
 
 struct Statement {
   Command command = Command::query;
@@ -42,7 +46,10 @@ struct Statement {
   std::string name;                  // Of the savepoint or setting; empty in RESET ALL.
   std::optional<std::string> value;  // Of the setting; nothing is its default.
   bool local = false;
-  std::optional<bool> repeatable_read;
+  std::optional<Isolation> isolation;
+  std::optional<bool> read_only;
+  std::optional<bool> deferrable;        // For SET CONSTRAINTS, whether they are to be deferred.
+  std::vector<std::string> constraints;  // One empty name stands for all.
 };
 
 // Text that holds any number of statements, read by PostgreSQL's own parser. Parsing and binding
@@ -64,6 +71,11 @@ class ParsedSql {
 
   // The result points into `catalog`'s tables. A NULL parameter's type is `unknown`.
   Statement bind(std::size_t index, const Catalog& catalog, std::span<const Type> parameters) const;
+
+  // Everything in `text` that would be refused, found by going on after each refusal. `catalog`
+  // takes on its DDL, and `check` may refuse a statement for reasons of its own.
+  static std::vector<UnsupportedSql> survey(const std::string& text, Catalog& catalog,
+                                            const std::function<void(const Statement&)>& check);
 
  private:
   struct Tree;

@@ -9,8 +9,9 @@
 
 namespace lastseat::impl::pgsql {
 
-// `unknown` is a quoted literal or NULL that has yet to meet a type. `numeric` only ever holds
-// whole numbers, as sums of bigint do. `nothing` is PostgreSQL's void, and holds empty text.
+// `unknown` is a quoted literal or NULL that has yet to meet a type. PostgreSQL's numeric is two
+// types here: `numeric` for sums of bigint, held as integers, and `decimal` for the rest.
+// `nothing` is PostgreSQL's void, and holds empty text.
 enum class Type : std::uint8_t {
   unknown,
   boolean,
@@ -18,11 +19,21 @@ enum class Type : std::uint8_t {
   integer,
   bigint,
   numeric,
+  decimal,
+  character,
   text,
   uuid,
+  date,
   timestamp,
   timestamptz,
   interval,
+  json,
+  jsonb,
+  int4range,
+  int8range,
+  daterange,
+  tsrange,
+  tstzrange,
   nothing,
 };
 
@@ -38,6 +49,8 @@ class SqlError : public std::runtime_error {
   const char* sqlstate_;
 };
 
+SqlError invalid_input(std::string_view text, Type type);
+
 inline SqlError too_many_rows() {
   return {"21000", "more than one row returned by a subquery used as an expression"};
 }
@@ -51,7 +64,13 @@ inline SqlError transaction_aborted() {
 UnsupportedSql located(const UnsupportedSql& refusal, std::size_t offset);
 
 constexpr bool is_number(Type type) { return type >= Type::smallint && type <= Type::numeric; }
-constexpr bool is_time(Type type) { return type == Type::timestamp || type == Type::timestamptz; }
+constexpr bool is_time(Type type) { return type >= Type::date && type <= Type::timestamptz; }
+constexpr bool is_range(Type type) { return type >= Type::int4range && type <= Type::tstzrange; }
+// PostgreSQL can sort ranges and jsonb too, but not as their texts sort.
+constexpr bool is_sortable(Type type) { return type < Type::json; }
+constexpr bool is_held_as_text(Type type) {
+  return (type >= Type::decimal && type <= Type::uuid) || type >= Type::json;
+}
 std::string_view name_of(Type type);
 Type type_of(const Value& value);
 std::string in_quotes(std::string_view name);
@@ -71,16 +90,36 @@ inline std::int64_t number_in(const Value& value) {
 // The inverse of number_in. Throws if the number is out of the type's range.
 Value from_number(std::int64_t number, Type type);
 
+// 1.0 equals 1.00, and a char(n) ignores its padding. Such a value is held as the text that it
+// prints, after a byte that no UTF-8 text has, which says how it compares.
+inline constexpr char decimal_mark = '\xff';
+inline constexpr char character_mark = '\xfe';
+inline bool is_marked(std::string_view text) {
+  return text.starts_with(decimal_mark) || text.starts_with(character_mark);
+}
+inline std::string_view unmarked(std::string_view text) {
+  return text.substr(is_marked(text) ? 1 : 0);
+}
+// The same for any two texts that compare equal.
+std::string_view significant_part(std::string_view text);
+int compare_marked(std::string_view left, std::string_view right);
+
+inline int compare_texts(std::string_view left, std::string_view right) {
+  return is_marked(left) ? compare_marked(left, right) : left.compare(right);
+}
+
 // Orders two values of one type as an index does: text by bytes, and NULL last.
 inline int compare(const Value& left, const Value& right) {
   if (is_null(left) || is_null(right)) return int{is_null(left)} - int{is_null(right)};
   if (const auto* text = std::get_if<std::string>(&left)) {
-    return text->compare(std::get<std::string>(right));
+    return compare_texts(*text, std::get<std::string>(right));
   }
   const std::int64_t first = number_in(left);
   const std::int64_t second = number_in(right);
   return int{first > second} - int{first < second};
 }
+
+inline bool equals(const Value& left, const Value& right) { return compare(left, right) == 0; }
 
 // The same, as ORDER BY does.
 inline int compare(const Value& left, const Value& right, bool descending, bool nulls_first) {

@@ -12,9 +12,11 @@ void throw_if_failed(const Result& result, Statement::OnFailure on_failure) {
   if (on_failure == Statement::OnFailure::raise) throw SqlError(*result.failure);
 }
 
-Task<Transaction> Database::begin(Site site) {
+Task<Transaction> Database::begin(Site site) { return begin_with(Sql("BEGIN").at(site)); }
+
+Task<Transaction> Database::begin_with(Sql opening) {
   Transaction transaction(*this);
-  Statement statement(Statement::OnFailure::raise, Sql("BEGIN").at(site));
+  Statement statement(Statement::OnFailure::raise, opening);
   co_await execute(&transaction.lease_, std::move(statement));
   co_return transaction;
 }

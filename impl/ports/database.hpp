@@ -52,6 +52,7 @@ struct Statement {
   Sql sql;
   OnFailure on_failure;
   std::vector<Value> parameters;
+  bool for_replica = false;
 };
 
 // Every adapter passes its results through this. A lost session (class 08, 25P03, 57P0x) throws
@@ -83,7 +84,17 @@ class Database {
     return execute(nullptr, Statement(Statement::OnFailure::report, sql, values...));
   }
 
+  // A query for the read replica, which may be behind. With no replica, the primary answers.
+  template <class... Parameters>
+  Task<Result> ask_replica(const Sql& sql, const Parameters&... values) {
+    Statement statement(Statement::OnFailure::raise, sql, values...);
+    statement.for_replica = true;
+    return execute(nullptr, std::move(statement));
+  }
+
   Task<Transaction> begin(Site site = Site::here());
+  // With a BEGIN of one's own, such as one that names an isolation level.
+  Task<Transaction> begin_with(Sql opening);
 
   // How many tasks are waiting for a connection.
   virtual std::size_t queue_length() = 0;

@@ -35,6 +35,10 @@ struct Payment {
   bool needs_action = false;    // Unpaid, and waiting for the buyer to pass 3-D Secure.
   std::string reference;        // metadata[reference]: its creator's own mark
   bool manual_capture = false;  // A good card leaves it processing, until it is captured.
+
+  bool capturable() const { return manual_capture && status == PaymentStatus::processing; }
+  // The buyer has done their part.
+  bool paid() const { return status == PaymentStatus::succeeded || capturable(); }
 };
 
 struct Refund {

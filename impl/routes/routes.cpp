@@ -55,7 +55,7 @@ Task<Response> answer_owner(Context context, const Booking& booking, const Retur
   const ProviderReply news = co_await retrieve_payment(context, booking.payment);
   if (!news.ok()) co_return try_again("provider_unavailable");
   response.payment = news.payment;
-  if (news.payment.status == PaymentStatus::succeeded) {
+  if (news.payment.paid()) {
     co_await settle(context, booking, news.payment);
   } else if (news.payment.declined) {
     co_await decline(context, booking);
@@ -76,6 +76,8 @@ Task<Response> answer(Context context, const Request& request, const Body& asked
 Task<Response> answer(Context context, const Request&, const Webhook& webhook) {
   if (webhook.type == Webhook::Type::payment_succeeded) {
     co_await context.parts.webhook->paid(context, webhook);
+  } else if (webhook.type == Webhook::Type::payment_authorized) {
+    co_await settle(context, webhook.payment);
   } else if (webhook.type == Webhook::Type::payment_failed) {
     co_await context.parts.webhook->declined(context, webhook);
   } else if (webhook.type == Webhook::Type::refund_failed) {

@@ -18,9 +18,9 @@ namespace lastseat::impl {
 namespace {
 
 // Whether the database's state is at fault and not the statement, so that a retry may succeed.
-// 40001 is left out: a writable database never raises it at READ COMMITTED.
 bool is_transient(std::string_view state) {
   return state == sqlstate::lock_not_available || state == sqlstate::deadlock_detected ||
+         state == sqlstate::serialization_failure ||
          state == "25006" ||         // Read-only, as after a failover.
          state.starts_with("53") ||  // Out of disk, memory or connections.
          state.starts_with("57") ||  // Cancelled by an operator or by statement_timeout.

@@ -64,17 +64,27 @@ std::optional<Url> service_url(ServerOptions& options, std::string_view flag,
   return url;
 }
 
+bool is_postgres_url(const std::string& text) {
+  return text.starts_with("postgresql://") || text.starts_with("postgres://");
+}
+
+bool has_password(const std::string& url) {
+  const std::size_t at = url.find('@');
+  const bool in_authority = at != std::string::npos && url.find(':', url.find("://") + 3) < at;
+  return in_authority || url.find("password=") != std::string::npos;
+}
+
 void read_database(const ServerFlags& flags, ServerOptions& options) {
   constexpr std::string_view sqlite = "sqlite:";
   const std::string& text = flags.database;
-  if (text.starts_with("postgresql://") || text.starts_with("postgres://")) {
+  options.replica = flags.replica;
+  if (!flags.replica.empty() && !(is_postgres_url(flags.replica) && is_postgres_url(text)))
+    refuse("--replica must be postgresql://..., and so must --database");
+  if (has_password(flags.replica)) warn_of_password(options, "--replica", "PGPASSWORD");
+  if (is_postgres_url(text)) {
     options.database_kind = DatabaseKind::postgres;
     options.database = text;
-    const std::size_t at = text.find('@');
-    const bool in_authority = at != std::string::npos && text.find(':', text.find("://") + 3) < at;
-    if (in_authority || text.find("password=") != std::string::npos) {
-      warn_of_password(options, "--database", "PGPASSWORD");
-    }
+    if (has_password(text)) warn_of_password(options, "--database", "PGPASSWORD");
   } else if (text.starts_with(sqlite) && text.size() > sqlite.size()) {
     options.database = text.substr(sqlite.size());
     // Each of the server's connections would get an empty database of its own.
@@ -148,6 +158,11 @@ void check_needs(const ServerFlags& flags, ServerOptions& options) {
     refuse("this design needs Redis: give --redis redis://HOST:PORT");
   if (needs.broker && !options.broker)
     refuse("this design needs RabbitMQ: give --broker amqp://HOST:PORT");
+  if (needs.replica == options.replica.empty()) {
+    options.warnings.emplace_back(needs.replica
+                                      ? "with no --replica, the primary answers every query"
+                                      : "this design does not use --replica");
+  }
   if (options.redis && !needs.redis)
     options.warnings.emplace_back("this design does not use --redis");
   if (options.broker && !needs.broker)

@@ -17,6 +17,7 @@ struct ServerFlags {
   std::string host = "127.0.0.1";
   std::string port = "8080";
   std::string database = "sqlite:lastseat.db";
+  std::string replica;
   std::string pool = "16";
   std::string redis;
   std::string broker;
@@ -34,6 +35,7 @@ struct ServerOptions {
   std::uint16_t port = 0;
   DatabaseKind database_kind = DatabaseKind::sqlite;
   std::string database;  // A file's path, or PostgreSQL's URL.
+  std::string replica;
   std::size_t pool_size = 0;
   std::optional<Url> redis;
   std::optional<Url> broker;

@@ -57,9 +57,13 @@ class Server {
         redis_(options.redis ? open_redis(loop_, *options.redis) : nullptr),
         broker_(options.broker ? open_rabbitmq(loop_, *options.broker) : nullptr),
         provider_(options.provider ? open_provider() : nullptr),
-        database_(options.database_kind == DatabaseKind::postgres
-                      ? open_postgres(loop_, options.database, options.pool_size)
-                      : open_sqlite(loop_, options.database)),
+        database_(
+            options.database_kind == DatabaseKind::postgres
+                ? open_postgres(loop_, options.database, options.pool_size,
+                                options.replica.empty()
+                                    ? nullptr
+                                    : open_postgres(loop_, options.replica, options.pool_size))
+                : open_sqlite(loop_, options.database)),
         ports_{runtime_,
                *database_,
                or_absent<Redis>(redis_.get()),

@@ -82,7 +82,7 @@ void apply_terms(Context context, const Row& row, std::size_t first, Hold& hold)
 }
 
 Task<std::optional<Transaction>> begin_hold(Context context, const Hold& hold) {
-  Transaction tx = co_await context.database.begin();
+  Transaction tx = co_await context.database.begin_with(context.parts.hold.part.opening());
   if (hold.limit > 0) {
     const Allowance wanted{hold.event, hold.user, hold.key, hold.quantity, hold.limit};
     const bool allowed = co_await context.parts.limit->allows(tx, wanted);

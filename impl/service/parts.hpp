@@ -18,6 +18,7 @@
 
 namespace lastseat::impl {
 
+struct Booking;
 struct Parts;
 
 // One instance's ports, and the design's other parts. Pass it by value: a task may outlive its
@@ -104,6 +105,17 @@ class HoldStrategy : public Part {
 
   // Whether a request for a seat that already looks taken is refused without asking the strategy.
   virtual bool refuses_early() const { return true; }
+
+  // How a hold's transaction and a sale's begin, and how often each is tried after a 40001.
+  virtual Sql opening() const { return "BEGIN"; }
+  virtual int attempts() const { return 1; }
+
+  // For a strategy that keeps its holds elsewhere than in the seats' rows.
+  virtual Task<void> forget(Context /*context*/, const Booking& /*booking*/) const { co_return; }
+  virtual Task<void> show_holds(Context /*context*/, EventId /*event*/,
+                                std::vector<SeatView>& /*seats*/) const {
+    co_return;
+  }
 };
 
 // Acts on the provider's news. Throwing Unavailable or SqlError makes the provider send it again.

@@ -128,6 +128,13 @@ class Checkout : public Part {
 
   virtual Task<Response> pay(Context context, const Booking& booking,
                              const std::string& payment_method) const = 0;
+  // Sells the booking and captures its authorised payment, or else cancels that payment.
+  virtual Task<void> settle_authorised(Context context, const Booking& booking,
+                                       const Payment& payment) const;
+  // Whether a sold booking's money has been taken, as it must be before any can be refunded.
+  virtual Task<bool> collect(Context /*context*/, const std::string& /*payment*/) const {
+    co_return true;
+  }
 };
 
 // Deals with money that arrives when the booking has lost its hold.

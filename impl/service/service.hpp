@@ -24,6 +24,9 @@ std::vector<std::string> known_migrations();
 struct Needs {
   bool redis = false;
   bool broker = false;
+  bool replica = false;
+  // A server that takes over from the primary, and whether commits wait to reach it.
+  enum class Standby { none, synchronous, asynchronous } standby = Standby::none;
   bool counted_stock = false;
   std::vector<std::string> flawed_parts;  // Each as "key=part".
 };

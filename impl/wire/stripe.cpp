@@ -33,13 +33,14 @@ constexpr WireNames<RefundStatus, 5> refund_statuses{{{
     {"canceled", RefundStatus::failed},
 }}};
 
-constexpr WireNames<Webhook::Type, 6> webhook_types{{{
+constexpr WireNames<Webhook::Type, 7> webhook_types{{{
     {"payment_intent.succeeded", Webhook::Type::payment_succeeded},
     {"payment_intent.payment_failed", Webhook::Type::payment_failed},
     {"payment_intent.canceled", Webhook::Type::payment_canceled},
     {"refund.created", Webhook::Type::refund_created},
     {"refund.failed", Webhook::Type::refund_failed},
     {"charge.dispute.created", Webhook::Type::dispute_created},
+    {"payment_intent.amount_capturable_updated", Webhook::Type::payment_authorized},
 }}};
 
 std::string metadata_of(const JsonFields& object, std::string_view key) {
@@ -59,7 +60,9 @@ Payment decode_payment(const JsonFields& intent) {
           .client_secret = intent.text_or_empty("client_secret"),
           .currency = intent.text_or_empty("currency"),
           .needs_action = intent.text("status") == requires_action,
-          .reference = metadata_of(intent, "reference")};
+          .reference = metadata_of(intent, "reference"),
+          .manual_capture = intent.text_or_empty("capture_method") == "manual" &&
+                            intent.text("status") != "processing"};
 }
 
 Refund decode_refund(const JsonFields& refund) {

@@ -73,6 +73,11 @@ class Order {
   std::optional<Transfer> authorization;  // The latest.
   std::optional<std::int64_t> due;        // What it all costs, if the history says.
 
+  // An authorisation can buy its seats just as a charge can.
+  bool has_paid() const { return !charges.empty() || authorization; }
+  bool is_paid_by(const Event& event) const {
+    return event.kind == Kind::authorized || (event.kind == Kind::charged && !authorization);
+  }
   std::int64_t charged() const { return sums_.charged; }
   std::int64_t refunded() const { return sums_.refunded; }  // Failed refunds left out.
   std::int64_t fees_kept() const { return sums_.fees; }

@@ -25,7 +25,7 @@ void Troubles::note(const Event& fault, const Order* order) {
   } else if (fault.fault == network && fault.actor.role == traces::Role::world && fault.task != 0) {
     extend(cut_off_until_);
   } else if (fault.fault == crash || fault.fault == pause || fault.fault == network ||
-             fault.fault == redis_loss) {
+             fault.fault == redis_loss || fault.fault == failover) {
     extend(disturbed_until_);
   }
 }

@@ -32,14 +32,14 @@ void Claims::observe(const Event& event, const Facts& facts) {
     buyers_units_.erase(event.buyer);
   } else if (event.kind == Kind::last_call) {
     on_last_call(facts);
-  } else if (event.kind == Kind::charged) {
+  } else if (event.kind == Kind::charged || event.kind == Kind::authorized) {
     // A late payment may give an expired order its stock back.
     if (order->granted) set_claim(*order, true);
   } else if (event.route == Route::hold) {
     event.kind == Kind::asked ? on_hold_asked(event, facts) : on_hold_answered(event, facts);
   } else if (event.route == Route::release && succeeded(event) && order != nullptr) {
     // An expired hold is reported as over, though its stock may wait for a job to free it.
-    if (order->charges.empty() && event.time < order->deadline) set_claim(*order, false);
+    if (!order->has_paid() && event.time < order->deadline) set_claim(*order, false);
   }
 }
 

@@ -29,8 +29,8 @@ class Claims {
     bool any() const { return stock || limit || repeat; }
   };
 
-  static constexpr Kinds watched = {Kind::asked, Kind::answered, Kind::charged, Kind::left,
-                                    Kind::last_call};
+  static constexpr Kinds watched = {Kind::asked,      Kind::answered, Kind::charged,
+                                    Kind::authorized, Kind::left,     Kind::last_call};
 
   void reset();
   void observe(const Event& event, const Facts& facts);

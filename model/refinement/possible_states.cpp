@@ -113,7 +113,7 @@ Steps PossibleStates::enabled_steps(const Order& order, const OrderStates& track
   if (facts.now() >= order.deadline) steps |= only(Step::expire);
   if (order.releasing || cancelling) steps |= only(Step::release);
   if (tracked.payments_asked > 0) steps |= only(Step::pay);
-  if (!order.charges.empty()) steps |= only(Step::charge);
+  if (order.has_paid()) steps |= only(Step::charge);
   if (cancelling || order.recalled_tickets() >= order.units) steps |= only(Step::revoke);
   return steps;
 }
@@ -140,7 +140,7 @@ MaybeMismatch PossibleStates::observe(const Event& event, const Facts& facts, co
     when_asked_.insert_or_assign(event.task, tracked.possible);
   } else if (event.kind == Kind::answered) {
     return on_answered(event, facts, names);
-  } else if (event.kind == Kind::charged) {
+  } else if (order->is_paid_by(event)) {
     if (tracked.payments_asked == 0) {
       // The history does not say when the payment began, so it may have been at once.
       tracked.payments_asked = 1;
@@ -154,7 +154,7 @@ MaybeMismatch PossibleStates::observe(const Event& event, const Facts& facts, co
     // A ticket may be slow to arrive, so it tells only that the order was sold at some time.
     const States ever = only(*after({}, Step::hold));
     const bool revocable = (enabled_steps(*order, tracked, facts) & only(Step::revoke)) != 0;
-    if (narrow(ever, sold_states, facts) || (revocable && !order->charges.empty())) return {};
+    if (narrow(ever, sold_states, facts) || (revocable && order->has_paid())) return {};
     return Mismatch{fmt::format("{} got {}, but {} could only be {}", names.buyer(order->buyer),
                                 names.ticket(event.ticket), names.booking(order->id),
                                 standings_text(tracked.possible)),
@@ -175,7 +175,7 @@ MaybeMismatch PossibleStates::on_answered(const Event& event, const Facts& facts
   }
   // A rate-limited payment request started nothing, so it excuses no later answer.
   if (event.route == Route::pay && event.status == 429 && tracked.payments_asked == 1 &&
-      order.charges.empty()) {
+      !order.has_paid()) {
     tracked.payments_asked = 0;
   }
   if (event.status == 0 || event.status >= 500) return {};

@@ -16,8 +16,8 @@ class FreshMap final : public Monitor {
  public:
   Kinds watches(const Terms& terms) const override {
     if (terms.counted || terms.no_deadlines) return {};
-    return {Kind::asked,   Kind::answered, Kind::ticket_issued,
-            Kind::charged, Kind::fault,    Kind::last_call};
+    return {Kind::asked,      Kind::answered, Kind::ticket_issued, Kind::charged,
+            Kind::authorized, Kind::fault,    Kind::last_call};
   }
 
   void observe(const Event& event, Hearing& hearing) override {
@@ -25,7 +25,7 @@ class FreshMap final : public Monitor {
     if (event.kind == Kind::last_call) return settle(facts);
     if (event.kind == Kind::fault) {
       // A map delayed by a fault may be cached as the fault ends, and then served for `map_lag`.
-      if (facts.disturbed({.asked_at = event.time})) {
+      if (event.fault == traces::Fault::replica_lag || facts.disturbed({.asked_at = event.time})) {
         excused_until_ = std::max(excused_until_, std::max(event.time, event.deadline) +
                                                       model::aftermath + facts.terms().map_lag);
       }
@@ -98,12 +98,13 @@ class FreshMap final : public Monitor {
     const Order& order = *facts.order();
     const bool released = event.route == Route::release && model::succeeded(event);
     const bool whole_order = event.kind != Kind::ticket_issued && order.granted;
+    const bool pays = event.kind == Kind::charged || event.kind == Kind::authorized;
     if (!released &&
-        (!facts.is_news() || (event.kind == Kind::charged && order.charges.size() > 1)))
+        (pays ? !order.is_paid_by(event) || order.charges.size() > 1 : !facts.is_news()))
       return;
     for (const std::uint32_t number : whole_order ? order.seats : event.seats) {
       Seat& seat = seats_[number];
-      if (!order.charges.empty() || event.kind == Kind::ticket_issued) {
+      if (order.has_paid() || event.kind == Kind::ticket_issued) {
         seat.free_from = seat.free_from_but_for_latest = Time::max();
       } else if (facts.is_news()) {
         seat.free_from_but_for_latest = seat.free_from;
@@ -113,8 +114,7 @@ class FreshMap final : public Monitor {
         seat.free_from =
             std::max(seat.free_from_but_for_latest, std::min(seat.free_from, event.time));
       }
-      if (!facts.is_news() || event.kind == Kind::charged || !facts.surely_has(order, number))
-        continue;
+      if (!facts.is_news() || pays || !facts.surely_has(order, number)) continue;
       const bool unbroken = occupants_.of(number, facts) == &order && facts.surely_holding(order);
       occupants_.replace(number, order, facts);
       if (!unbroken) seat.taken_since = event.time;

@@ -39,8 +39,11 @@ class MoneySettled final : public Monitor {
       hearing.exercised();
       const std::string complaint = complaint_about(order, hearing);
       if (complaint.empty()) continue;
-      hearing.fail(fmt::format("{} paid {} for {}, {}", hearing.names.buyer(order.buyer),
-                               money(order.charged()), hearing.names.booking(order.id), complaint),
+      const bool uncaptured = order.charges.empty() && order.authorization;
+      hearing.fail(fmt::format("{} {} {} for {}, {}", hearing.names.buyer(order.buyer),
+                               uncaptured ? "authorised" : "paid",
+                               money(uncaptured ? order.authorization->amount : order.charged()),
+                               hearing.names.booking(order.id), complaint),
                    evidence_of(order, hearing.facts));
     }
   }
@@ -85,7 +88,7 @@ class MoneySettled final : public Monitor {
                                            : "";
     }
     if (order.charges.empty() && order.authorization)
-      return "since the payment behind the ticket was authorised and never captured";
+      return "and has a ticket, but the payment was never captured";
     if (order.valid_tickets() == 0 && order.refunded() == 0)
       return "and has neither a ticket nor a refund";
     return fmt::format("and has {} and {} back", count_text(order.valid_tickets(), "valid ticket"),
@@ -95,6 +98,7 @@ class MoneySettled final : public Monitor {
   std::vector<std::size_t> evidence_of(const Order& order, const Facts& facts) const {
     std::vector<std::size_t> evidence{order.granted_event, facts.cancellation_event()};
     if (reversed_.contains(order.id)) evidence.push_back(reversed_.at(order.id));
+    if (order.authorization) evidence.push_back(order.authorization->event);
     for (const model::Transfer& charge : order.charges) evidence.push_back(charge.event);
     for (const model::Transfer& refund : order.refunds) evidence.push_back(refund.event);
     for (const Ticket& ticket : order.tickets) {

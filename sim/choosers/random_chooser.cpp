@@ -42,7 +42,9 @@ RandomChooser::RandomChooser(std::uint64_t seed, Faults enabled)
       swarm_(traces::hash_of(2, seed)),
       by_priority_(traces::hash_of(6, seed) % by_priority_one_in == 0) {
   std::vector<std::uint64_t> hashes = {std::numeric_limits<std::uint64_t>::max()};
-  for (std::size_t fault = 0; fault < enabled.size(); ++fault) {
+  // Few designs have a second database, so its faults take no other fault's turn.
+  for (std::size_t fault = 0; fault < static_cast<std::size_t>(traces::Fault::replica_lag);
+       ++fault) {
     if (enabled[fault]) hashes.push_back(swarm_hash(impl::text_hash(traces::fault_names[fault])));
   }
   std::ranges::sort(hashes);

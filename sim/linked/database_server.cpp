@@ -8,6 +8,7 @@ namespace lastseat::sim {
 namespace {
 
 constexpr Duration wake_up_time = 30us;
+constexpr Topic row_order_topic(Nature::timing, "row-order");
 
 std::size_t index_of(sql::SessionId session) { return static_cast<std::size_t>(session); }
 
@@ -16,22 +17,37 @@ std::uint64_t resource_of(const Connection& connection) {
   return (connection.lease / "connection").hash;
 }
 
+impl::Result session_ended() {
+  return {.failure = impl::SqlFailure{std::string(impl::sqlstate::idle_in_transaction_timeout),
+                                      "the server has ended this session"}};
+}
+
+bool is_commit(std::string_view sql, bool in_transaction) {
+  return in_transaction
+             ? sql == "COMMIT"
+             : !sql.starts_with("SELECT") && !sql.starts_with("BEGIN") && sql != "ROLLBACK";
+}
+
 }  // namespace
 
 void SqlCall::arrive() { server.receive(*this); }
 void SqlCall::never_arrives() { server.statement_lost(*connection); }
 
-DatabaseServer::DatabaseServer(Context& context, Network& network, sql::Engine& engine)
+DatabaseServer::DatabaseServer(Context& context, Network& network, sql::Engine& engine,
+                               const impl::Needs& needs)
     : context_(context),
       network_(network),
       engine_(engine),
+      replicas_(context, engine, needs, [this] { end_sessions(); }),
       notes_(context.opening()),
       core_free_at_(context.scenario.cluster.database_cores) {
+  engine_.leave_order_to(this);
   if (context.describing()) engine_.listen(&notes_);
   if (context.options.explorer != nullptr) engine_.listen(static_cast<AccessListener*>(this));
 }
 
 DatabaseServer::~DatabaseServer() {
+  engine_.leave_order_to(nullptr);
   engine_.listen(static_cast<sql::RowListener*>(nullptr));
   engine_.listen(static_cast<AccessListener*>(nullptr));
   for (const Shared<Connection>& connection : by_session_) {
@@ -44,13 +60,24 @@ void DatabaseServer::accessed(std::uint64_t resource, bool written) {
   if (!beginning_) context_.touch(resource, written);
 }
 
+bool DatabaseServer::goes_backwards(sql::SessionId /*session*/) {
+  return context_.choose({running_ / "row order", row_order_topic, 2, 300}) != 0;
+}
+
+void DatabaseServer::end_sessions() {
+  for (Shared<Connection> connection : by_session_) {
+    if (!connection) continue;
+    close(*connection);
+    if (const Shared<SqlCall> call = std::move(connection->waiting))
+      finish(*connection, *call, session_ended());
+  }
+}
+
 void DatabaseServer::receive(SqlCall& call) {
   Connection& connection = *call.connection;
   context_.touch(resource_of(connection), true);
   if (connection.closed) {
-    finish(connection, call,
-           {.failure = impl::SqlFailure{std::string(impl::sqlstate::idle_in_transaction_timeout),
-                                        "the server has ended this session"}});
+    finish(connection, call, session_ended());
     return;
   }
   if (!connection.session) {
@@ -62,6 +89,14 @@ void DatabaseServer::receive(SqlCall& call) {
   ++context_.summary.statements;
   engine_.set_rank(*connection.session, connection.lease.hash);
   engine_.set_time(context_.now());
+  if (replicas_.exist() && is_commit(call.statement.sql.text(), in_transaction(connection)))
+    replicas_.before_commit(call);
+  if (call.statement.for_replica) {
+    std::optional<impl::Result> answer = replicas_.stale_answer(call.statement);
+    call.stale = answer.has_value();
+    if (answer) return finish(connection, call, std::move(*answer));
+  }
+  running_ = call.name;
   constexpr std::uint64_t begin = impl::text_hash("BEGIN");
   beginning_ = call.statement.sql.hash() == begin;
   std::optional<impl::Result> result =
@@ -93,6 +128,7 @@ void DatabaseServer::finish(Connection& connection, SqlCall& call, impl::Result 
   event.locking =
       !connection.closed && !connection.dropped && engine_.holds_row_locks(*connection.session);
   event.quantity = result.affected;
+  if (call.stale) event.fault = Fault::replica_lag;
   event.content = traces::mix(call.content, reply);
   if (result.failure) event.outcome = traces::keep(result.failure->sqlstate);
   if (context_.describing())
@@ -158,6 +194,8 @@ void DatabaseServer::wake_waiters() {
     context_.kernel.send(connection->waiting->name / "resume", 0, wake_up_time, [this, connection] {
       context_.touch(resource_of(*connection), true);
       const Shared<SqlCall> call = std::move(connection->waiting);
+      if (!call) return;  // A failover has ended it meanwhile.
+      running_ = call->name;
       context_.touch(call->caller->health(), false);
       engine_.set_time(context_.now());
       carry_on(connection, *call, engine_.resume(*connection->session));
@@ -209,6 +247,7 @@ std::uint64_t DatabaseServer::state_hash() const {
     names[session] =
         traces::hash_of(connection->lease.hash, connection->dropped, connection->drop_noticed);
   }
+  replicas_.name_sessions(names);
   return engine_.state_hash(names);
 }
 

@@ -6,6 +6,7 @@
 
 #include "impl/ports/database.hpp"
 #include "sim/linked/network.hpp"
+#include "sim/linked/replicas.hpp"
 #include "sim/linked/sql/engine.hpp"
 #include "sim/linked/statement_notes.hpp"
 
@@ -39,12 +40,13 @@ struct SqlCall : Call {
   Shared<Connection> connection;
   impl::Result result;
   bool has_waited = false;
+  bool stale = false;  // A lagging replica answered it.
 };
 
 // Puts the SQL engine on the network: sessions, waits, time-outs and service time.
-class DatabaseServer : private sql::AccessListener {
+class DatabaseServer : private sql::AccessListener, private sql::OrderChooser {
  public:
-  DatabaseServer(Context& context, Network& network, sql::Engine& engine);
+  DatabaseServer(Context& context, Network& network, sql::Engine& engine, const impl::Needs& needs);
   ~DatabaseServer() override;
 
   void receive(SqlCall& call);
@@ -58,6 +60,8 @@ class DatabaseServer : private sql::AccessListener {
 
  private:
   void accessed(std::uint64_t resource, bool written) override;
+  bool goes_backwards(sql::SessionId session) override;
+  void end_sessions();
 
   void carry_on(const Shared<Connection>& connection, SqlCall& call,
                 std::optional<impl::Result> result);
@@ -72,7 +76,9 @@ class DatabaseServer : private sql::AccessListener {
   Context& context_;
   Network& network_;
   sql::Engine& engine_;
+  Replicas replicas_;
   StatementNotes notes_;
+  Name running_;  // The call that the engine is working on.
   std::vector<Shared<Connection>> by_session_;
   std::vector<Duration> core_free_at_;
   bool beginning_ = false;

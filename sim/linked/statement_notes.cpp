@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "impl/pgsql/types.hpp"
 #include "traces/support/sql_text.hpp"
 #include "traces/support/text.hpp"
 
@@ -90,7 +91,8 @@ std::string StatementNotes::text_of(const impl::Value& value) const {
   if (const auto* const flag = std::get_if<bool>(&value)) return *flag ? "true" : "false";
   if (const auto* const integer = std::get_if<std::int64_t>(&value))
     return std::to_string(*integer);
-  if (const auto* const text = std::get_if<std::string>(&value)) return *text;
+  if (const auto* const text = std::get_if<std::string>(&value))
+    return std::string(impl::pgsql::unmarked(*text));
   if (const auto* const instant = std::get_if<impl::Instant>(&value)) {
     return traces::exact_time(*instant - opening_);
   }

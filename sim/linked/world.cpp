@@ -35,7 +35,7 @@ World::World(Context& context, const impl::Service& service, sql::Engine& engine
       service_(service),
       network_(context),
       outside_({Role::world}),
-      database_(context, network_, engine),
+      database_(context, network_, engine, service.needs()),
       director_(*this, *this, context, context.scenario, context.options,
                 {.hold_for = context.scenario.sale.hold_for,
                  .calls_per_second = context.scenario.cluster.provider_rate,

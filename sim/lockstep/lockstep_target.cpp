@@ -202,7 +202,10 @@ RunSummary LockstepTarget::run(Chooser& chooser, traces::EventSink& sink,
 void LockstepTarget::walk(const RunOptions& options) { session_->walk(options); }
 
 FaultSet LockstepTarget::faults() const {
-  return FaultSet().set().reset(static_cast<std::size_t>(Fault::redelivery));
+  FaultSet faults = FaultSet().set();
+  for (const Fault absent : {Fault::redelivery, Fault::replica_lag, Fault::failover})
+    faults.reset(static_cast<std::size_t>(absent));
+  return faults;
 }
 
 bool LockstepTarget::reports(traces::Kind kind) const {

@@ -22,10 +22,6 @@ Ledger::Effect refusal(int status, const char* error, const Payment& payment = {
   return {.reply = {.status = status, .error = error, .payment = payment}};
 }
 
-bool is_capturable(const Payment& payment) {
-  return payment.manual_capture && payment.status == PaymentStatus::processing;
-}
-
 // Stripe ignores the key of a GET.
 bool is_keyed(const ProviderCall& call) {
   return !call.idempotency_key.empty() && call.operation != Operation::retrieve_payment &&
@@ -118,7 +114,7 @@ Ledger::Effect Ledger::update(Payment& payment, impl::Money amount) {
 }
 
 Ledger::Effect Ledger::capture(Payment& payment, impl::Money amount) {
-  if (!is_capturable(payment)) return refusal(400, "payment_intent_unexpected_state", payment);
+  if (!payment.capturable()) return refusal(400, "payment_intent_unexpected_state", payment);
   if (amount > payment.amount) return refusal(400, "amount_too_large");
   if (number(amount) != 0) payment.amount = amount;
   payment.status = PaymentStatus::succeeded;
@@ -126,7 +122,7 @@ Ledger::Effect Ledger::capture(Payment& payment, impl::Money amount) {
 }
 
 Ledger::Effect Ledger::cancel(Payment& payment) {
-  if (payment.status != PaymentStatus::requires_payment_method && !is_capturable(payment)) {
+  if (payment.status != PaymentStatus::requires_payment_method && !payment.capturable()) {
     return refusal(400, "payment_intent_unexpected_state", payment);
   }
   payment.needs_action = false;

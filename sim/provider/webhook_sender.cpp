@@ -63,7 +63,8 @@ bool WebhookSender::send(Name name, Webhook webhook, bool may_be_lost) {
   Duration delay =
       stage_.exhaustive() ? 0s : stage_.pick(name / "delay", webhook_delay_topic, usual, 1, 500);
   bool overtakes = false;
-  if (webhook.type == Webhook::Type::payment_succeeded &&
+  if ((webhook.type == Webhook::Type::payment_succeeded ||
+       webhook.type == Webhook::Type::payment_authorized) &&
       stage_.fault_at(name, Fault::late_payment, 1, 150) != 0) {
     delay = late_delay(stage_, name, payment.booking, hold_for_);
     record_provider_fault(stage_, Fault::late_payment, "the news of the payment is delayed",

@@ -26,7 +26,8 @@ class SaleState {
     using traces::Kind;
     credit_to_its_sale(event);
     if (event.kind == Kind::fault) troubled_until = std::max(troubled_until, event.deadline);
-    if (event.kind == Kind::charged || event.actor.role == traces::Role::organiser)
+    if (event.kind == Kind::charged || event.kind == Kind::authorized ||
+        event.actor.role == traces::Role::organiser)
       last_work = std::max(last_work, event.time);
     ended = !sink.observe(event) || event.kind == Kind::drained || event.kind == Kind::stuck;
   }

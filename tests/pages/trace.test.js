@@ -27,7 +27,7 @@ function hostileTrace() {
 
 test("the page opens on the steps of the text story, with the fault and the violation marked", () =>
   visit(pageOf(sample), async (page) => {
-    const told = lastseat("show", sample).match(/^ *\d+(?= +\d+:\d\d )/gm) ?? [];
+    const told = lastseat("show", sample).match(/^ *\d+(?= +\d+:\d\d)/gm) ?? [];
     const drawn = await page
       .locator(".when")
       .evaluateAll((all) => all.map((when) => Number(when.firstChild?.textContent)));
@@ -146,7 +146,7 @@ function pageOfFailure(name, words) {
 
 const crowd = pageOfFailure(
   "crowd",
-  "hot-seat --set design.hold=read-then-write --set buyers.count=300 --no-shrink",
+  "counter-read-then-write --set sale.seats=12 --set buyers.count=24 --set buyers.max_group=1 --property no-oversell",
 );
 const lock = pageOfFailure("lock", "redis-setnx-then-expire");
 
@@ -187,10 +187,10 @@ for (const width of [1280, 640, 390]) {
 
   test(`at ${width} px, a failing crowd shows the winning write, with its number in view`, () =>
     look(crowd, async (page) => {
-      assert.match(await page.locator("header").innerText(), /buyers ask/);
-      assert.match(await page.locator("#steps").innerText(), /AVAILABLE -> HELD/);
+      assert.match(await page.locator("header").innerText(), /Read the count/i);
+      assert.match(await page.locator("#steps").innerText(), /available 1 -> 0/);
       await page.locator(".step", { hasText: "harmful write" }).click();
-      assert.match(await page.locator("[aria-current] .source").innerText(), /^read_then_write/);
+      assert.match(await page.locator("[aria-current] .source").innerText(), /^counter_read_then_write/);
       assert.match(await page.locator("#detail table").first().innerText(), /before\safter/);
       await page.locator("#diagram").evaluate((diagram) => diagram.scrollBy(9999, 0));
       assert.ok(await isInView(page, "[aria-current] .when"));

@@ -80,6 +80,7 @@ void Conflicts::follow_transactions() {
   };
   std::map<std::uint64_t, Open> open;  // By connection.
   std::map<std::string_view, std::string> verbs;
+  std::size_t replica_stopped = 0;
   const auto undo = [&](const Open& transaction, std::size_t from) {
     for (const std::size_t step : transaction.steps | std::views::drop(from))
       steps_[step].rolled_back = true;
@@ -93,6 +94,10 @@ void Conflicts::follow_transactions() {
   for (std::size_t index = 0; index < events_.size(); ++index) {
     const Event& event = events_[index];
     steps_[index] = {index, index, index};
+    if (event.fault == Fault::replica_lag) {
+      if (event.kind == Kind::fault) replica_stopped = index;
+      steps_[index].snapshot = replica_stopped;
+    }
     if (event.kind == Kind::fault && event.fault == Fault::crash) {
       // A COMMIT that was already sent still arrives, and then sets this right.
       for (auto& [key, transaction] : open) {

@@ -163,7 +163,8 @@ std::string Narrator::fault(const Event& event) const {
   const Subject subject = subjects_.of(event);
   // These faults are global, so they are not attributed to a request.
   const bool personal = subject.buyer != 0 && event.fault != Fault::crash &&
-                        event.fault != Fault::pause && event.fault != Fault::redis_loss;
+                        event.fault != Fault::pause && event.fault < Fault::replica_lag &&
+                        event.fault != Fault::redis_loss;
   std::vector<std::string> particulars;
   if (personal) particulars.push_back(buyer_of(subject));
   if (event.detail && !event.detail->note.empty()) {

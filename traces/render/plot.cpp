@@ -39,7 +39,7 @@ class CauseSearch {
       };
       if (events_.at(step).kind == Kind::asked && std::ranges::any_of(evidence, answers_it))
         continue;
-      queue_.emplace(0, step, false);
+      queue_.emplace(0, step, 0);
       // Others' holds show that a refusal was wrong, and not why it was made.
       if (is_grant(events_[step]) && events_[evidence.back()].status == 409) asides_.insert(step);
       reach(causes.of_booking(step, fails_at_the_end(trace) ? events_.size() : evidence.back()),
@@ -53,7 +53,7 @@ class CauseSearch {
       };
       if (events_[step].kind == Kind::fault &&
           (few || std::ranges::any_of(evidence, shares_booking)))
-        queue_.emplace(few ? 0 : -furthest / 2, step, false);
+        queue_.emplace(few ? 0 : -furthest / 2, step, 0);
     }
   }
 
@@ -65,8 +65,8 @@ class CauseSearch {
       queue_.pop();
       if (-nearness > furthest) break;
       if (std::ranges::count(taken, step) > 0) continue;
-      if (const int boredom = repetition(step, taken); boredom > 0 && !put_off) {
-        queue_.emplace(nearness - boredom, step, true);
+      if (const int boredom = repetition(step, taken); boredom > put_off) {
+        queue_.emplace(nearness - boredom + put_off, step, boredom);
         continue;
       }
       taken.push_back(step);
@@ -77,7 +77,7 @@ class CauseSearch {
 
  private:
   void reach(const std::vector<Causes::Cause>& causes, int distance) {
-    for (const auto& [step, cost] : causes) queue_.emplace(-distance - cost, step, false);
+    for (const auto& [step, cost] : causes) queue_.emplace(-distance - cost, step, 0);
   }
 
   // Twice is a race or a repeat. More of the same shows nothing new.
@@ -98,8 +98,8 @@ class CauseSearch {
   const Subjects& subjects_;
   const Causes& causes_;
   std::set<std::size_t> asides_;
-  // Minus the distance, the step, and whether it has been put off for repeating others.
-  std::priority_queue<std::tuple<int, std::size_t, bool>> queue_;
+  // Minus the distance, the step, and how far it has been put off for repeating others.
+  std::priority_queue<std::tuple<int, std::size_t, int>> queue_;
 };
 
 std::vector<Beat> outcomes_of(const Trace& trace, const Subjects& subjects) {

@@ -135,7 +135,8 @@ std::string tell_statement(const Event& event, const Beat& beat) {
   if (verb != "SELECT" && verb != "WITH")
     return fmt::format("runs {} on {}, which changes {}", verb, place, rows);
   const bool noted = event.quantity > 0 && event.detail && !event.detail->note.empty();
-  return fmt::format("{} {}: {}{}", locks ? "locks" : "reads", event.quantity > 1 ? table : place,
+  return fmt::format("{} {}{}: {}{}", locks ? "locks" : "reads", event.quantity > 1 ? table : place,
+                     event.fault == Fault::replica_lag ? " on the replica" : "",
                      event.quantity > 1 && noted ? rows + ", the first with " : "",
                      noted ? telling_results(event.detail->note, beat) : rows);
 }

@@ -54,9 +54,14 @@ enum class Coercion : std::uint8_t { implicit, assignment, requested };
 // Turns one parsed statement into a typed tree. Each group of members has a file of its own.
 class Binder {
  public:
+  // With `refusals`, it notes each there and goes on, and what it binds must not be run.
   Binder(const Catalog& catalog, std::string_view text, std::span<const Type> parameters,
-         Statement& statement)
-      : catalog_(&catalog), text_(text), parameters_(parameters), statement_(statement) {}
+         Statement& statement, std::vector<UnsupportedSql>* refusals = nullptr)
+      : catalog_(&catalog),
+        text_(text),
+        parameters_(parameters),
+        statement_(statement),
+        refusals_(refusals) {}
 
   const Query* query(Node node);  // queries.cpp
   void define(Node node);         // schema.cpp
@@ -72,10 +77,13 @@ class Binder {
   const Expr* negate(const Expr* condition);
   const Expr* coerce(const Expr* value, Type type, Coercion coercion = Coercion::implicit);
   const Expr* coerce_to_column(const Expr* value, const Column& column);
+  const Expr* fitted(const Expr* value, const Column& column);
+  const Expr* sortable(const Expr* value) const;
   const Expr* settle(const Expr* value);
   Type unify(Exprs& values);
   Column type_named(Node type_name);
   [[noreturn]] void refuse(const std::string& construct) const;
+  void go_past_refusal(const std::function<void()>& step);
 
   // expressions.cpp
   const Expr* expression(Node node);
@@ -99,11 +107,14 @@ class Binder {
   const Expr* comparison(Function function, const Expr* left, const Expr* right);
   const Expr* row_comparison(const std::string& name, Node left, Node right);
   const Expr* arithmetic(Function function, const Expr* left, const Expr* right);
+  const Expr* date_arithmetic(Function function, const Expr* left, const Expr* right);
+  const Expr* range_test(Function function, const Expr* range, const Expr* other);
   const Expr* membership(Node value, const std::vector<Node>& list);
 
   // calls.cpp
   const Expr* function_call(Node node);
   const Expr* special_call(const std::string& name, Exprs arguments);
+  const Expr* range_call(const std::string& name, Exprs arguments);
   const Expr* advisory_call(std::string_view name, Exprs arguments);
   const Expr* aggregate(Node node, const std::string& name);
   const Expr* make_interval(Node node);
@@ -157,9 +168,11 @@ class Binder {
   void add_elements(Table& table, const std::vector<Node>& elements);
   void add_column(Table& table, Node node);
   void add_index(Table& table, const Index& index);
-  void add_key(Table& table, Node node, const std::vector<std::string>& names);
+  void add_key(Table& table, Node node, const std::vector<std::string>& names, Deferral deferral);
+  void add_exclusion(Table& table, Node node, Deferral deferral);
   void add_check(Table& table, Node node);
-  void add_foreign_key(Table& table, Node node, const std::vector<std::string>& names);
+  void add_foreign_key(Table& table, Node node, const std::vector<std::string>& names,
+                       Deferral deferral);
   const Expr* row_expression(const Table& table, Node node);
   const Expr* index_key(const Table& table, Node element);
   std::string free_name(const Table& table, const std::string& columns, const std::string& label);
@@ -168,6 +181,7 @@ class Binder {
   std::string_view text_;
   std::span<const Type> parameters_;
   Statement& statement_;
+  std::vector<UnsupportedSql>* refusals_;
   Scope* scope_ = nullptr;
   std::size_t offset_ = 0;  // Of the expression being bound.
   int conditional_depth_ = 0;

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "impl/pgsql/binder/binder.hpp"
+#include "impl/pgsql/ranges.hpp"
 #include "impl/pgsql/text.hpp"
 
 namespace lastseat::impl::pgsql {
@@ -33,6 +34,7 @@ const std::vector<Signature>& signatures() {
       {"repeat", Function::repeat, text, {text, integer}},
       {"lpad", Function::left_pad, text, {text, integer}},
       {"lpad", Function::left_pad, text, {text, integer, text}},
+      {"round", Function::round, decimal, {decimal, integer}},
       {"hashtext", Function::hash_text, integer, {text}},
   };
   return all;
@@ -78,11 +80,11 @@ Type aggregate_type(const Expr& call, const std::string& name, bool star) {
   const Type type = arguments.size() == 1 ? arguments[0]->type : Type::unknown;
   if (call.function == Function::sum) {
     if (is_number(type)) return type < Type::bigint ? Type::bigint : Type::numeric;
-    return type == Type::interval ? type : Type::unknown;
+    const bool exact = type == Type::decimal && call.kind != Expr::Kind::window;
+    return exact || type == Type::interval ? type : Type::unknown;
   }
   if (name != "min" && name != "max") return type == Type::boolean ? type : Type::unknown;
-  return type == Type::boolean || type == Type::uuid || type == Type::nothing ? Type::unknown
-                                                                              : type;
+  return type == Type::boolean || type == Type::uuid || !is_sortable(type) ? Type::unknown : type;
 }
 
 bool take_prefix(std::string_view& name, std::string_view prefix) {
@@ -104,6 +106,9 @@ const Expr* Binder::function_call(Node node) {
   if (name == "make_interval") return make_interval(node);
   if (name == "pg_sleep") return sleep(node);
   Exprs arguments = expressions(node["args"]);
+  if (const Expr* of_range = range_call(name, arguments)) return of_range;
+  if (name == "round" && arguments.size() == 1 && arguments[0]->type == Type::decimal)
+    arguments.push_back(constant(0, Type::integer));
   for (const Signature& signature : signatures()) {
     if (signature.name != name || signature.arguments.size() != arguments.size()) continue;
     for (std::size_t at = 0; at < arguments.size(); ++at) {
@@ -113,6 +118,24 @@ const Expr* Binder::function_call(Node node) {
   }
   if (const Expr* special = special_call(name, arguments)) return special;
   refuse("the function " + name + "()");
+}
+
+const Expr* Binder::range_call(const std::string& name, Exprs arguments) {
+  if (arguments.size() == 1 && is_range(arguments[0]->type)) {
+    if (name == "isempty") return binary("=", arguments[0], constant("empty", Type::unknown));
+    if (name != "lower" && name != "upper") return nullptr;
+    return call(name == "lower" ? Function::lower_bound : Function::upper_bound,
+                element_of(arguments[0]->type), arguments);
+  }
+  if (arguments.size() == 2) arguments.push_back(constant("[)", Type::text));
+  for (const Type type :
+       {Type::int4range, Type::int8range, Type::daterange, Type::tsrange, Type::tstzrange}) {
+    if (name != name_of(type) || arguments.size() != 3) continue;
+    return call(Function::make_range, type,
+                {coerce(arguments[0], element_of(type)), coerce(arguments[1], element_of(type)),
+                 coerce(arguments[2], Type::text)});
+  }
+  return nullptr;
 }
 
 const Expr* Binder::special_call(const std::string& name, Exprs arguments) {
@@ -125,8 +148,13 @@ const Expr* Binder::special_call(const std::string& name, Exprs arguments) {
   if (name == "abs" && arguments.size() == 1 && is_number(first.type)) {
     return call(Function::absolute, first.type, arguments);
   }
+  if (name == "abs" && arguments.size() == 1 && first.type == Type::decimal &&
+      !has_volatile_call(first))
+    return call(Function::greatest, first.type,
+                {&first, binary("-", constant(0, Type::integer), &first)});
   if (name == "mod" && arguments.size() == 2) return binary("%", arguments[0], arguments[1]);
-  if (name == "concat" && std::ranges::count(arguments, Type::boolean, &Expr::type) == 0) {
+  if (name == "concat" && std::ranges::count(arguments, Type::boolean, &Expr::type) == 0 &&
+      std::ranges::count(arguments, Type::character, &Expr::type) == 0) {
     for (const Expr*& part : arguments) part = coerce(part, Type::text, Coercion::assignment);
     return call(Function::concat, Type::text, arguments);
   }

@@ -13,6 +13,12 @@ constexpr std::size_t max_name_bytes = 63;
 constexpr std::size_t max_index_keys = 16;
 constexpr std::size_t max_indexes = 32;
 
+struct Declared {
+  Node node;
+  std::vector<std::string> columns;
+  Deferral deferral = Deferral::never;
+};
+
 std::optional<Type> serial_type(const std::string& name) {
   if (name == "smallserial" || name == "serial2") return Type::smallint;
   if (name == "serial" || name == "serial4") return Type::integer;
@@ -59,38 +65,54 @@ bool has_constraint(const Table& table, const std::string& name) {
 
 // Constraints are made in PostgreSQL's order, which decides their names and which fails first.
 void Binder::add_elements(Table& table, const std::vector<Node>& elements) {
-  std::vector<std::pair<Node, std::vector<std::string>>> constraints;
+  std::vector<Declared> constraints;
   for (const Node& element : elements) {
     if (element.type() == "Constraint") {
-      constraints.emplace_back(element, element[element["keys"] ? "keys" : "fk_attrs"].texts());
+      constraints.push_back({element, element[element["keys"] ? "keys" : "fk_attrs"].texts()});
+      if (element["deferrable"])
+        constraints.back().deferral =
+            element["initdeferred"] ? Deferral::deferred : Deferral::immediate;
       continue;
     }
     if (element.type() != "ColumnDef") element.refuse();
     add_column(table, element);
     for (const Node& constraint : element["constraints"].items()) {
-      constraints.push_back({constraint, {table.columns.back().name}});
+      // DEFERRABLE and the like are listed as constraints, after the one that they belong to.
+      const std::string kind = constraint["contype"].text();
+      Deferral asked = kind == "CONSTR_ATTR_DEFERRABLE" ? Deferral::immediate : Deferral::never;
+      if (kind == "CONSTR_ATTR_DEFERRED") asked = Deferral::deferred;
+      if (!kind.starts_with("CONSTR_ATTR"))
+        constraints.push_back({constraint, {table.columns.back().name}});
+      if (!constraints.empty())
+        constraints.back().deferral = std::max(constraints.back().deferral, asked);
     }
   }
-  for (const std::string kind : {"CHECK", "PRIMARY", "UNIQUE", "FOREIGN", "EXCLUSION"}) {
-    for (const auto& [constraint, names] : constraints) {
-      if (constraint["contype"].text() != "CONSTR_" + kind) continue;
-      offset_ = constraint.offset();
-      if (has_constraint(table, constraint["conname"].text()))
-        refuse("a constraint name given twice");
-      if (kind == "EXCLUSION") refuse("an exclusion constraint");
-      if (kind == "CHECK") add_check(table, constraint);
-      if (kind == "PRIMARY" || kind == "UNIQUE") add_key(table, constraint, names);
-      if (kind == "FOREIGN") add_foreign_key(table, constraint, names);
+  for (const std::string kind : {"CHECK", "PRIMARY", "UNIQUE", "EXCLUSION", "FOREIGN"}) {
+    for (const Declared& each : constraints) {
+      if (each.node["contype"].text() != "CONSTR_" + kind) continue;
+      offset_ = each.node.offset();
+      go_past_refusal([&] {
+        if (has_constraint(table, each.node["conname"].text()))
+          refuse("a constraint name given twice");
+        if (kind == "CHECK") add_check(table, each.node);
+        if (kind == "PRIMARY" || kind == "UNIQUE")
+          add_key(table, each.node, each.columns, each.deferral);
+        if (kind == "EXCLUSION") add_exclusion(table, each.node, each.deferral);
+        if (kind == "FOREIGN") add_foreign_key(table, each.node, each.columns, each.deferral);
+      });
     }
   }
 }
 
 void Binder::add_column(Table& table, Node node) {
-  node.allow({"colname", "typeName", "is_local", "constraints"});
   offset_ = node.offset();
-  node["typeName"].allow({"names", "typmods", "typemod"});
   const std::optional<Type> serial = serial_type(node["typeName"]["names"].texts().back());
-  Column added = serial ? Column{.type = *serial} : type_named(node["typeName"]);
+  Column added{.type = Type::unknown};
+  go_past_refusal([&] {
+    node.allow({"colname", "typeName", "is_local", "constraints"});
+    node["typeName"].allow({"names", "typmods", "typemod"});
+    added = serial ? Column{.type = *serial} : type_named(node["typeName"]);
+  });
   added.name = node["colname"].text();
   if (table.find_column(added.name)) refuse("a column name given twice");
   if (table.columns.size() == max_columns) refuse("a table with more than 100 columns");
@@ -109,8 +131,8 @@ void Binder::add_column(Table& table, Node node) {
   if (serial) number_rows({});
   for (const Node& constraint : node["constraints"].items()) {
     const std::string kind = constraint["contype"].text();
-    if (kind.starts_with("CONSTR_ATTR")) constraint.refuse("DEFERRABLE");
-    if (kind == "CONSTR_GENERATED") constraint.refuse("a generated column");
+    if (kind == "CONSTR_GENERATED")
+      go_past_refusal([&] { constraint.refuse("a generated column"); });
     if (kind == "CONSTR_NOTNULL") added.not_null = true;
     if (kind == "CONSTR_IDENTITY") {
       number_rows(constraint["options"]);
@@ -132,13 +154,20 @@ void Binder::add_index(Table& table, const Index& index) {
   table.indexes.push_back(index);
 }
 
-void Binder::add_key(Table& table, Node node, const std::vector<std::string>& names) {
-  node.allow({"contype", "conname", "keys"});
+void Binder::add_key(Table& table, Node node, const std::vector<std::string>& names,
+                     Deferral deferral) {
+  node.allow({"contype", "conname", "keys", "including", "deferrable", "initdeferred"});
   const Positions positions = columns_named(table, names, node);
   Index index{.name = node["conname"].text(),
               .unique = true,
               .primary = node["contype"].text() == "CONSTR_PRIMARY",
-              .constraint = true};
+              .constraint = true,
+              .deferral = deferral};
+  std::string columns = joined(names);
+  for (const std::size_t position : columns_named(table, node["including"].texts(), node)) {
+    index.included.push_back(column(own_row, position, table.columns[position].type));
+    columns += "_" + table.columns[position].name;
+  }
   if (index.primary && table.primary_key()) refuse("a second primary key");
   if (std::ranges::count(table.indexes, positions, &Index::referable_columns) > 0) {
     if (!index.primary && index.name.empty()) return;
@@ -150,9 +179,31 @@ void Binder::add_key(Table& table, Node node, const std::vector<std::string>& na
     index.keys.push_back(column(own_row, position, key.type));
   }
   if (index.name.empty()) {
-    index.name =
-        index.primary ? free_name(table, "", "pkey") : free_name(table, joined(names), "key");
+    index.name = index.primary ? free_name(table, "", "pkey") : free_name(table, columns, "key");
   }
+  if (is_new(index.name, {})) add_index(table, index);
+}
+
+void Binder::add_exclusion(Table& table, Node node, Deferral deferral) {
+  node.allow({"contype", "conname", "exclusions", "access_method", "where_clause", "deferrable",
+              "initdeferred"});
+  Index index{
+      .name = node["conname"].text(), .constraint = true, .deferral = deferral, .btree = false};
+  std::string columns;
+  for (const Node& pair : node["exclusions"].items()) {
+    const Node element = pair.items()[0];
+    const std::string name = pair.items()[1].texts().back();
+    if (name != "=" && name != "<>" && name != "&&") refuse("the operator " + name + " in EXCLUDE");
+    index.keys.push_back(index_key(table, element));
+    index.exclusions.push_back(binary(name, index.keys.back(), index.keys.back())->function);
+    const Node function = element["expr"]["funcname"];
+    columns += "_" + (function          ? function.texts().back()
+                      : element["expr"] ? "expr"
+                                        : element["name"].text());
+  }
+  if (node["where_clause"])
+    index.predicate = coerce(row_expression(table, node["where_clause"]), Type::boolean);
+  if (index.name.empty()) index.name = free_name(table, columns, "excl");
   if (is_new(index.name, {})) add_index(table, index);
 }
 
@@ -172,9 +223,10 @@ void Binder::add_check(Table& table, Node node) {
   table.checks.insert(std::ranges::upper_bound(table.checks, check.name, {}, &Check::name), check);
 }
 
-void Binder::add_foreign_key(Table& table, Node node, const std::vector<std::string>& names) {
+void Binder::add_foreign_key(Table& table, Node node, const std::vector<std::string>& names,
+                             Deferral deferral) {
   node.allow({"contype", "conname", "pktable", "fk_attrs", "pk_attrs", "fk_matchtype",
-              "fk_upd_action", "fk_del_action", "initially_valid"});
+              "fk_upd_action", "fk_del_action", "initially_valid", "deferrable", "initdeferred"});
   if (node["fk_matchtype"].text() != "s") refuse("MATCH FULL");
   const Table& parent = table_named(node["pktable"]);
   ForeignKey key{.name = node["conname"].text(),
@@ -183,12 +235,14 @@ void Binder::add_foreign_key(Table& table, Node node, const std::vector<std::str
                  .parent = parent.id,
                  .parent_columns = columns_named(parent, node["pk_attrs"].texts(), node),
                  .on_update = action_named(node["fk_upd_action"]),
-                 .on_delete = action_named(node["fk_del_action"])};
+                 .on_delete = action_named(node["fk_del_action"]),
+                 .deferral = deferral};
   if (key.parent_columns.empty() && parent.primary_key()) {
     key.parent_columns = parent.primary_key()->referable_columns();
   }
   const auto matches = [&](const Index& index) {
-    return std::ranges::is_permutation(index.referable_columns(), key.parent_columns);
+    return index.has_one_row_per_key() &&
+           std::ranges::is_permutation(index.referable_columns(), key.parent_columns);
   };
   if (key.parent_columns.size() != key.columns.size() ||
       std::ranges::none_of(parent.indexes, matches)) {
@@ -219,7 +273,7 @@ const Expr* Binder::row_expression(const Table& table, Node node) {
 }
 
 const Expr* Binder::index_key(const Table& table, Node element) {
-  element.allow({"name", "expr", "ordering", "nulls_ordering"});
+  element.allow({"name", "expr", "ordering", "nulls_ordering", "opclass"});
   if (element["expr"]) return settle(row_expression(table, element["expr"]));
   const std::size_t position = columns_named(table, {element["name"].text()}, element)[0];
   return column(own_row, position, table.columns[position].type);

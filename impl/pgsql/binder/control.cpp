@@ -4,20 +4,34 @@
 namespace lastseat::impl::pgsql {
 namespace {
 
-std::optional<bool> asks_repeatable_read(Node options) {
-  std::optional<bool> repeatable;
+void read_modes(Node options, Statement& statement) {
   for (const Node& option : options.items()) {
     const std::string name = option["defname"].text();
-    if (name == "transaction_isolation") {
-      const std::string level = option["arg"].text();
-      if (level == "serializable") option.refuse("SERIALIZABLE");
-      if (level == "read uncommitted") option.refuse("READ UNCOMMITTED");
-      repeatable = level == "repeatable read";
-    } else if (option["arg"].number() != 0) {
-      option.refuse(name == "transaction_read_only" ? "READ ONLY" : "DEFERRABLE");
-    }
+    const std::string level = name == "transaction_isolation" ? option["arg"].text() : "";
+    if (level == "read uncommitted") option.refuse("READ UNCOMMITTED");
+    if (level == "read committed") statement.isolation = Isolation::read_committed;
+    if (level == "repeatable read") statement.isolation = Isolation::repeatable_read;
+    if (level == "serializable") statement.isolation = Isolation::serializable;
+    if (name == "transaction_read_only") statement.read_only = option["arg"].number() != 0;
+    if (name == "transaction_deferrable") statement.deferrable = option["arg"].number() != 0;
   }
-  return repeatable;
+}
+
+void require_deferrable(const Catalog& catalog, const std::string& name, bool to_defer) {
+  bool found = false;
+  const auto look = [&](const std::string& own, Deferral deferral) {
+    if (own == name && to_defer && deferral == Deferral::never)
+      throw SqlError("42809", "constraint " + in_quotes(name) + " is not deferrable");
+    found = found || own == name;
+  };
+  for (const auto& table : catalog.tables) {
+    if (!table) continue;
+    for (const Index& index : table->indexes)
+      look(index.constraint ? index.name : "", index.deferral);
+    for (const ForeignKey& key : table->foreign_keys) look(key.name, key.deferral);
+    for (const Check& check : table->checks) look(check.name, Deferral::never);
+  }
+  if (!found) throw SqlError("42704", "constraint " + in_quotes(name) + " does not exist");
 }
 
 }  // namespace
@@ -26,19 +40,31 @@ void Binder::control(Node node) {
   if (node.type() == "TransactionStmt") {
     node.allow({"kind", "options", "savepoint_name"});
     statement_.name = node["savepoint_name"].text();
-    statement_.repeatable_read = asks_repeatable_read(node["options"]);
+    return read_modes(node["options"], statement_);
+  }
+  if (statement_.command == Command::set_constraints) {
+    statement_.deferrable = static_cast<bool>(node["deferred"]);
+    for (const Node& constraint : node["constraints"].items()) {
+      constraint.allow({"relname", "inh", "relpersistence"});
+      statement_.constraints.push_back(constraint["relname"].text());
+      require_deferrable(*catalog_, statement_.constraints.back(), *statement_.deferrable);
+    }
+    if (statement_.constraints.empty()) statement_.constraints = {""};
     return;
   }
   const std::string name = node["name"].text();
   const std::vector<Node> values = node["args"].items();
   statement_.local = static_cast<bool>(node["is_local"]);
   if (statement_.command == Command::set_transaction) {
-    statement_.repeatable_read = asks_repeatable_read(node["args"]);
+    read_modes(node["args"], statement_);
   } else if (name == "SESSION CHARACTERISTICS") {
-    const std::optional<bool> repeatable = asks_repeatable_read(node["args"]);
-    if (!repeatable) node.refuse("SET SESSION CHARACTERISTICS without an isolation level");
-    statement_.name = "default_transaction_isolation";
-    statement_.value = *repeatable ? "repeatable read" : "read committed";
+    read_modes(node["args"], statement_);
+    if (values.size() != 1 || statement_.deferrable) node.refuse("this form of SET " + name);
+    statement_.name =
+        statement_.isolation ? "default_transaction_isolation" : "default_transaction_read_only";
+    statement_.value = statement_.isolation           ? values[0]["arg"].text()
+                       : statement_.read_only == true ? "on"
+                                                      : "off";
   } else if (values.size() > 1 || node["kind"].text() == "VAR_SET_CURRENT") {
     node.refuse("this form of SET " + name);
   } else {

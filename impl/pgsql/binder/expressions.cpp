@@ -2,6 +2,8 @@
 #include <charconv>
 #include <utility>
 
+#include <absl/strings/numbers.h>
+
 #include "impl/pgsql/binder/binder.hpp"
 
 namespace lastseat::impl::pgsql {
@@ -21,9 +23,10 @@ SqlError ambiguous_column(const std::string& name) {
 const Expr* Binder::expression(Node node) {
   const std::size_t outer = std::exchange(offset_, node.offset());
   try {
-    const Expr* bound = dispatch(node);
+    const Expr* bound = nullptr;
+    go_past_refusal([&] { bound = dispatch(node); });
     offset_ = outer;
-    return bound;
+    return bound ? bound : constant({}, Type::unknown);
   } catch (const UnsupportedSql& refusal) {
     // Value parsers throw with no offset, so the expression's is added here.
     if (refusal.offset() != 0) throw;
@@ -53,6 +56,7 @@ const Expr* Binder::dispatch(Node node) {
   if (type == "MinMaxExpr") {
     Exprs values = expressions(node["args"]);
     const Type common = unify(values);
+    sortable(values[0]);
     return call(node["op"].text() == "IS_LEAST" ? Function::least : Function::greatest, common,
                 values);
   }
@@ -60,6 +64,9 @@ const Expr* Binder::dispatch(Node node) {
   const std::string name = node["op"].text().substr(std::string_view("SVFOP_").size());
   if (name == "CURRENT_TIMESTAMP") return call(Function::transaction_time, Type::timestamptz, {});
   if (name == "LOCALTIMESTAMP") return call(Function::transaction_time, Type::timestamp, {});
+  if (name == "CURRENT_DATE")
+    return call(Function::cast, Type::date,
+                {call(Function::transaction_time, Type::timestamptz, {})});
   refuse(name);
 }
 
@@ -95,9 +102,11 @@ const Expr* Binder::literal(Node node) {
     return constant(static_cast<bool>(node["boolval"]["boolval"]), Type::boolean);
   if (node["ival"]) return constant(integer_at(node, node.offset()), Type::integer);
   if (!node["fval"]) refuse("a bit string");
-  const Value number = parse_value(node["fval"]["fval"].text(), Type::numeric);
-  return constant(number,
-                  std::in_range<std::int32_t>(number_in(number)) ? Type::integer : Type::bigint);
+  const std::string text = node["fval"]["fval"].text();
+  std::int64_t number = 0;
+  if (!absl::SimpleAtoi(text, &number))
+    return constant(parse_value(text, Type::decimal), Type::decimal);
+  return constant(number, std::in_range<std::int32_t>(number) ? Type::integer : Type::bigint);
 }
 
 const Expr* Binder::parameter(Node node) {
@@ -162,8 +171,11 @@ const Expr* Binder::cast(Node node) {
     }
   }
   const Expr* value = coerce(expression(inner), target.type, Coercion::requested);
-  if (target.max_length == 0) return value;
-  return call(Function::left, Type::text, {value, constant(target.max_length, Type::integer)});
+  if (target.max_length == 0 || target.scale) return fitted(value, target);
+  // Unlike an assignment, a cast cuts off what is too long.
+  const Expr* cut = call(Function::left, Type::text,
+                         {coerce(value, Type::text), constant(target.max_length, Type::integer)});
+  return target.type == Type::text ? cut : fitted(coerce(cut, target.type), target);
 }
 
 const Expr* Binder::logic(Node node) {
@@ -234,6 +246,10 @@ const Expr* Binder::subquery(Node node) {
   for (std::size_t at = 0; at < values.size(); ++at) {
     Exprs pair = {values[at], constant({}, inner->types[at])};
     unify(pair);
+    if (pair[1]->type != inner->types[at]) {
+      refuse("IN between " + std::string(name_of(values[at]->type)) + " and a query of " +
+             std::string(name_of(inner->types[at])));
+    }
     values[at] = pair[0];
   }
   const Expr* found = add(

@@ -17,10 +17,8 @@ std::string construct_named(std::string_view name) {
       {"A_Indirection", "a subscript or field selection"},
       {"CallStmt", "CALL"},
       {"CollateClause", "COLLATE"},
-      {"ConstraintsSetStmt", "SET CONSTRAINTS"},
       {"CopyStmt", "COPY"},
       {"CreateEnumStmt", "CREATE TYPE"},
-      {"CreateExtensionStmt", "CREATE EXTENSION"},
       {"CreateFunctionStmt", "CREATE FUNCTION"},
       {"CreateSchemaStmt", "CREATE SCHEMA"},
       {"CreateTableAsStmt", "CREATE ... AS"},
@@ -40,6 +38,7 @@ std::string construct_named(std::string_view name) {
       {"RenameStmt", "RENAME"},
       {"RowExpr", "a row value"},
       {"SetToDefault", "DEFAULT in an expression"},
+      {"TableLikeClause", "LIKE in CREATE TABLE"},
       {"TruncateStmt", "TRUNCATE"},
       {"VacuumStmt", "VACUUM or ANALYZE"},
       {"VariableShowStmt", "SHOW"},
@@ -47,8 +46,8 @@ std::string construct_named(std::string_view name) {
       {"arrayBounds", "an array"},
       {"chain", "AND CHAIN"},
       {"collClause", "COLLATE"},
+      {"collation", "COLLATE"},
       {"concurrent", "CONCURRENTLY"},
-      {"deferrable", "DEFERRABLE"},
       {"indirection", "a subscript or field selection"},
       {"inhRelations", "INHERITS or PARTITION OF"},
       {"intoClause", "SELECT INTO"},
@@ -56,6 +55,7 @@ std::string construct_named(std::string_view name) {
       {"lateral", "LATERAL"},
       {"nulls_not_distinct", "NULLS NOT DISTINCT"},
       {"ordinality", "WITH ORDINALITY"},
+      {"options", "a WITH clause of storage parameters"},
       {"partspec", "PARTITION BY"},
       {"recursive", "WITH RECURSIVE"},
       {"schemaname", "a schema name"},
@@ -65,7 +65,7 @@ std::string construct_named(std::string_view name) {
   for (const auto& [known, words] : names) {
     if (known == name) return std::string(words);
   }
-  return "the construct that PostgreSQL's parser calls " + std::string(name);
+  return std::string(unnamed_construct);
 }
 
 }  // namespace

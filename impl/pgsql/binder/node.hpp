@@ -13,6 +13,9 @@ class value;
 
 namespace lastseat::impl::pgsql {
 
+// A refusal with no better name. ParsedSql replaces it with a quotation.
+inline constexpr std::string_view unnamed_construct = "this SQL";
+
 // One node of libpg_query's parse tree. A missing field is an empty node, as in the parser.
 class Node {
  public:

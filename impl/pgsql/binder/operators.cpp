@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "impl/pgsql/binder/binder.hpp"
+#include "impl/pgsql/ranges.hpp"
 
 namespace lastseat::impl::pgsql {
 namespace {
@@ -24,10 +25,11 @@ std::optional<Function> operator_named(std::string_view name) {
 Type arithmetic_type(Function function, Type left, Type right) {
   const bool adds = function == Function::add;
   const bool sums = adds || function == Function::subtract;
-  if (is_number(left) && is_number(right)) {
-    const Type wider = std::max(left, right);
-    return wider == Type::numeric && function == Function::divide ? Type::unknown : wider;
-  }
+  const Type wider = std::max(left, right);
+  if (std::min(left, right) >= Type::smallint && wider <= Type::decimal)
+    return wider == Type::numeric && function == Function::divide ? Type::decimal : wider;
+  if (left == Type::date) left = Type::timestamp;
+  if (right == Type::date) right = Type::timestamp;
   if (sums && right == Type::interval && (is_time(left) || left == Type::interval)) return left;
   if (adds && left == Type::interval && is_time(right)) return right;
   if (function == Function::subtract && is_time(left) && is_time(right)) return Type::interval;
@@ -57,11 +59,12 @@ const Expr* Binder::operation(Node node) {
   if (kind == "AEXPR_OP" && left.type() == "RowExpr") return row_comparison(name, left, right);
   if (!left) {
     const Expr* value = expression(right);
-    if (name == "+" && is_number(value->type)) return value;
-    if (name != "-" || !(is_number(value->type) || value->type == Type::interval)) {
+    const bool counts = is_number(value->type) || value->type == Type::decimal;
+    if (name == "+" && counts) return value;
+    if (name != "-" || !(counts || value->type == Type::interval)) {
       refuse("the prefix operator " + name + " on " + std::string(name_of(value->type)));
     }
-    return arithmetic(Function::subtract, constant(from_number(0, value->type), value->type),
+    return arithmetic(Function::subtract, constant(parse_value("0", value->type), value->type),
                       value);
   }
   const Expr* first = expression(left);
@@ -86,12 +89,20 @@ const Expr* Binder::binary(const std::string& name, const Expr* left, const Expr
     return is_comparison(*function) ? comparison(*function, left, right)
                                     : arithmetic(*function, left, right);
   }
-  if (name == "||" && (settle(left)->type == Type::text || settle(right)->type == Type::text)) {
+  if (name == "&&" || name == "@>")
+    return range_test(name == "&&" ? Function::overlaps : Function::includes, left, right);
+  if (name == "<@") return range_test(Function::includes, right, left);
+  const auto is_text = [&](const Expr* side) {
+    return settle(side)->type == Type::text || side->type == Type::character;
+  };
+  if (name == "||" && (is_text(left) || is_text(right)) && left->type != Type::jsonb &&
+      right->type != Type::jsonb) {
     return call(Function::append, Type::text,
                 {coerce(left, Type::text, Coercion::assignment),
                  coerce(right, Type::text, Coercion::assignment)});
   }
-  if (name != "~~" && name != "!~~" && name != "~~*" && name != "!~~*") {
+  if ((name != "~~" && name != "!~~" && name != "~~*" && name != "!~~*") ||
+      left->type == Type::character) {
     refuse("the operator " + name + " on " + std::string(name_of(left->type)));
   }
   Exprs texts = {coerce(left, Type::text), coerce(right, Type::text)};
@@ -104,8 +115,30 @@ const Expr* Binder::binary(const std::string& name, const Expr* left, const Expr
 
 const Expr* Binder::comparison(Function function, const Expr* left, const Expr* right) {
   Exprs pair = {left, right};
-  unify(pair);
+  if (unify(pair) == Type::json) refuse("comparing values of type json");
+  if (function >= Function::less && function <= Function::greater_or_equal) sortable(pair[0]);
   return call(function, Type::boolean, pair);
+}
+
+const Expr* Binder::range_test(Function function, const Expr* range, const Expr* other) {
+  if (range->type == Type::unknown && is_range(other->type)) range = coerce(range, other->type);
+  if (!is_range(range->type)) refuse("&&, @> or <@ on " + std::string(name_of(range->type)));
+  const bool element =
+      function == Function::includes && other->type != Type::unknown && !is_range(other->type);
+  return call(function, Type::boolean,
+              {range, coerce(other, element ? element_of(range->type) : range->type)});
+}
+
+// A date counts in whole days. Null if this is no sum of that kind.
+const Expr* Binder::date_arithmetic(Function function, const Expr* left, const Expr* right) {
+  if (function == Function::add && right->type == Type::date) std::swap(left, right);
+  if (left->type != Type::date || function > Function::subtract) return nullptr;
+  const Expr* day = constant(Duration(std::chrono::days(1)).count(), Type::bigint);
+  if (right->type == Type::date && function == Function::subtract)
+    return call(Function::divide, Type::integer,
+                {call(function, Type::bigint, {left, right}), day});
+  if (right->type != Type::smallint && right->type != Type::integer) return nullptr;
+  return call(function, Type::date, {left, call(Function::multiply, Type::bigint, {right, day})});
 }
 
 const Expr* Binder::row_comparison(const std::string& name, Node left, Node right) {
@@ -139,6 +172,7 @@ const Expr* Binder::arithmetic(Function function, const Expr* left, const Expr* 
   };
   left = guess(left, right->type);
   right = guess(right, left->type);
+  if (const Expr* days = date_arithmetic(function, left, right)) return days;
   const Type type = arithmetic_type(function, left->type, right->type);
   if (type == Type::unknown) {
     refuse("this arithmetic on " + std::string(name_of(left->type)) + " and " +

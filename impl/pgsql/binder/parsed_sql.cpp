@@ -59,13 +59,14 @@ Command command_of(Node node) {
   for (const auto* name : {"SelectStmt", "InsertStmt", "UpdateStmt", "DeleteStmt"}) {
     if (type == name) return Command::query;
   }
-  for (const auto* name :
-       {"CreateStmt", "IndexStmt", "CreateSeqStmt", "AlterTableStmt", "DropStmt"}) {
+  for (const auto* name : {"CreateStmt", "IndexStmt", "CreateSeqStmt", "AlterTableStmt", "DropStmt",
+                           "CreateExtensionStmt"}) {
     if (type == name) return Command::define;
   }
   if (type == "VariableSetStmt") {
     return node["name"].text() == "TRANSACTION" ? Command::set_transaction : Command::set;
   }
+  if (type == "ConstraintsSetStmt") return Command::set_constraints;
   if (type != "TransactionStmt") node.refuse();
   const std::string kind = node["kind"].text();
   if (kind == "TRANS_STMT_BEGIN" || kind == "TRANS_STMT_START") return Command::begin;
@@ -75,6 +76,32 @@ Command command_of(Node node) {
   if (kind == "TRANS_STMT_RELEASE") return Command::release;
   if (kind == "TRANS_STMT_ROLLBACK_TO") return Command::rollback_to;
   node.refuse("two-phase commit");
+}
+
+std::vector<Node> statements_in(const boost::json::value& tree, std::string_view text) {
+  std::vector<Node> statements;
+  for (const auto& item : tree.at("stmts").as_array()) {
+    const auto start = static_cast<std::size_t>(Node(&item, 0)["stmt_location"].number());
+    statements.emplace_back(&item.at("stmt"), skip_comments(text, start));
+  }
+  return statements;
+}
+
+UnsupportedSql in_users_words(const UnsupportedSql& refusal, std::string_view text) {
+  if (!std::string_view(refusal.what()).starts_with(unnamed_construct)) return refusal;
+  const std::string_view rest = text.substr(std::min(refusal.offset(), text.size()));
+  const std::string_view words = first_characters(rest.substr(0, rest.find_first_of(";\n")), 50);
+  return {"the SQL at " + in_quotes(trimmed(words)), refusal.offset()};
+}
+
+void bind_node(Node node, Binder binder, Statement& statement) {
+  if (statement.command == Command::query) {
+    statement.query = binder.query(node);
+  } else if (statement.command == Command::define) {
+    binder.define(node);
+  } else {
+    binder.control(node);
+  }
 }
 
 }  // namespace
@@ -88,10 +115,11 @@ ParsedSql::ParsedSql(std::string_view text) {
   check_size(text);
   text_ = text;
   tree_ = std::make_unique<Tree>(Tree{parse_tree(text_), {}});
-  for (const auto& item : tree_->json.at("stmts").as_array()) {
-    const auto start = static_cast<std::size_t>(Node(&item, 0)["stmt_location"].number());
-    tree_->statements.emplace_back(&item.at("stmt"), skip_comments(text_, start));
-    commands_.push_back(command_of(tree_->statements.back()));
+  tree_->statements = statements_in(tree_->json, text_);
+  try {
+    for (const Node& node : tree_->statements) commands_.push_back(command_of(node));
+  } catch (const UnsupportedSql& refusal) {
+    throw in_users_words(refusal, text_);
   }
 }
 
@@ -104,16 +132,40 @@ std::size_t ParsedSql::offset(std::size_t index) const {
 Statement ParsedSql::bind(std::size_t index, const Catalog& catalog,
                           std::span<const Type> parameters) const {
   Statement statement{.command = command(index)};
-  Binder binder(catalog, text_, parameters, statement);
-  const Node node = tree_->statements[index];
-  if (statement.command == Command::query) {
-    statement.query = binder.query(node);
-  } else if (statement.command == Command::define) {
-    binder.define(node);
-  } else {
-    binder.control(node);
+  try {
+    bind_node(tree_->statements[index], Binder(catalog, text_, parameters, statement), statement);
+  } catch (const UnsupportedSql& refusal) {
+    throw in_users_words(refusal, text_);
   }
   return statement;
+}
+
+std::vector<UnsupportedSql> ParsedSql::survey(const std::string& text, Catalog& catalog,
+                                              const std::function<void(const Statement&)>& check) {
+  std::vector<UnsupportedSql> refusals;
+  const auto attempt = [&](std::size_t offset, const auto& step) {
+    try {
+      step();
+    } catch (const UnsupportedSql& refusal) {
+      refusals.push_back(located(refusal, refusal.offset() == 0 ? offset : refusal.offset()));
+    } catch (const SqlError&) {
+      return;  // PostgreSQL would fail too, so this is no refusal.
+    }
+  };
+  attempt(0, [&] {
+    check_size(text);
+    const boost::json::value tree = parse_tree(text);
+    for (const Node& node : statements_in(tree, text)) {
+      attempt(node.offset(), [&] {
+        Statement statement{.command = command_of(node)};
+        bind_node(node, Binder(catalog, text, {}, statement, &refusals), statement);
+        if (statement.catalog) catalog = *statement.catalog;
+        check(statement);
+      });
+    }
+  });
+  for (UnsupportedSql& refusal : refusals) refusal = in_users_words(refusal, text);
+  return refusals;
 }
 
 }  // namespace lastseat::impl::pgsql

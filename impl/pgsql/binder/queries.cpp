@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "impl/pgsql/binder/binder.hpp"
+#include "impl/pgsql/text.hpp"
 
 namespace lastseat::impl::pgsql {
 namespace {
@@ -20,15 +21,14 @@ Heading heading_of(Node node, const Expr* bound) {
   if (type == "MinMaxExpr") return {node["op"].text() == "IS_LEAST" ? "least" : "greatest", true};
   if (type == "A_Expr" && node["kind"].text() == "AEXPR_NULLIF") return {"nullif", true};
   if (type == "SQLValueFunction") {
-    return {node["op"].text() == "SVFOP_LOCALTIMESTAMP" ? "localtimestamp" : "current_timestamp",
-            true};
+    return {lowered(node["op"].text().substr(std::string_view("SVFOP_").size())), true};
   }
   if (type == "SubLink" && node["subLinkType"].text() == "EXISTS_SUBLINK") return {"exists", true};
   if (type == "SubLink" && node["subLinkType"].text() == "EXPR_SUBLINK") {
-    while (!bound->query) {
+    while (!bound->query && !bound->arguments.empty()) {
       bound = bound->kind == Expr::Kind::choice ? bound->arguments.back() : bound->arguments.at(0);
     }
-    return {bound->query->names[0], true};
+    return {bound->query ? bound->query->names[0] : "", true};
   }
   if (type != "TypeCast" && type != "CaseExpr") return {};
   Heading inner = heading_of(node[type == "TypeCast" ? "arg" : "defresult"], bound);
@@ -251,6 +251,7 @@ std::vector<SortKey> Binder::sort_keys(Node list, bool of_output) {
     if (of_output && has_volatile_call(*value) && !value->calls(Function::clock_time)) {
       item["node"].refuse("sorting by a volatile function");
     }
+    sortable(value);
     const bool descending = item["sortby_dir"].text() == "SORTBY_DESC";
     const std::string nulls = item["sortby_nulls"].text();
     keys.push_back(

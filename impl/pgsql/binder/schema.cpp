@@ -42,6 +42,12 @@ void drop_sequence(Catalog& catalog, std::size_t id, Node statement) {
 
 void Binder::define(Node node) {
   offset_ = node.offset();
+  if (node.type() == "CreateExtensionStmt") {
+    // These add nothing that is not already here.
+    const std::string name = node["extname"].text();
+    if (name != "btree_gist" && name != "pgcrypto") node.refuse("the extension " + name);
+    return;
+  }
   catalog_ = &statement_.catalog.emplace(*catalog_);
   if (node.type() == "CreateStmt") return create_table(node);
   if (node.type() == "IndexStmt") return create_index(node);
@@ -95,10 +101,12 @@ void Binder::alter_table(Node node) {
 
 void Binder::create_index(Node node) {
   node.allow({"idxname", "relation", "accessMethod", "indexParams", "whereClause", "unique",
-              "if_not_exists"});
-  if (node["accessMethod"].text() != "btree") node.refuse("an index that is not a B-tree");
+              "if_not_exists", "indexIncludingParams"});
   const Table& table = table_named(node["relation"]);
-  Index index{.name = node["idxname"].text(), .unique = static_cast<bool>(node["unique"])};
+  Index index{.name = node["idxname"].text(),
+              .unique = static_cast<bool>(node["unique"]),
+              .btree = node["accessMethod"].text() == "btree"};
+  if (index.unique && !index.btree) node.refuse("a unique index that is not a B-tree");
   std::string columns;
   for (const Node& element : node["indexParams"].items()) {
     index.keys.push_back(index_key(table, element));
@@ -106,6 +114,10 @@ void Binder::create_index(Node node) {
     if (element["expr"] && !function && index.name.empty())
       element.refuse("an unnamed index on this");
     columns += "_" + (function ? function.texts().back() : element["name"].text());
+  }
+  for (const Node& element : node["indexIncludingParams"].items()) {
+    index.included.push_back(index_key(table, element));
+    columns += "_" + element["name"].text();
   }
   if (node["whereClause"]) {
     index.predicate = coerce(row_expression(table, node["whereClause"]), Type::boolean);

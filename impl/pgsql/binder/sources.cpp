@@ -154,7 +154,8 @@ const Query* Binder::series(Node node) {
   const Expr* step = bounds[2];
   const bool of_times = is_time(bounds[0]->type) || is_time(bounds[1]->type);
   if (of_times) bounds.pop_back();
-  const Type type = unify(bounds);
+  Type type = unify(bounds);
+  if (type == Type::date) type = Type::timestamptz;
   if (of_times) bounds.push_back(coerce(step, Type::interval));
   if (!of_times && !is_number(type)) function.refuse("generate_series() with these arguments");
   query.rows = {bounds};

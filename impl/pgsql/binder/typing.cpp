@@ -24,19 +24,40 @@ bool names_days(const std::string& interval) {
 
 bool converts(Type from, Type to, Coercion coercion) {
   if (from == Type::nothing || to == Type::nothing) return false;
-  if ((is_number(from) && is_number(to)) || (is_time(from) && is_time(to))) {
+  const auto counts = [](Type type) { return is_number(type) || type == Type::decimal; };
+  const auto pair = [&](Type one, Type other) {
+    return std::minmax(from, to) == std::minmax(one, other);
+  };
+  if (pair(Type::character, Type::text)) return true;
+  if (pair(Type::json, Type::jsonb)) return coercion != Coercion::implicit;
+  if ((counts(from) && counts(to)) || (is_time(from) && is_time(to))) {
     return from < to || coercion != Coercion::implicit;
   }
   // An interval's text would show its days, which are not kept apart.
   if (to == Type::text) return coercion != Coercion::implicit && from != Type::interval;
-  const bool truth_and_integer = std::minmax(from, to) == std::minmax(Type::boolean, Type::integer);
-  return coercion == Coercion::requested && (from == Type::text || truth_and_integer);
+  return coercion == Coercion::requested &&
+         (from == Type::text || pair(Type::boolean, Type::integer));
 }
 
 }  // namespace
 
 void Binder::refuse(const std::string& construct) const {
   throw UnsupportedSql(construct, offset_);
+}
+
+// Only the innermost refusal counts, as the outer ones may follow from it.
+void Binder::go_past_refusal(const std::function<void()>& step) {
+  if (!refusals_) return step();
+  const std::size_t known = refusals_->size();
+  const std::pair before(conditional_depth_, scope_ && scope_->allows_aggregates);
+  try {
+    step();
+  } catch (const UnsupportedSql& refusal) {
+    if (refusals_->size() == known)
+      refusals_->push_back(located(refusal, refusal.offset() == 0 ? offset_ : refusal.offset()));
+    conditional_depth_ = before.first;
+    if (scope_) scope_->allows_aggregates = before.second;
+  }
 }
 
 const Expr* Binder::add(Expr expr) {
@@ -86,6 +107,7 @@ const Expr* Binder::negate(const Expr* condition) {
 
 const Expr* Binder::coerce(const Expr* value, Type type, Coercion coercion) {
   if (value->type == type) return value;
+  if (type == Type::unknown) return constant({}, type);  // A column whose type was refused.
   if (value->type == Type::unknown) {
     const auto* text = std::get_if<std::string>(&value->value);
     if (!text) return constant({}, type);
@@ -101,10 +123,21 @@ const Expr* Binder::coerce(const Expr* value, Type type, Coercion coercion) {
 }
 
 const Expr* Binder::coerce_to_column(const Expr* value, const Column& column) {
-  value = coerce(value, column.type, Coercion::assignment);
-  if (column.max_length == 0) return value;
-  return call(Function::fit_varchar, Type::text,
-              {value, constant(column.max_length, Type::integer)});
+  return fitted(coerce(value, column.type, Coercion::assignment), column);
+}
+
+const Expr* Binder::fitted(const Expr* value, const Column& column) {
+  if (column.max_length == 0 && !column.scale) return value;
+  const Expr* length = constant(column.max_length, Type::integer);
+  if (column.type == Type::text) return call(Function::fit_varchar, Type::text, {value, length});
+  return call(Function::fit, column.type,
+              {value, length, constant(column.scale.value_or(0), Type::integer)});
+}
+
+const Expr* Binder::sortable(const Expr* value) const {
+  if (!is_sortable(value->type))
+    refuse("ordering values of type " + std::string(name_of(value->type)));
+  return value;
 }
 
 const Expr* Binder::settle(const Expr* value) {
@@ -129,31 +162,37 @@ Type Binder::unify(Exprs& values) {
 
 Column Binder::type_named(Node type_name) {
   static constexpr std::pair<std::string_view, Type> types[] = {
-      {"bool", Type::boolean},
-      {"int2", Type::smallint},
-      {"int4", Type::integer},
-      {"int8", Type::bigint},
-      {"text", Type::text},
-      {"varchar", Type::text},
-      {"uuid", Type::uuid},
-      {"timestamp", Type::timestamp},
-      {"timestamptz", Type::timestamptz},
-      {"interval", Type::interval},
+      {"bool", Type::boolean},        {"int2", Type::smallint},
+      {"int4", Type::integer},        {"int8", Type::bigint},
+      {"text", Type::text},           {"varchar", Type::text},
+      {"numeric", Type::decimal},     {"bpchar", Type::character},
+      {"uuid", Type::uuid},           {"date", Type::date},
+      {"timestamp", Type::timestamp}, {"timestamptz", Type::timestamptz},
+      {"interval", Type::interval},   {"json", Type::json},
+      {"jsonb", Type::jsonb},         {"int4range", Type::int4range},
+      {"int8range", Type::int8range}, {"daterange", Type::daterange},
+      {"tsrange", Type::tsrange},     {"tstzrange", Type::tstzrange},
   };
   type_name.allow({"names", "typmods", "typemod"});
   const std::vector<std::string> path = type_name["names"].texts();
   const std::string& name = path.back();
   const auto* found = std::ranges::find(types, name, [](const auto& entry) { return entry.first; });
   if (found == std::end(types) || (path.size() > 1 && path[0] != "pg_catalog")) {
-    type_name.refuse("the type " + (name == "bpchar" ? "char" : name));
+    type_name.refuse("the type " + name);
   }
   const std::vector<Node> modifiers = type_name["typmods"].items();
   if (modifiers.empty()) return {.type = found->second};
   const std::int64_t length = modifiers[0].number();
-  if (name != "varchar" || modifiers.size() > 1 || length < 1 || length > 10'485'760) {
+  const std::int64_t scale =
+      modifiers.size() > 1 ? integer_at(modifiers[1], modifiers[1].offset()) : 0;
+  const bool one = modifiers.size() == 1;
+  if (name.starts_with("timestamp") && one && length <= 6)
+    return {.type = found->second, .scale = length};
+  if (name == "numeric" && modifiers.size() <= 2 && length >= 1 && length <= 1000 && scale >= 0)
+    return {.type = found->second, .max_length = length, .scale = scale};
+  if (!name.ends_with("char") || !one || length < 1 || length > 10'485'760)
     type_name.refuse("this modifier of the type " + name);
-  }
-  return {.type = Type::text, .max_length = length};
+  return {.type = found->second, .max_length = length};
 }
 
 }  // namespace lastseat::impl::pgsql

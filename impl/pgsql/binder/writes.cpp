@@ -167,6 +167,8 @@ void Binder::add_on_conflict(Node clause, const Table& table) {
     throw SqlError("42601",
                    "ON CONFLICT DO UPDATE requires inference specification or constraint name");
   }
+  if (conflict.updates && !table.indexes[conflict.arbiters[0]].unique)
+    throw SqlError("42809", "ON CONFLICT DO UPDATE not supported with exclusion constraints");
   if (conflict.updates) {
     add_range({}, range_of(table, "excluded", conflict.excluded));
     add_assignments(clause["targetList"], table);
@@ -186,11 +188,12 @@ Positions Binder::arbiters(Node infer, const Table& table) {
   Positions found;
   for (std::size_t at = 0; at < table.indexes.size(); ++at) {
     const Index& index = table.indexes[at];
-    const bool inferred = same_keys(keys, index.keys) &&
+    const bool inferred = index.unique && same_keys(keys, index.keys) &&
                           (!index.predicate || implies(conditions, *index.predicate, own_row));
-    if (index.unique && (!infer || inferred || (index.constraint && index.name == name))) {
-      found.push_back(at);
-    }
+    if (!index.restricts() || (infer && !inferred && !(index.constraint && index.name == name)))
+      continue;
+    if (index.deferral != Deferral::never) refuse("ON CONFLICT with a deferrable constraint");
+    found.push_back(at);
   }
   if (!infer || !found.empty()) return found;
   if (!name.empty() || !conditions.empty()) {

@@ -8,10 +8,12 @@
 #include <boost/container/small_vector.hpp>
 #include <sqlite3.h>
 
+#include "impl/pgsql/decimal.hpp"
+
 namespace lastseat::impl::pgsql {
 namespace {
 
-constexpr std::string_view type_letters = "?bsilntupzdv";
+constexpr std::string_view type_letters = "?bsilnNctuDpzdjJ12345v";
 
 constexpr std::pair<Function, std::string_view> function_names[] = {
     {Function::add, "add"},
@@ -33,6 +35,13 @@ constexpr std::pair<Function, std::string_view> function_names[] = {
     {Function::fit_varchar, "fit_varchar"},
     {Function::whole_seconds, "whole_seconds"},
     {Function::row_limit, "row_limit"},
+    {Function::fit, "fit"},
+    {Function::round, "round"},
+    {Function::overlaps, "overlaps"},
+    {Function::includes, "includes"},
+    {Function::lower_bound, "lower_bound"},
+    {Function::upper_bound, "upper_bound"},
+    {Function::make_range, "make_range"},
     {Function::null_if, "null_if"},
     {Function::least, "least"},
     {Function::greatest, "greatest"},
@@ -78,6 +87,18 @@ void finish_only_row(sqlite3_context* context) {
   if (!single) sqlite3_result_error(context, "more than one row", -1);
 }
 
+void finish_decimal_sum(sqlite3_context* context) {
+  const std::unique_ptr<Gathered> rows(gathered_by(context));
+  if (!rows) return;
+  const bool summed = static_cast<SqliteBridge*>(sqlite3_user_data(context))->attempt([&] {
+    std::erase_if(*rows, [](const auto& row) { return is_null(row[0]); });
+    Decimal sum;
+    for (const auto& row : *rows) sum = calculate(Function::add, sum, Decimal::of(row[0]));
+    if (!rows->empty()) return_value(context, sum.value());
+  });
+  if (!summed) sqlite3_result_error(context, "the sum is too large", -1);
+}
+
 // Each row is the text, the separator, then for each sort key: value, descending, NULLs first.
 void finish_string_agg(sqlite3_context* context) {
   const std::unique_ptr<Gathered> rows(gathered_by(context));
@@ -114,9 +135,7 @@ void bind_value(sqlite3_stmt* statement, int position, const Value& value) {
 
 Value read_value(sqlite3_value* value, Type type) {
   if (sqlite3_value_type(value) == SQLITE_NULL) return {};
-  if (type != Type::text && type != Type::uuid && type != Type::nothing) {
-    return from_number(sqlite3_value_int64(value), type);
-  }
+  if (!is_held_as_text(type)) return from_number(sqlite3_value_int64(value), type);
   const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(value));
   return std::string(text, static_cast<std::size_t>(sqlite3_value_bytes(value)));
 }
@@ -155,6 +174,8 @@ SqliteBridge::SqliteBridge(sqlite3* connection, Environment environment)
   }
   sqlite3_create_function(connection, "pg_only_row", 1, flags, this, nullptr, gather,
                           finish_only_row);
+  sqlite3_create_function(connection, "pg_sum", 1, flags, this, nullptr, gather,
+                          finish_decimal_sum);
   sqlite3_create_function(connection, "pg_string_agg", -1, flags, this, nullptr, gather,
                           finish_string_agg);
 }

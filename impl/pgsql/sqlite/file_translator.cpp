@@ -17,17 +17,20 @@ std::string column_names(const Table& table, const Positions& columns) {
 
 // A lone integer key becomes SQLite's rowid, which needs no index.
 bool is_rowid(const Index& index) {
-  return index.primary && index.keys.size() == 1 && is_number(index.keys[0]->type);
+  return index.primary && index.has_one_row_per_key() && index.keys.size() == 1 &&
+         is_number(index.keys[0]->type);
 }
 
 std::string column_definition(const Column& column) {
-  const bool text = column.type == Type::text || column.type == Type::uuid;
-  return identifier(column.name) + (text ? " TEXT" : " INTEGER") +
+  if (column.type == Type::decimal || column.type == Type::character)
+    throw UnsupportedSql("the type " + std::string(name_of(column.type)) + " in SQLite", 0);
+  return identifier(column.name) + (is_held_as_text(column.type) ? " TEXT" : " INTEGER") +
          (column.not_null ? " NOT NULL" : "");
 }
 
 std::string references(const ForeignKey& key, const Catalog& catalog) {
   static constexpr std::array actions = {"NO ACTION", "RESTRICT", "CASCADE", "SET NULL"};
+  if (key.deferral != Deferral::never) throw UnsupportedSql("DEFERRABLE in SQLite", 0);
   const Table& parent = *catalog.tables[key.parent];
   return fmt::format(" REFERENCES {} ({}) ON UPDATE {} ON DELETE {}", identifier(parent.name),
                      column_names(parent, key.parent_columns),
@@ -185,6 +188,8 @@ std::string FileTranslator::check(const Check& check) {
 }
 
 std::string FileTranslator::create_index(const Table& table, const Index& index) {
+  if (index.restricts() && !index.has_one_row_per_key())
+    throw UnsupportedSql("DEFERRABLE or EXCLUDE in SQLite", 0);
   return fmt::format("CREATE {}INDEX {} ON {} {};", index.unique ? "UNIQUE " : "",
                      identifier(index.name), identifier(table.name), index_keys(table, index));
 }

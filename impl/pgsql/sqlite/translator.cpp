@@ -169,6 +169,7 @@ std::string Translator::aggregate(const Expr& expr) {
                                        "pg_string_agg", "row_number", "rank", "dense_rank"};
   std::string text =
       names.at(static_cast<std::size_t>(expr.function) - static_cast<std::size_t>(Function::count));
+  if (expr.function == Function::sum && expr.type == Type::decimal) text = "pg_sum";
   text += (expr.distinct ? "(DISTINCT " : "(") + list(expr.arguments);
   if (expr.function == Function::string_agg) {
     for (const SortKey& sorted : expr.order) {

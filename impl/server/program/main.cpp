@@ -34,6 +34,8 @@ void declare(CLI::App& app, ServerFlags& flags) {
   add("--host", "ADDRESS", flags.host, "Where to listen");
   add("--database", "URL", flags.database, "sqlite:FILE or postgresql://...");
   add("--pool", "N", flags.pool, "Most connections to PostgreSQL");
+  add("--replica", "URL", flags.replica,
+      "postgresql://... of a read replica, for a design that uses one");
   add("--redis", "URL", flags.redis, "redis://HOST:PORT");
   add("--broker", "URL", flags.broker, "amqp://HOST:PORT; tickets then go through RabbitMQ");
   add("--provider", "URL", flags.provider, "Stripe's API, or `lastseat provider`");

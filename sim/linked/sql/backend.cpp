@@ -6,6 +6,7 @@
 #include "sim/linked/sql/control.hpp"
 #include "sim/linked/sql/core/locks.hpp"
 #include "sim/linked/sql/core/transactions.hpp"
+#include "sim/linked/sql/executor/pending_checks.hpp"
 
 namespace lastseat::sim::sql {
 namespace {
@@ -81,6 +82,7 @@ std::optional<impl::Result> Backend::proceed() {
   try {
     while (task_.ready() && index_ < prepared_->parsed_sql().size()) {
       task_ = Task<Done>();
+      if (ends_transaction()) commit_transaction(database_, session_);
       if (database_.client_listener) show_rows();
       if (++index_ < prepared_->parsed_sql().size()) start_statement();
     }
@@ -92,8 +94,11 @@ std::optional<impl::Result> Backend::proceed() {
     update_horizon(database_, session_);
     return std::nullopt;
   }
-  if (session_.block == Session::Block::single) commit_transaction(database_, session_);
   end_turn();
+  for (Value& cell : result_.cells) {
+    auto* const text = std::get_if<std::string>(&cell);
+    if (text && pgsql::is_marked(*text)) text->erase(0, 1);
+  }
   return std::move(result_);
 }
 
@@ -109,7 +114,10 @@ void Backend::start_statement() {
   if (reads && database_.schema_changer && database_.schema_changer != &session_) {
     throw UnsupportedSql("a query while another transaction is changing the schema", 0);
   }
-  if (reads && !session_.first_snapshot) session_.first_snapshot = database_.commits;
+  if (reads && !session_.first_snapshot) {
+    session_.first_snapshot = database_.commits;
+    if (session_.serializable) database_.conflicts.begin(session_);
+  }
   session_.statement_deadline.reset();
   if (session_.settings.statement_timeout.count() > 0) {
     session_.statement_deadline = database_.now + session_.settings.statement_timeout;
@@ -120,13 +128,49 @@ void Backend::start_statement() {
   if (statement.mentions_days) server_.days_mentioned = true;
   for (const std::string& notice : statement.notices) database_.notify(session_, "NOTICE", notice);
   if (index_ > 0) result_ = {};
-  if (!reads)
-    return run_control(database_, session_, statement, prepared_->parsed_sql().size() == 1);
-  task_ = run_plan();
+  if (!reads) run_control(database_, session_, statement, prepared_->parsed_sql().size() == 1);
+  if (reads && session_.settings.read_only) require_writable(statement);
+  if (!reads && !session_.serial && session_.deferred.empty()) return;
+  task_ = reads ? run_plan() : conclude_statement();
   task_.advance();
 }
 
+bool Backend::ends_transaction() const {
+  const pgsql::ParsedSql& text = prepared_->parsed_sql();
+  return session_.block == Session::Block::single &&
+         (index_ + 1 == text.size() || text.command(index_) == pgsql::Command::commit);
+}
+
+// All that can still fail or wait before the statement's answer is sent.
+Task<Done> Backend::conclude_statement() {
+  const bool commits = ends_transaction();
+  if (commits || plan_->statement.command == pgsql::Command::set_constraints)
+    co_await run_deferred_checks(server_.context, session_, commits);
+  if (commits && session_.serial) database_.conflicts.prepare_commit(*session_.serial);
+  co_return Done{};
+}
+
+// A read-only transaction can put off its start until no anomaly can involve it.
+Task<Done> Backend::await_safe_snapshot() {
+  ConflictGraph& graph = database_.conflicts;
+  for (;;) {
+    if (graph.is_unsafe(*session_.serial)) {
+      graph.end(session_, never);
+      session_.first_snapshot = database_.commits;
+      graph.begin(session_);
+    }
+    Session* const threat = graph.threat_to(*session_.serial);
+    if (!threat) break;
+    const Xid whole{threat, threat->first_serial};
+    co_await wait_for_transaction(database_, session_, whole);
+  }
+  graph.end(session_, never);
+  co_return Done{};
+}
+
 Task<Done> Backend::run_plan() {
+  if (session_.deferrable && session_.serial && session_.serial->read_only)
+    co_await await_safe_snapshot();
   checks_.clear();
   Execution execution(server_.context, session_, *plan_, session_.parameters, checks_);
   if (plan_->statement.query) {
@@ -135,7 +179,9 @@ Task<Done> Backend::run_plan() {
     ++server_.edition;
     execution.change_schema();
   }
-  if (!checks_.empty()) co_await ForeignKeys::enforce(server_.context, session_, checks_);
+  if (!checks_.empty())
+    co_await run_checks(server_.context, session_, checks_, plan_->statement.query != nullptr);
+  if (session_.serial || !session_.deferred.empty()) co_await conclude_statement();
   co_return Done{};
 }
 

@@ -45,6 +45,9 @@ class Backend {
   std::optional<impl::Result> proceed();
   void start_statement();
   Task<Done> run_plan();
+  Task<Done> await_safe_snapshot();
+  bool ends_transaction() const;
+  Task<Done> conclude_statement();
   void show_rows();
   void abandon();
   impl::Result fail(const SqlError& error);

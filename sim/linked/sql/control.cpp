@@ -1,5 +1,7 @@
 #include "sim/linked/sql/control.hpp"
 
+#include <array>
+
 #include "sim/linked/sql/core/transactions.hpp"
 
 namespace lastseat::sim::sql {
@@ -11,16 +13,27 @@ std::string outside_block(const std::string& command) {
   return command + " can only be used in transaction blocks";
 }
 
-void set_isolation(Session& session, std::optional<bool> repeatable_read) {
-  if (!repeatable_read || *repeatable_read == session.repeatable_read) return;
-  if (session.first_snapshot) {
-    throw SqlError("25001", "SET TRANSACTION ISOLATION LEVEL must be called before any query");
+void set_modes(Session& session, const pgsql::Statement& statement) {
+  const auto require_start = [&](const std::string& mode, const char* nested) {
+    if (session.first_snapshot) throw SqlError("25001", mode + " before any query");
+    if (session.levels.size() > 1) throw SqlError("25001", nested);
+  };
+  const auto level =
+      static_cast<pgsql::Isolation>(int{session.repeatable_read} + int{session.serializable});
+  if (statement.isolation && statement.isolation != level) {
+    require_start("SET TRANSACTION ISOLATION LEVEL must be called",
+                  "SET TRANSACTION ISOLATION LEVEL must not be called in a subtransaction");
+    session.isolate(*statement.isolation);
   }
-  if (session.levels.size() > 1) {
-    throw SqlError("25001",
-                   "SET TRANSACTION ISOLATION LEVEL must not be called in a subtransaction");
+  if (statement.read_only == false && session.settings.read_only) {
+    require_start("transaction read-write mode must be set",
+                  "cannot set transaction read-write mode inside a read-only transaction");
   }
-  session.repeatable_read = *repeatable_read;
+  session.settings.read_only = statement.read_only.value_or(session.settings.read_only);
+  if (!statement.deferrable) return;
+  require_start("SET TRANSACTION [NOT] DEFERRABLE must be called",
+                "SET TRANSACTION [NOT] DEFERRABLE cannot be called within a subtransaction");
+  session.deferrable = *statement.deferrable;
 }
 
 std::size_t savepoint_named(const Session& session, const std::string& name, const char* command) {
@@ -41,7 +54,7 @@ void run_control(Database& database, Session& session, const pgsql::Statement& s
     case Command::begin:
       if (in_block) warn("there is already a transaction in progress");
       // This comes first so that an error in it ends the transaction instead of failing the block.
-      set_isolation(session, statement.repeatable_read);
+      set_modes(session, statement);
       session.block = Session::Block::open;
       return;
     case Command::commit:
@@ -50,7 +63,10 @@ void run_control(Database& database, Session& session, const pgsql::Statement& s
       if (statement.command == Command::rollback || session.block == Session::Block::failed) {
         return abort_transaction(database, session);
       }
-      return commit_transaction(database, session);
+      // The backend commits it, as it does a lone statement's. An error then ends it for good.
+      if (session.levels.size() > 1) release_savepoint(database, session, 1);
+      session.block = Session::Block::single;
+      return;
     case Command::savepoint:
       if (!in_block) throw SqlError("25P01", outside_block("SAVEPOINT"));
       return add_savepoint(session, statement.name);
@@ -64,12 +80,32 @@ void run_control(Database& database, Session& session, const pgsql::Statement& s
       return;
     case Command::set_transaction:
       if (!in_block && alone) warn(outside_block("SET TRANSACTION"));
-      return set_isolation(session, statement.repeatable_read);
+      return set_modes(session, statement);
+    case Command::set_constraints:
+      if (!in_block && alone) warn(outside_block("SET CONSTRAINTS"));
+      for (const std::string& name : statement.constraints)
+        session.timings.push_back({name, *statement.deferrable, session.xid()});
+      return;
     default:
       if (statement.local && !in_block && alone) warn(outside_block("SET LOCAL"));
       session.settings.set(statement.name, statement.value, session.defaults);
       if (!statement.local) session.lasting.set(statement.name, statement.value, session.defaults);
   }
+}
+
+void require_writable(const pgsql::Statement& statement) {
+  if (!statement.query) throw UnsupportedSql("DDL in a read-only transaction", 0);
+  constexpr std::array writes = {"INSERT", "UPDATE", "DELETE"};
+  constexpr std::array locks = {"KEY SHARE", "SHARE", "NO KEY UPDATE", "UPDATE"};
+  if (statement.query->writes())
+    throw read_only_error(writes.at(static_cast<std::size_t>(statement.query->kind) -
+                                    static_cast<std::size_t>(Query::Kind::insert)));
+  for (const Query& query : statement.arena->queries) {
+    if (query.locks())
+      throw read_only_error(std::string("SELECT FOR ") +
+                            locks.at(static_cast<std::size_t>(query.row_locks[0].lock.mode)));
+  }
+  if (!statement.writing_with.empty()) throw read_only_error("SELECT");
 }
 
 void fail_transaction(Database& database, Session& session) {

@@ -11,5 +11,7 @@ void run_control(Database& database, Session& session, const pgsql::Statement& s
 
 // What any error does: it undoes the innermost savepoint, or else the whole transaction, at once.
 void fail_transaction(Database& database, Session& session);
+// Throws if a read-only transaction may not run the statement.
+void require_writable(const pgsql::Statement& statement);
 
 }  // namespace lastseat::sim::sql

@@ -7,6 +7,7 @@
 #include "sim/linked/sql/backend.hpp"
 #include "sim/linked/sql/checkpoint.hpp"
 #include "sim/linked/sql/core/locks.hpp"
+#include "sim/linked/sql/core/transactions.hpp"
 
 namespace lastseat::sim::sql {
 
@@ -98,6 +99,25 @@ std::optional<impl::Result> Engine::expire(SessionId session) {
 
 impl::Result Engine::cancel(SessionId session) { return state_->backend(session).cancel(); }
 
+SessionId Engine::freeze() {
+  const SessionId session = connect();
+  execute(session, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT 1; SAVEPOINT frozen");
+  return session;
+}
+
+impl::Result Engine::ask_frozen(SessionId frozen, const impl::Sql& sql,
+                                std::span<const impl::Value> parameters) {
+  state_->backend(frozen).session().began = time();
+  impl::Result result = execute(frozen, sql, parameters).value();
+  if (result.failure) execute(frozen, "ROLLBACK TO frozen");
+  return result;
+}
+
+void Engine::rewind_to(SessionId frozen) {
+  undo_commits_after(state_->server.database,
+                     state_->backend(frozen).session().first_snapshot.value());
+}
+
 std::vector<SessionId> Engine::blockers(SessionId session) const {
   std::vector<SessionId> ids;
   for (const Session* blocker : blockers_of(state_->backend(session).session()))
@@ -124,6 +144,10 @@ void Engine::listen(AccessListener* listener) {
 }
 void Engine::listen(ClientListener* listener) {
   state_->server.database.client_listener = listener;
+}
+
+void Engine::leave_order_to(OrderChooser* chooser) {
+  state_->server.database.order_chooser = chooser;
 }
 
 void Engine::limit_work(std::uint64_t rows) { state_->server.context.budget = rows; }

@@ -53,6 +53,14 @@ class Engine {
   // Ends a waiting statement, as a client's cancel request does (57014).
   impl::Result cancel(SessionId session);
 
+  // A session that sees the tables as they are now, whatever is committed later.
+  SessionId freeze();
+  // Runs a query on such a session, at the present time.
+  impl::Result ask_frozen(SessionId frozen, const impl::Sql& sql,
+                          std::span<const impl::Value> parameters);
+  // Undoes every commit that it cannot see. No other transaction may have written anything.
+  void rewind_to(SessionId frozen);
+
   // The sessions whose locks, or places in a queue, keep this one waiting.
   std::vector<SessionId> blockers(SessionId session) const;
 
@@ -67,6 +75,7 @@ class Engine {
   void listen(RowListener* listener);
   void listen(AccessListener* listener);
   void listen(ClientListener* listener);
+  void leave_order_to(OrderChooser* chooser);
 
   // From now on, calls throw UnsupportedSql once they have handled this many rows in all.
   void limit_work(std::uint64_t rows);

@@ -41,7 +41,8 @@ TEST(Review, OnlyWhatASearchExercisedIsProved) {
   EXPECT_EQ(review.rows[0].grade("fair-queue"), Grade::not_exercised);
   EXPECT_THAT(
       to_markdown(review),
-      HasSubstr("| 2 buyers, 1 seat, 0 faults, 1 detour | proved | not broken in 999 seeds |"));
+      HasSubstr(
+          "| bounds: 2 buyers, 1 seat, 0 faults, 1 detour | proved | not broken in 999 seeds |"));
   EXPECT_THAT(to_markdown(review), HasSubstr("lastseat check default --set check.max_faults=0"));
 }
 

@@ -12,6 +12,7 @@ enum class Resource : std::uint8_t {
   advisory,
   counter,
   waits,
+  conflict_graph,
   schema
 };
 
@@ -74,6 +75,8 @@ void Accesses::used_key(Session& session, const TableStore& table, std::size_t i
                         const Cells& row) const {
   if (!listener) return;
   Digest key(Resource::unique_key, table.definition().id, index);
+  // Any two rows may break an exclusion constraint.
+  if (!table.definition().indexes[index].unique) return hold(session, key.value());
   for (const std::size_t slot : table.indexes[index].slots) {
     if (is_null(row[slot])) return;
     key.add(row[slot]);
@@ -86,7 +89,7 @@ void Accesses::wrote(Session& session, const Version& version) const {
   locked(session, version);
   const std::vector<pgsql::Index>& indexes = version.table->definition().indexes;
   for (std::size_t index = 0; index < indexes.size(); ++index) {
-    if (indexes[index].unique && version.entries[index].linked) {
+    if (indexes[index].restricts() && version.entries[index].linked) {
       used_key(session, *version.table, index, version.values);
     }
   }
@@ -107,6 +110,10 @@ void Accesses::used_counter(std::uint64_t counter) const {
 
 void Accesses::used_waits() const {
   if (listener) listener->accessed(Digest(Resource::waits).value(), true);
+}
+
+void Accesses::used_conflict_graph() const {
+  if (listener) listener->accessed(Digest(Resource::conflict_graph).value(), true);
 }
 
 void Accesses::used_schema(bool changed) const {

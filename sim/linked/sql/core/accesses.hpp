@@ -33,6 +33,8 @@ class Accesses {
   void used_counter(std::uint64_t counter) const;
   // Who waits for whom, and in what order they wake, is one resource.
   void used_waits() const;
+  // So is all that serializable transactions know of each other.
+  void used_conflict_graph() const;
   void used_schema(bool changed) const;
 
  private:

@@ -10,6 +10,7 @@
 
 #include "impl/pgsql/catalog.hpp"
 #include "sim/linked/sql/core/accesses.hpp"
+#include "sim/linked/sql/core/serializable.hpp"
 #include "sim/linked/sql/core/session.hpp"
 #include "sim/linked/sql/core/table_store.hpp"
 
@@ -38,6 +39,8 @@ struct Database {
   std::deque<Version*> dead_versions;  // In order of death.
 
   Accesses accesses;
+  mutable ConflictGraph conflicts{accesses};  // Reads add to it.
+  OrderChooser* order_chooser = nullptr;
   RowListener* row_listener = nullptr;
   ClientListener* client_listener = nullptr;
 

@@ -37,7 +37,8 @@ class Digest {
   void mix(const impl::Value& value) {
     mix(value.index());
     if (const auto* text = std::get_if<std::string>(&value)) {
-      mix(impl::text_hash(*text));
+      mix(impl::text_hash(impl::pgsql::is_marked(*text) ? impl::pgsql::significant_part(*text)
+                                                        : *text));
     } else if (!impl::pgsql::is_null(value)) {
       mix(impl::pgsql::number_in(value));
     }

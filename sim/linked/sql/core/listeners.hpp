@@ -47,6 +47,13 @@ class ClientListener {
                         std::span<const std::string> cells) = 0;
 };
 
+// Stands in for the planner, where a statement locks several rows and fixes no order for them.
+class OrderChooser {
+ public:
+  virtual ~OrderChooser() = default;
+  virtual bool goes_backwards(SessionId session) = 0;
+};
+
 // The order of rows where SQL leaves it open.
 enum class RowOrder : std::uint8_t {
   // By key, whatever the history. Writes to different rows then commute, as a search needs.

@@ -1,6 +1,7 @@
 #include "sim/linked/sql/core/row_locks.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <boost/container/small_vector.hpp>
 
@@ -25,6 +26,18 @@ LockMode strongest_lock(const Version& version) {
 
 bool is_committed_writer(const Version& version, const Locker& locker) {
   return locker.writes && version.died != never && !is_running(locker.xid);
+}
+
+bool clash(const TableStore& table, std::size_t index, const Cells& one, const Cells& other) {
+  const pgsql::Index& constraint = table.definition().indexes[index];
+  for (std::size_t key = 0; key < constraint.keys.size(); ++key) {
+    const std::size_t slot = table.indexes[index].slots[key];
+    if (!is_true(apply(constraint.unique ? Function::equal : constraint.exclusions[key],
+                       std::array{one[slot], other[slot]}, pgsql::Type::boolean,
+                       constraint.keys[key]->type)))
+      return false;
+  }
+  return true;
 }
 
 // SKIP LOCKED goes on to the next row; NOWAIT fails.
@@ -257,6 +270,25 @@ Task<Version*> RowLocks::find_duplicate(TableStore& table, std::size_t index, co
         undecided = rival.deleter;
       }
     }
+    co_await wait_for_transaction(database_, session_, undecided);
+  }
+}
+
+Task<Version*> RowLocks::find_clash(TableStore& table, std::size_t index, const Cells& row,
+                                    bool waits) {
+  const auto is_rival = [&](const Version& other) {
+    return &other.values != &row && other.entries[index].linked && other.died == never &&
+           other.deleter.session != &session_ && clash(table, index, row, other.values);
+  };
+  for (;;) {
+    database_.accesses.used_key(session_, table, index, row);
+    const auto rival = std::ranges::find_if(table.versions, is_rival);
+    session_.trail.add(Stop::duplicate, rival == table.versions.end());
+    if (rival == table.versions.end()) co_return nullptr;
+    const Xid undecided = rival->creator.session && rival->creator.session != &session_
+                              ? rival->creator
+                              : rival->deleter;
+    if (!undecided.session || !waits) co_return &*rival;
     co_await wait_for_transaction(database_, session_, undecided);
   }
 }

@@ -32,6 +32,9 @@ class RowLocks {
   Task<LockResult> claim(Version& version, LockMode mode);
   // The waits of a unique check: gives a live version that has `row`'s key in `index`.
   Task<Version*> find_duplicate(TableStore& table, std::size_t index, const Cells& row);
+  // The same for an exclusion or a deferrable constraint, whose index may hold `row` already.
+  // Unless it `waits`, a version whose fate is open counts too.
+  Task<Version*> find_clash(TableStore& table, std::size_t index, const Cells& row, bool waits);
 
  private:
   LockResult inspect(const Version& version, LockMode mode);

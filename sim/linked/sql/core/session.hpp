@@ -53,6 +53,28 @@ struct Reader {
   const std::vector<TableStore*>* tables;
 };
 
+// A constraint to enforce once the statement, or the transaction, has made all its own changes.
+struct PendingCheck {
+  enum class Of : std::uint8_t { parent, child, index };
+
+  Of of = Of::child;
+  std::size_t constraint = 0;  // A foreign key's serial, or a position among the table's indexes.
+  Version* before = nullptr;
+  Version* after = nullptr;
+  // Of a deferred one. Rolling back to a savepoint can undo the write, or the check.
+  Xid written_in;
+  Xid checked_in;
+};
+
+// What a SET CONSTRAINTS said. An empty name stands for all.
+struct Timing {
+  std::string constraint;
+  bool deferred = false;
+  Xid set_in;
+};
+
+struct SerialTransaction;
+
 struct Session {
   // `single` is the transaction that PostgreSQL wraps round statements outside BEGIN.
   enum class Block : std::uint8_t { none, single, open, failed };
@@ -76,7 +98,12 @@ struct Session {
   std::vector<Session*> waiters;  // For this transaction, or a part of it, to end.
   impl::Instant began;
   std::uint32_t command = 0;
-  bool repeatable_read = false;
+  bool repeatable_read = false;  // Or stronger.
+  bool serializable = false;
+  bool deferrable = false;
+  SerialTransaction* serial = nullptr;  // From its first snapshot on, if it is serializable.
+  std::vector<PendingCheck> deferred;
+  std::vector<Timing> timings;
   std::optional<std::uint64_t> first_snapshot;
   bool locked_rows = false;
   bool used_tables = false;
@@ -96,8 +123,16 @@ struct Session {
   // A hash of all that the statement has read outside its snapshot. It stands for the coroutine.
   Digest trail;
 
+  void isolate(pgsql::Isolation level) {
+    repeatable_read = level != pgsql::Isolation::read_committed;
+    serializable = level == pgsql::Isolation::serializable;
+  }
   Xid xid() { return {this, levels.back().serial}; }
 };
+
+inline SqlError read_only_error(const std::string& command) {
+  return {"25006", "cannot execute " + command + " in a read-only transaction"};
+}
 
 inline Subtransaction* subtransaction(Xid xid) {
   Session& session = *xid.session;

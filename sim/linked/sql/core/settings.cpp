@@ -1,5 +1,7 @@
 #include "sim/linked/sql/core/settings.hpp"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdint>
 #include <limits>
@@ -48,7 +50,7 @@ std::string Settings::set(const std::string& name, const std::optional<std::stri
                           const Settings& defaults) {
   const auto timeout = timeout_named(name);
   if (name.empty() && !value) {
-    *this = defaults;
+    read_only = std::exchange(*this, defaults).read_only;
     return "";
   }
   if (timeout && !value) {
@@ -64,9 +66,17 @@ std::string Settings::set(const std::string& name, const std::optional<std::stri
   }
   if (name == "default_transaction_isolation") {
     std::string level = impl::pgsql::lowered(value.value_or("read committed"));
-    if (level == "serializable") throw impl::UnsupportedSql("SERIALIZABLE", 0);
-    repeatable_read = level == "repeatable read";
-    if (repeatable_read || level == "read committed") return level;
+    constexpr std::array levels = {"read committed", "repeatable read", "serializable"};
+    const auto* const found = std::ranges::find(levels, level);
+    if (found != levels.end()) {
+      default_isolation = static_cast<impl::pgsql::Isolation>(found - levels.begin());
+      return level;
+    }
+  }
+  if (name == "default_transaction_read_only") {
+    default_read_only = impl::pgsql::is_true(
+        impl::pgsql::parse_value(value.value_or("off"), impl::pgsql::Type::boolean));
+    return default_read_only ? "on" : "off";
   }
   if (name == "application_name") return value.value_or("");
   if (name == "timezone" && impl::pgsql::lowered(value.value_or("utc")) == "utc") return "UTC";

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "impl/pgsql/parsed_sql.hpp"
 #include "impl/ports/time.hpp"
 
 namespace lastseat::sim::sql {
@@ -12,7 +13,9 @@ struct Settings {
   impl::Duration statement_timeout{};
   impl::Duration idle_timeout{};
   impl::Duration deadlock_timeout = std::chrono::seconds(1);
-  bool repeatable_read = false;
+  impl::pgsql::Isolation default_isolation{};
+  bool default_read_only = false;
+  bool read_only = false;  // The transaction's own, kept here since a savepoint restores it.
 
   // No value means the default, and no name all settings. Gives the value as SHOW would, and
   // throws UnsupportedSql for any setting that might change an answer in ways not modelled.

@@ -24,6 +24,8 @@ class StateHasher {
     }
     for (const Session* session : database_.woken) all.add(name(*session));
     std::uint64_t sessions = 0;
+    for (const SerialTransaction& each : database_.conflicts.transactions)
+      sessions += of_serial(each);
     for (const Session* session : database_.sessions) {
       const bool pooled = name(*session) == 0 && session->block == Session::Block::none;
       if (session->connected && !pooled) sessions += of_session(*session);
@@ -44,6 +46,45 @@ class StateHasher {
     const auto depth = std::ranges::count_if(
         xid.session->levels, [&](const Level& level) { return level.serial <= xid.serial; });
     return Digest(name(*xid.session), depth, subtransaction(xid)->state).value();
+  }
+
+  // How many of the serializable transactions that are still remembered had committed by then.
+  std::uint64_t place_of(std::uint64_t commit) const {
+    const auto earlier = [&](const SerialTransaction& each) { return each.commit <= commit; };
+    return commit == never ? never
+                           : std::ranges::count_if(database_.conflicts.transactions, earlier);
+  }
+
+  std::uint64_t name(const SerialTransaction& transaction) const {
+    return transaction.session ? name(*transaction.session) : place_of(transaction.commit);
+  }
+
+  std::uint64_t of_serial(const SerialTransaction& transaction) const {
+    std::uint64_t sets = 0;
+    for (const SerialTransaction* reader : transaction.readers)
+      sets += Digest(name(*reader)).value();
+    for (const PredicateLocks& locks : transaction.locks) {
+      sets += Digest(locks.table->definition().id, locks.whole, locks.page, locks.indexes,
+                     locks.rows.size())
+                  .value();
+    }
+    return Digest(name(transaction), place_of(transaction.snapshot),
+                  place_of(transaction.first_overwrite), transaction.read_only, transaction.wrote,
+                  transaction.doomed, sets)
+        .value();
+  }
+
+  // Which serializable transactions have read, made or replaced the version.
+  std::uint64_t of_serial_uses(const Version& version) const {
+    std::uint64_t uses = 0;
+    for (const SerialTransaction& each : database_.conflicts.transactions) {
+      uses +=
+          Digest(name(each), each.locks_row(version),
+                 each.committed() && each.commit == version.born,
+                 each.committed() && each.commit == version.died, version.root == version.position)
+              .value();
+    }
+    return uses;
   }
 
   std::uint64_t of_queue(const LockQueue& queue) const {
@@ -94,8 +135,8 @@ class StateHasher {
     bool needed = version.died == never;
     const std::uint64_t views = of_views(version, needed);
     if (!needed) return 0;
-    Digest digest(version.values, views, of_xid(version.creator), of_xid(version.deleter),
-                  version.died == never, of_queue(version.turn));
+    Digest digest(version.values, views + of_serial_uses(version), of_xid(version.creator),
+                  of_xid(version.deleter), version.died == never, of_queue(version.turn));
     if (version.died != never || std::ranges::any_of(version.lockers, is_running, &Locker::xid)) {
       digest.add(of_lockers(version.lockers));
     }
@@ -120,7 +161,7 @@ class StateHasher {
   static std::uint64_t of_settings(const Settings& settings) {
     return Digest(settings.lock_timeout.count(), settings.statement_timeout.count(),
                   settings.idle_timeout.count(), settings.deadlock_timeout.count(),
-                  settings.repeatable_read)
+                  settings.default_isolation, settings.default_read_only, settings.read_only)
         .value();
   }
 
@@ -134,6 +175,13 @@ class StateHasher {
       digest.add(impl::text_hash(level.name), of_settings(level.settings_before),
                  of_settings(level.lasting_before));
     }
+    digest.add(session.serializable, session.deferrable);
+    for (const PendingCheck& check : session.deferred) {
+      digest.add(check.of, check.constraint, (check.before ? check.before : check.after)->values,
+                 of_xid(check.written_in), of_xid(check.checked_in));
+    }
+    for (const Timing& timing : session.timings)
+      digest.add(impl::text_hash(timing.constraint), timing.deferred, of_xid(timing.set_in));
     for (const Session* waiter : session.waiters) digest.add(name(*waiter));
     if (session.busy || session.settings.idle_timeout.count() > 0)
       digest.add(time(session.last_active));

@@ -73,6 +73,7 @@ void TableStore::add_index(const pgsql::Index& index) {
     if (!plain) computed_keys.push_back(key);
     contains(*key, note_column);
   }
+  for (const Expr* column : index.included) note_column(*column);
   if (index.predicate) contains(*index.predicate, note_column);
   for (const std::size_t column : index.referable_columns()) referable_columns.set(column);
   indexes.emplace_back(std::move(slots), heap_order_ ? pgsql::Positions() : identity);

@@ -33,7 +33,10 @@ void let_go(Database& database, Session& session, std::uint64_t serial) {
   release_advisory_locks(database, session, serial);
 }
 
-void end_transaction(Database& database, Session& session) {
+void end_transaction(Database& database, Session& session, std::uint64_t commit) {
+  if (session.serial) database.conflicts.end(session, commit);
+  session.deferred.clear();
+  session.timings.clear();
   let_go(database, session, session.first_serial);
   session.first_serial += session.subtransactions.size();
   session.subtransactions.clear();
@@ -70,12 +73,14 @@ void begin_transaction(Database& database, Session& session) {
   session.block = Session::Block::single;
   session.began = database.now;
   session.command = 0;
-  session.repeatable_read = session.settings.repeatable_read;
+  session.isolate(session.settings.default_isolation);
+  session.settings.read_only = session.settings.default_read_only;
+  session.deferrable = false;
   add_savepoint(session, "");
 }
 
 void commit_transaction(Database& database, Session& session) {
-  if (!session.writes.empty()) ++database.commits;
+  if (!session.writes.empty() || session.serial) ++database.commits;
   for (const auto& [version, created] : session.writes) {
     LASTSEAT_ASSERT((created ? version->creator : version->deleter).session == &session);
     LASTSEAT_ASSERT((created ? version->born : version->died) == never);
@@ -85,12 +90,12 @@ void commit_transaction(Database& database, Session& session) {
     database.accesses.committed(*version);
   }
   session.settings = session.lasting;
-  end_transaction(database, session);
+  end_transaction(database, session, database.commits);
 }
 
 void abort_transaction(Database& database, Session& session) {
   if (!session.levels.empty()) undo_level(database, session, session.levels.front());
-  end_transaction(database, session);
+  end_transaction(database, session, never);
 }
 
 void add_savepoint(Session& session, const std::string& name) {
@@ -156,6 +161,28 @@ void undo_last_write(Database& database, Session& session) {
   } else {
     version->deleter = {};
     version->successor = nullptr;
+  }
+}
+
+void undo_commits_after(Database& database, std::uint64_t snapshot) {
+  std::erase_if(database.dead_versions,
+                [&](const Version* dead) { return !dead->rolled_back() && dead->died > snapshot; });
+  for (const auto& table : database.tables) {
+    if (!table) continue;
+    for (auto next = table->versions.begin(); next != table->versions.end();) {
+      Version& version = *next++;
+      LASTSEAT_ASSERT(!version.creator.session && !version.deleter.session);
+      if (version.born > snapshot) {
+        table->remove(version);
+        version.born = never;
+        version.died = ++database.commits;
+        database.dead_versions.push_back(&version);
+      } else if (version.died > snapshot) {
+        version.died = never;
+        version.successor = nullptr;
+        version.lockers.clear();
+      }
+    }
   }
 }
 

@@ -25,6 +25,9 @@ void delete_version(Database& database, Session& session, Version& version, std:
 // Undoes the latest create_version or delete_version.
 void undo_last_write(Database& database, Session& session);
 
+// As a failover to a standby that is behind does. Sequences keep their places.
+void undo_commits_after(Database& database, std::uint64_t snapshot);
+
 // Call after each turn of a session. Keeps what its snapshots can see, and prunes what none can.
 void update_horizon(Database& database, Session& session);
 

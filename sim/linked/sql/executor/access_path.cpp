@@ -20,10 +20,17 @@ Function mirrored(Function comparison) {
 std::int64_t assumed_rows(const pgsql::Table& table) {
   std::int64_t width = 28;
   for (const pgsql::Column& column : table.columns) {
-    static constexpr std::array<std::int64_t, 12> widths = {0, 1, 2, 4, 8, 0, 32, 16, 8, 8, 16, 0};
-    const std::int64_t most = std::min<std::int64_t>(4 * column.max_length + 4, 1000);
-    width += column.max_length == 0 ? widths.at(static_cast<std::size_t>(column.type))
-                                    : std::min(most, (32 + most) / 2);
+    static constexpr std::array<std::int64_t, 14> widths = {0,  1,  2,  4, 8, 0, 32,
+                                                            32, 32, 16, 4, 8, 8, 16};
+    const auto type = static_cast<std::size_t>(column.type);
+    const std::int64_t most = column.type == pgsql::Type::decimal
+                                  ? 8 + (column.max_length + 6) / 4 * 2
+                                  : std::min<std::int64_t>(4 * column.max_length + 4, 1000);
+    if (column.max_length == 0) {
+      width += type < widths.size() ? widths.at(type) : 32;
+    } else {
+      width += column.type == pgsql::Type::character ? most : std::min(most, (32 + most) / 2);
+    }
   }
   return 10 * (8168 / width);
 }
@@ -54,6 +61,7 @@ class PathBuilder {
     if (heap_order_ && table_.known_small) return chosen;
     for (std::size_t index = 0; index < table_.definition().indexes.size(); ++index) {
       const Expr* predicate = table_.definition().indexes[index].predicate;
+      if (!table_.definition().indexes[index].btree) continue;
       if (predicate && !implies(conditions_, *predicate, request_.source.id)) continue;
       AccessPath path = through(index);
       if (path.merit > chosen.merit) chosen = std::move(path);
@@ -151,7 +159,8 @@ class PathBuilder {
       break;
     }
     const bool limited = request_.query.limit != nullptr;
-    path.unique = index.unique && path.equal + (path.among ? 1 : 0) == index.keys.size();
+    path.unique =
+        index.has_one_row_per_key() && path.equal + (path.among ? 1 : 0) == index.keys.size();
     path.ordered = gives_order(index.keys, path);
     path.backward = path.backward && path.ordered;
     path.merit = (path.unique ? 1000 : 0) + 10 * static_cast<int>(path.equal) +

@@ -4,6 +4,13 @@
 
 namespace lastseat::sim::sql {
 
+SqlError violation_of(const pgsql::Index& constraint) {
+  const std::string name = in_quotes(constraint.name);
+  return constraint.unique
+             ? SqlError("23505", "duplicate key value violates unique constraint " + name)
+             : SqlError("23P01", "conflicting key value violates exclusion constraint " + name);
+}
+
 // Checks NOT NULL and CHECK, and adds the index keys that are expressions.
 void Execution::validate(const TableStore& table, Cells& values) {
   const pgsql::Table& definition = table.definition();
@@ -47,17 +54,26 @@ Task<bool> Execution::link(Version& version, Version* predecessor,
     const auto kept = [&](std::size_t slot) {
       return predecessor->values[slot] == version.values[slot];
     };
-    if (index < indexes.size() && indexes[index].unique &&
+    // An update of no indexed column adds no entry to PostgreSQL's indexes.
+    const bool is_new =
+        index < indexes.size() && !(predecessor && predecessor->root == version.root);
+    const Version* rival = nullptr;
+    if (is_new && indexes[index].has_one_row_per_key() &&
         !(predecessor && predecessor->entries[index].linked &&
-          std::ranges::all_of(table.indexes[index].slots, kept))) {
-      const Version* rival = co_await locks_.find_duplicate(table, index, version.values);
-      if (rival && std::ranges::count(arbiters, index) > 0) co_return false;
-      if (rival) {
-        throw SqlError("23505", "duplicate key value violates unique constraint " +
-                                    in_quotes(indexes[index].name));
-      }
-    }
+          std::ranges::all_of(table.indexes[index].slots, kept)))
+      rival = co_await locks_.find_duplicate(table, index, version.values);
+    if (rival && std::ranges::count(arbiters, index) > 0) co_return false;
+    if (is_new && session_.serial) database_.conflicts.insert_key(*session_.serial, table, index);
+    if (rival) throw violation_of(indexes[index]);
     table.link(version, index, predecessor);
+    if (!is_new || !indexes[index].restricts() || indexes[index].has_one_row_per_key()) continue;
+    // An exclusion constraint is checked after the entry is made, so two writers can deadlock.
+    const bool at_once = indexes[index].deferral == pgsql::Deferral::never;
+    const bool yields = std::ranges::count(arbiters, index) > 0;
+    rival = co_await locks_.find_clash(table, index, version.values, at_once && !yields);
+    if (rival && yields) co_return false;
+    if (rival && at_once) throw violation_of(indexes[index]);
+    if (rival) rechecks_.push_back({PendingCheck::Of::index, index, nullptr, &version});
   }
   co_return true;
 }

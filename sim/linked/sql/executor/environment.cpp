@@ -99,6 +99,7 @@ Value Execution::unlock_all_advisory() {
 
 Value Execution::draw_from(std::size_t id) {
   const pgsql::Sequence& sequence = *database_.catalog.sequences[id];
+  if (session_.settings.read_only) throw read_only_error("nextval()");
   database_.accesses.used_counter(id);
   const auto draws = static_cast<std::int64_t>(database_.sequence_draws[id]);
   if (draws > (sequence.last - sequence.start) / sequence.increment) throw sequence.exhausted();

@@ -21,7 +21,7 @@ Value row_equals(const Cells& value, const Cells& row) {
   for (std::size_t at = 0; at < value.size(); ++at) {
     if (is_null(value[at]) || is_null(row[at])) {
       result = {};
-    } else if (value[at] != row[at]) {
+    } else if (!pgsql::equals(value[at], row[at])) {
       return false;
     }
   }
@@ -110,7 +110,7 @@ Value Execution::evaluate_list(const Expr& expr) {
   for (const Expr* part : std::span(expr.arguments).subspan(1)) {
     const Value& listed = look(*part, scratch[1]);
     unknown = unknown || is_null(listed);
-    if (!is_null(listed) && listed == value) return true;
+    if (!is_null(listed) && pgsql::equals(listed, value)) return true;
   }
   return unknown ? Value() : Value(false);
 }

@@ -13,7 +13,6 @@
 namespace lastseat::sim::sql {
 
 class ForeignKeys;
-struct Reference;
 
 // The state that all statements of one engine share.
 struct ExecutorContext {
@@ -22,14 +21,6 @@ struct ExecutorContext {
   ForeignKeys& foreign_keys;
   // Rows that the present call may still handle before it is refused as too large.
   std::uint64_t budget = never;
-};
-
-// A foreign key to enforce once the statement has made all its own changes.
-struct PendingCheck {
-  Reference* reference;
-  bool of_parent;
-  Version* before;
-  Version* after;
 };
 
 // One run of one plan, on one snapshot. Each group of members has a file of its own.
@@ -123,6 +114,8 @@ class Execution {
   void run_loops(const Query& query, std::span<const JoinLoop> loops, Versions& found);
   Stream joined_matches(const Query& query);
   Stream sorted_matches(const Query& query);
+  Stream matches_to_lock(const Query& query);
+  Stream matches_either_way(const Query& query);
   void set_row(std::size_t source, Version* version);
 
   // modify.cpp and constraints.cpp
@@ -136,7 +129,7 @@ class Execution {
   void validate(const TableStore& table, Cells& values);
   bool belongs_in(const TableStore& table, std::size_t index, const Cells& values);
   Task<bool> link(Version& version, Version* predecessor, std::span<const std::size_t> arbiters);
-  void check_crossing(const Version& version) const;
+  void before_overwriting(const Version& version) const;
 
   // schema.cpp
   void rebuild(TableStore& table, std::shared_ptr<const pgsql::Table> definition);
@@ -147,6 +140,7 @@ class Execution {
   const Plan& plan_;
   std::span<const Value> parameters_;
   std::vector<PendingCheck>& checks_;
+  std::vector<PendingCheck> rechecks_;  // Of the row being written. They follow its foreign keys.
   View view_;
   Snapshot snapshot_;
   RowLocks locks_;
@@ -155,6 +149,7 @@ class Execution {
   std::vector<Relation> relations_;                     // By query; empty until needed.
 };
 
+SqlError violation_of(const pgsql::Index& constraint);
 SqlError serialization_failure(LockResult outcome = LockResult::updated);
 
 }  // namespace lastseat::sim::sql

@@ -54,22 +54,25 @@ bool has_null_in(const Version& version, const pgsql::Positions& columns) {
 }
 
 bool differ_in(const Version& one, const Version& other, const pgsql::Positions& columns) {
-  return std::ranges::any_of(columns, [&](auto at) { return one.values[at] != other.values[at]; });
+  return std::ranges::any_of(
+      columns, [&](auto at) { return !pgsql::equals(one.values[at], other.values[at]); });
 }
 
 // Says whether the step's query found any row.
 Task<bool> take_step(ExecutorContext& context, Session& session, std::vector<PendingCheck>& checks,
                      const PendingCheck& check, Step step) {
-  const pgsql::ForeignKey& key = *check.reference->key;
+  Reference& reference = context.foreign_keys.reference(check);
+  const pgsql::ForeignKey& key = *reference.key;
+  const bool of_parent = check.of == PendingCheck::Of::parent;
   Cells values;
-  for (const Version* version : {check.of_parent ? check.before : nullptr, check.after}) {
+  for (const Version* version : {of_parent ? check.before : nullptr, check.after}) {
     if (!version) continue;
-    for (const std::size_t column : check.of_parent ? key.parent_columns : key.columns) {
+    for (const std::size_t column : of_parent ? key.parent_columns : key.columns) {
       values.push_back(version->values[column]);
     }
   }
-  Execution execution(context, session, plan_for(context, *check.reference, step), values, checks,
-                      check.of_parent ? Execution::View::latest : Execution::View::usual);
+  Execution execution(context, session, plan_for(context, reference, step), values, checks,
+                      of_parent ? Execution::View::latest : Execution::View::usual);
   impl::Result result;
   co_await execution.run(result);
   session.trail.add(step, result.affected);
@@ -78,7 +81,7 @@ Task<bool> take_step(ExecutorContext& context, Session& session, std::vector<Pen
 
 Task<Done> protect_children(ExecutorContext& context, Session& session,
                             std::vector<PendingCheck>& checks, const PendingCheck& check) {
-  const Reference& reference = *check.reference;
+  const Reference& reference = context.foreign_keys.reference(check);
   const Action action = check.after ? reference.key->on_update : reference.key->on_delete;
   if (action == Action::cascade || action == Action::set_null) {
     const Step cascade = check.after ? Step::move_children : Step::delete_children;
@@ -118,7 +121,7 @@ void ForeignKeys::note_write(const Session& session, Version* before, Version* a
     const pgsql::Positions& columns = reference.key->parent_columns;
     if (reference.parent == table && before && !has_null_in(*before, columns) &&
         (!after || differ_in(*before, *after, columns))) {
-      checks.push_back({&reference, true, before, after});
+      checks.push_back({PendingCheck::Of::parent, reference.key->serial, before, after});
     }
   }
   for (Reference& reference : references_) {
@@ -126,27 +129,26 @@ void ForeignKeys::note_write(const Session& session, Version* before, Version* a
     // The check of this transaction's own earlier version may have been skipped.
     if (reference.child == table && after && !has_null_in(*after, columns) &&
         (!before || before->creator.session == &session || differ_in(*before, *after, columns))) {
-      checks.push_back({&reference, false, before, after});
+      checks.push_back({PendingCheck::Of::child, reference.key->serial, before, after});
     }
   }
 }
 
-Task<Done> ForeignKeys::enforce(ExecutorContext& context, Session& session,
+Reference& ForeignKeys::reference(const PendingCheck& check) {
+  return *std::ranges::find(references_, check.constraint,
+                            [](const Reference& each) { return each.key->serial; });
+}
+
+Task<Done> ForeignKeys::enforce(ExecutorContext& context, Session& session, PendingCheck check,
                                 std::vector<PendingCheck>& checks) {
-  std::size_t next = 0;
-  while (next < checks.size()) {
-    const PendingCheck check = checks[next++];
-    if (check.of_parent) {
-      co_await protect_children(context, session, checks, check);
-    } else if (!check.after->superseded()) {
-      const bool found = co_await take_step(context, session, checks, check, Step::find_parent);
-      if (found) continue;
-      throw SqlError(
-          "23503", "insert or update on table " + in_quotes(check.reference->child->name) +
-                       " violates foreign key constraint " + in_quotes(check.reference->key->name));
-    }
-  }
-  co_return Done{};
+  if (check.of == PendingCheck::Of::parent)
+    co_return co_await protect_children(context, session, checks, check);
+  if (check.after->superseded()) co_return Done{};
+  const bool found = co_await take_step(context, session, checks, check, Step::find_parent);
+  if (found) co_return Done{};
+  throw SqlError("23503", "insert or update on table " + in_quotes(reference(check).child->name) +
+                              " violates foreign key constraint " +
+                              in_quotes(reference(check).key->name));
 }
 
 }  // namespace lastseat::sim::sql

@@ -35,9 +35,10 @@ class ForeignKeys {
   void note_write(const Session& session, Version* before, Version* after,
                   std::vector<PendingCheck>& checks);
 
-  // Runs the checks, and those that their cascades add.
-  static Task<Done> enforce(ExecutorContext& context, Session& session,
-                            std::vector<PendingCheck>& checks);
+  Reference& reference(const PendingCheck& check);
+  // A cascade adds to `checks`.
+  Task<Done> enforce(ExecutorContext& context, Session& session, PendingCheck check,
+                     std::vector<PendingCheck>& checks);
 
  private:
   std::vector<Reference> references_;  // In the order in which they were made.

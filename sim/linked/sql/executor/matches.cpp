@@ -129,6 +129,30 @@ Stream Execution::joined_matches(const Query& query) {
   co_return false;
 }
 
+Stream Execution::matches_to_lock(const Query& query) {
+  const bool open = database_.order_chooser && plan_.blocks[query.id].locks_in_any_order;
+  return open ? matches_either_way(query) : matches(query);
+}
+
+// The order depends on the plan and on where rows are stored. Two orders suffice for a deadlock.
+Stream Execution::matches_either_way(const Query& query) {
+  const std::size_t width = query.from.size();
+  boost::container::small_vector<Current, 4> rows;
+  Stream found = matches(query);
+  while (co_await found) {
+    for (const Source& source : query.from) rows.push_back(current_[source.id]);
+  }
+  const bool backwards =
+      rows.size() > width && database_.order_chooser->goes_backwards(session_.id);
+  if (backwards) session_.trail.add(query.id);
+  for (std::size_t done = 0; done < rows.size(); done += width) {
+    const std::size_t first = backwards ? rows.size() - done - width : done;
+    for (std::size_t at = 0; at < width; ++at) current_[query.from[at].id] = rows[first + at];
+    co_yield true;
+  }
+  co_return false;
+}
+
 Stream Execution::sorted_matches(const Query& query) {
   const std::size_t width = query.order.size();
   std::vector<Current> rows;

@@ -9,7 +9,7 @@ namespace lastseat::sim::sql {
 Stream Execution::modify(const Query& query, Cells& row) {
   const bool inserts = query.kind == Query::Kind::insert;
   Cells values;
-  Stream source = matches(query);
+  Stream source = matches_to_lock(query);
   while (co_await source) {
     Task<Version*> write = inserts ? insert_row(query, values) : change_row(query, values);
     Version* written = co_await write;
@@ -30,15 +30,18 @@ Task<Version*> Execution::insert_row(const Query& query, Cells& values) {
   for (;;) {
     Version* rival = nullptr;
     for (const std::size_t index : arbiters) {
-      if (!rival && belongs_in(table, index, values)) {
-        rival = co_await locks_.find_duplicate(table, index, values);
-      }
+      if (rival || !belongs_in(table, index, values)) continue;
+      Task<Version*> search = table.definition().indexes[index].unique
+                                  ? locks_.find_duplicate(table, index, values)
+                                  : locks_.find_clash(table, index, values, true);
+      rival = co_await search;
     }
     if (rival) {
       const bool resolved = co_await resolve_conflict(query, rival, values);
       if (resolved) co_return rival;
       continue;
     }
+    if (session_.serial) database_.conflicts.insert(*session_.serial, table);
     Version& version = create_version(database_, session_, table, values, snapshot_.command);
     const bool linked = co_await link(version, nullptr, arbiters);
     if (linked) {
@@ -46,6 +49,7 @@ Task<Version*> Execution::insert_row(const Query& query, Cells& values) {
       co_return &version;
     }
     values = version.values;
+    rechecks_.clear();
     undo_last_write(database_, session_);
   }
 }
@@ -126,7 +130,7 @@ Task<LockResult> Execution::update_version(const Query& query, Version*& version
       (changed & table.referable_columns).any() ? LockMode::update : LockMode::no_key_update;
   const LockResult outcome = co_await locks_.claim(old, update_mode_);
   if (outcome != LockResult::taken) co_return outcome;
-  check_crossing(old);
+  before_overwriting(old);
   delete_version(database_, session_, old, snapshot_.command);
   version = old.successor = &create_version(database_, session_, table, values, snapshot_.command);
   inherit_lockers(old, *version);
@@ -139,24 +143,28 @@ Task<LockResult> Execution::update_version(const Query& query, Version*& version
 Task<LockResult> Execution::remove_version(Version& version) {
   const LockResult outcome = co_await locks_.claim(version, LockMode::update);
   if (outcome != LockResult::taken) co_return outcome;
-  check_crossing(version);
+  before_overwriting(version);
   delete_version(database_, session_, version, snapshot_.command);
   announce(&version, nullptr);
   co_return outcome;
 }
 
-// A cascade under REPEATABLE READ finds rows that the transaction must not see, and fails on them.
-void Execution::check_crossing(const Version& version) const {
+void Execution::before_overwriting(const Version& version) const {
+  // A cascade under REPEATABLE READ finds rows that the transaction must not see, and fails on
+  // them.
   if (view_ == View::latest && session_.repeatable_read && !version.creator.session &&
       version.born > *session_.first_snapshot) {
     throw serialization_failure();
   }
+  if (session_.serial) database_.conflicts.overwrite(*session_.serial, version);
 }
 
 void Execution::announce(Version* before, Version* after) {
   const TableStore& table = *(after ? after : before)->table;
   if (after) database_.accesses.wrote(session_, *after);
   context_.foreign_keys.note_write(session_, before, after, checks_);
+  checks_.insert(checks_.end(), rechecks_.begin(), rechecks_.end());
+  rechecks_.clear();
   if (!database_.row_listener) return;
   const auto columns = [&](const Version* version) {
     return version ? std::span(version->values).first(table.column_names.size())

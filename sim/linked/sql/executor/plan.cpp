@@ -146,6 +146,17 @@ std::pair<int, bool> cost_of(const Expr* condition) {
   return {cost, condition->calls(Function::equal)};
 }
 
+bool locks_in_any_order(const Query& query, const Block& block) {
+  const auto waits = [](const pgsql::SourceLock& each) {
+    return each.lock.policy == WaitPolicy::wait;
+  };
+  const auto is_table = [](const Source& source) { return source.table != nullptr; };
+  const bool limited_to_one = query.limit && query.limit->value == Value(std::int64_t{1});
+  return (query.kind > Query::Kind::insert || std::ranges::any_of(query.row_locks, waits)) &&
+         std::ranges::any_of(query.from, is_table) && query.order.empty() && !limited_to_one &&
+         !block.conditions_wait && !(block.path.unique && !block.path.among);
+}
+
 class Planner {
  public:
   Planner(const Database& database, SqliteHost& host, Plan& plan)
@@ -167,6 +178,7 @@ class Planner {
       return std::pair(cost_of(condition), std::ranges::find(query.where, condition));
     });
     block.conditions_wait = std::ranges::any_of(query.where, &Expr::waits);
+    block.locks_in_any_order = locks_in_any_order(query, block);
     const std::size_t scans = plan_.scans.size();
     for (std::size_t at = earlier_scans; at < scans; ++at) {
       if (const Query* input = plan_.scans[at].query) add(*input);

@@ -38,6 +38,7 @@ struct Block {
   AccessPath path;   // For a lone table.
   Exprs conditions;  // The WHERE, cheapest first.
   bool conditions_wait = false;
+  bool locks_in_any_order = false;  // It may wait for one row while it holds another.
 
   std::unique_ptr<sqlite3_stmt, FinalizeStatement> sqlite;
   Exprs bindings;  // What its ?1, ?2... stand for.

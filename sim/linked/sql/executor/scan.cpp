@@ -22,6 +22,7 @@ Scan::Scan(const Database& database, const AccessPath& path, const Snapshot& sna
   if (path.has_lower) lower_ = std::move(prefix_[path.equal]);
   const std::size_t length = path.equal + (path.among ? 1 : 0);
   if (prefix_.size() != length) prefix_.resize(length);
+  if (snapshot.session->serial) lock_predicate();
   if (!path.among) {
     database.accesses.scanned(*path.table, path.index, view(prefix_));
     return;
@@ -30,8 +31,29 @@ Scan::Scan(const Database& database, const AccessPath& path, const Snapshot& sna
   std::ranges::sort(choices_, [&](const Value& one, const Value& other) {
     return pgsql::compare(one, other, path.backward, false) > 0;
   });
-  choices_.erase(std::unique(choices_.begin(), choices_.end()), choices_.end());
+  choices_.erase(std::unique(choices_.begin(), choices_.end(), pgsql::equals), choices_.end());
   finished_ = finished_ || choices_.empty();
+}
+
+// A sequential scan reads a page at a time, whatever the LIMIT.
+void Scan::lock_predicate() {
+  SerialTransaction& reader = *snapshot_.session->serial;
+  const bool sequential = path_.merit == 0;
+  database_.conflicts.scan(reader, *path_.table, sequential ? std::nullopt : path_.index);
+  if (!sequential) return void(serial_ = &reader);
+  for (const Version& version : path_.table->versions)
+    database_.conflicts.read(reader, version, snapshot_.sees(version));
+}
+
+// Updates of no indexed column form a chain, which an index scan follows only to what it can see.
+void Scan::note_read(const Version& version) const {
+  const auto is_seen_instead = [&](const Version& other) {
+    return other.root == version.root && snapshot_.sees(other);
+  };
+  const bool visible = snapshot_.sees(version);
+  if (visible || version.root == version.position ||
+      std::ranges::none_of(path_.table->versions, is_seen_instead))
+    database_.conflicts.read(*serial_, version, visible);
 }
 
 Version* Scan::next() {
@@ -76,6 +98,7 @@ Version* Scan::next_in_range() {
   while (at != (path_.backward ? entries.begin() : entries.end())) {
     Version& version = *(path_.backward ? --at : at++)->version;
     if (is_past_end(version)) break;
+    if (serial_) note_read(version);
     if (snapshot_.sees(version)) return &version;
   }
   return nullptr;

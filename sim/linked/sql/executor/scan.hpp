@@ -26,6 +26,8 @@ class Scan {
   Version* next_in_heap();
   Version* next_in_range();
   IndexStore::Entries::iterator seek();
+  void lock_predicate();
+  void note_read(const Version& version) const;
   bool is_past_end(const Version& version) const;
 
   const Database& database_;
@@ -36,6 +38,7 @@ class Scan {
   Value upper_;
   Cells choices_;  // The last is next.
   Version* current_ = nullptr;
+  SerialTransaction* serial_ = nullptr;  // If each version that it passes must be reported.
   bool finished_ = false;
   bool gathered_ = false;
   std::vector<Version*> found_;

@@ -25,6 +25,8 @@ void Execution::change_schema() {
   for (std::size_t id = 0; id < after.tables.size(); ++id) {
     std::unique_ptr<TableStore>& table = database_.tables[id];
     if (!after.tables[id]) {
+      if (!session_.deferred.empty())
+        throw UnsupportedSql("DROP TABLE while a check is deferred", 0);
       const auto within = [&](const Version* version) { return version->table == table.get(); };
       std::erase_if(database_.dead_versions, within);
       std::erase_if(session_.writes, [&](const Write& write) { return within(write.version); });
@@ -54,6 +56,8 @@ void Execution::rebuild(TableStore& table, std::shared_ptr<const pgsql::Table> d
     try {
       validate(table, version.values);
       if (!version.superseded()) link(version, nullptr, {}).now();
+      if (!rechecks_.empty())
+        throw violation_of(table.definition().indexes[rechecks_[0].constraint]);
     } catch (const SqlError&) {
       throw UnsupportedSql("a constraint that existing rows break", 0);
     }

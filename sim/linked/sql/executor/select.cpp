@@ -74,7 +74,7 @@ Stream Execution::select(const Query& query, Cells& row) {
   std::int64_t wanted = count(query.limit, std::numeric_limits<std::int64_t>::max());
   const bool sorts = !query.order.empty() && !plan_.blocks[query.id].path.ordered;
   const bool locks = query.locks();
-  Stream source = sorts ? sorted_matches(query) : matches(query);
+  Stream source = sorts ? sorted_matches(query) : matches_to_lock(query);
   while (wanted > 0) {
     bool found = co_await source;
     if (!found) break;

@@ -155,6 +155,14 @@ SqliteHost::SqliteHost()
                 return execution_->ask(function, arguments);
               }) {
   sqlite3_create_module(connection_.get(), "engine_rows", &rows_module, this);
+  // Numerics and padded texts compare by their values.
+  sqlite3_create_collation(
+      connection_.get(), "BINARY", SQLITE_UTF8, nullptr,
+      [](void*, int left_size, const void* left, int right_size, const void* right) {
+        return pgsql::compare_texts(
+            {static_cast<const char*>(left), static_cast<std::size_t>(left_size)},
+            {static_cast<const char*>(right), static_cast<std::size_t>(right_size)});
+      });
   // Otherwise a statement could be planned again for the values bound to it.
   sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_ENABLE_QPSG, 1, nullptr);
 }

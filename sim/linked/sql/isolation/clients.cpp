@@ -93,10 +93,7 @@ void Clients::attempt(std::size_t client,
   try {
     clients_[client].reply.result = call();
   } catch (const impl::UnsupportedSql& refusal) {
-    const SqlBlock& sql = *clients_[client].sql;
-    const auto lines =
-        std::ranges::count(std::string_view(sql.text).substr(0, refusal.offset()), '\n');
-    throw SpecError(sql.line + static_cast<std::size_t>(lines), refusal.what());
+    throw SpecError(clients_[client].sql->line_at(refusal.offset()), refusal.what());
   }
   if (clients_[client].reply.result && !in_transaction(client)) note_end_of_transaction(client);
 }

@@ -24,6 +24,15 @@ struct Token {
   bool operator==(const Token&) const = default;
 };
 
+bool is_in_string(std::string_view sql) {
+  bool open = false;
+  for (std::size_t at = 0; at < sql.size(); ++at) {
+    if (sql[at] == '\'') open = !open;
+    if (!open && sql.substr(at).starts_with("--")) at = std::min(sql.find('\n', at), sql.size());
+  }
+  return open;
+}
+
 class SpecLexer {
  public:
   explicit SpecLexer(std::string_view text) : rest_(text) {}
@@ -84,7 +93,16 @@ class SpecLexer {
     take_while(is_space);
     const std::size_t end = rest_.find('}');
     if (end == std::string_view::npos) throw SpecError(line_, "this { is never closed");
+    // A quote is still open, and what follows can only be more of the SQL.
+    const std::size_t next = rest_.find_first_not_of(" \t\r\n", end + 1);
+    const bool cut = is_in_string(rest_.substr(0, end)) && next != std::string_view::npos &&
+                     !starts_name(rest_[next]) && rest_[next] != '#';
     std::string sql = take(end);
+    if (cut) {
+      throw SpecError(
+          line_,
+          R"(a } ends the block even inside a string; write it as \x7d, as in E'{"a": 1\x7d')");
+    }
     take(1);
     while (!sql.empty() && is_space(sql.back())) sql.pop_back();
     return sql;
@@ -224,6 +242,11 @@ class SpecParser {
 };
 
 }  // namespace
+
+std::size_t SqlBlock::line_at(std::size_t offset) const {
+  return line + static_cast<std::size_t>(
+                    std::ranges::count(std::string_view(text).substr(0, offset), '\n'));
+}
 
 std::string spelling_of(const std::string& name) {
   const bool plain = !name.empty() && SpecLexer::starts_name(name[0]) &&

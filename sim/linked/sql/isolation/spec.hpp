@@ -27,6 +27,8 @@ class SpecError : public std::runtime_error {
 struct SqlBlock {
   std::string text;
   std::size_t line = 0;
+
+  std::size_t line_at(std::size_t offset) const;
 };
 
 struct Step {

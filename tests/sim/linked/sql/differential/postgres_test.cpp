@@ -9,6 +9,7 @@
 #include <sstream>
 #include <thread>
 
+#include <absl/strings/str_replace.h>
 #include <gtest/gtest.h>
 #include <libpq-fe.h>
 #include <poll.h>
@@ -81,6 +82,9 @@ class RealConnection {
                   ? "error " + field(answer, PG_DIAG_SQLSTATE) + " " +
                         field(answer, PG_DIAG_MESSAGE_PRIMARY)
                   : "count " + (count.empty() ? "0" : count);
+    // PostgreSQL 18 has an error of its own for RESTRICT.
+    ending_ = absl::StrReplaceAll(ending_,
+                                  {{"error 23001", "error 23503"}, {"RESTRICT setting of ", ""}});
   }
 
   std::unique_ptr<PGconn, decltype(&PQfinish)> connection_;
@@ -152,7 +156,8 @@ class RealServer {
       if (!old || old->is_busy() || PQtransactionStatus(old->get()) != PQTRANS_IDLE) open(session);
       sessions_[session]->run(std::string("RESET ALL;") + session_opening);
     }
-    control_.run("DROP TABLE IF EXISTS bookings, seats, events;" + schedule.setup);
+    control_.run("DROP TABLE IF EXISTS bookings, seats, events, entries, accounts, stays, rooms;" +
+                 schedule.setup);
     // Every table leaves dead rows in the catalogues.
     if (++started_ % 200 == 0) control_.run("VACUUM");
   }

@@ -114,7 +114,9 @@ std::vector<ObservedStep> simulate(const RandomSchedule& schedule, const Luck& l
     simulation.take(action);
     // Once is enough to see a failed transaction refuse work.
     if (simulation.steps.back().sessions[action.session].heard.starts_with("error 25P02")) {
-      simulation.take({action.session, "ROLLBACK; BEGIN"});
+      simulation.take({action.session, schedule.statements == "{serial}"
+                                           ? "ROLLBACK; BEGIN ISOLATION LEVEL SERIALIZABLE"
+                                           : "ROLLBACK; BEGIN"});
       simulation.take(action);
     }
   }
@@ -123,9 +125,7 @@ std::vector<ObservedStep> simulate(const RandomSchedule& schedule, const Luck& l
       if (simulation.may_commit(session)) simulation.take({session, "COMMIT"});
     }
   }
-  simulation.take({0,
-                   "SELECT * FROM events; SELECT id, event_id, code, status, n FROM seats; SELECT "
-                   "* FROM bookings"});
+  simulation.take({0, schedule.closing});
   return std::move(simulation.steps);
 }
 

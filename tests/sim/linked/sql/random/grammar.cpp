@@ -1,5 +1,6 @@
 #include "tests/sim/linked/sql/random/grammar.hpp"
 
+#include <array>
 #include <map>
 #include <string_view>
 
@@ -205,6 +206,93 @@ const std::map<std::string_view, std::vector<std::string_view>> grammar = {
     {"time",
      {"starts", "starts + n * interval '90 minutes'", "starts - interval '1 day 00:00:01.5'",
       "least(starts, '2030-05-01 19:00')", "starts::timestamptz + make_interval(mins => id)"}},
+
+    {"serial_setup",
+     {"CREATE TABLE accounts (id int PRIMARY KEY, owner text, balance numeric(8, 2) DEFAULT 1);"
+      "CREATE TABLE entries (account int {of_account}, n int);"
+      "INSERT INTO accounts VALUES (1, 'x'), (2, 'x'), (3, 'y');"}},
+    {"of_account", {"", "REFERENCES accounts"}},
+    {"serial_begin",
+     {"BEGIN ISOLATION LEVEL SERIALIZABLE", "BEGIN ISOLATION LEVEL SERIALIZABLE",
+      "BEGIN ISOLATION LEVEL SERIALIZABLE", "BEGIN ISOLATION LEVEL SERIALIZABLE; SELECT 1",
+      "BEGIN ISOLATION LEVEL SERIALIZABLE; SAVEPOINT p",
+      "BEGIN ISOLATION LEVEL SERIALIZABLE READ ONLY", "BEGIN ISOLATION LEVEL REPEATABLE READ"}},
+    {"serial",
+     {"{serial_read}", "{serial_read}", "{serial_read}", "{serial_write}", "{serial_write}",
+      "{serial_write}", "COMMIT; {serial_begin}", "COMMIT; {serial_begin}", "{serial_control}"}},
+    {"serial_control",
+     {"ROLLBACK; {serial_begin}", "ROLLBACK TO p", "SET TRANSACTION READ ONLY",
+      "SET TRANSACTION READ WRITE"}},
+    {"serial_read",
+     {"SELECT * FROM accounts WHERE id = {any_id}", "SELECT * FROM accounts WHERE id = {any_id}",
+      "SELECT * FROM accounts WHERE id = {any_id} {mode}", "SELECT sum(balance) FROM accounts",
+      "SELECT balance FROM accounts WHERE owner = 'x' LIMIT 1", "SELECT count(*) FROM entries"}},
+    {"serial_write",
+     {"UPDATE accounts SET balance = balance * 1.5 WHERE id = {any_id}",
+      "UPDATE accounts SET balance = balance - 1 WHERE id = {any_id}",
+      "UPDATE accounts SET id = {any_id} WHERE id = {any_id}",
+      "UPDATE accounts SET balance = 0 WHERE owner = 'y'",
+      "INSERT INTO accounts VALUES ({any_id}, 'y') {account_conflict}",
+      "DELETE FROM accounts WHERE id = {any_id}", "INSERT INTO entries VALUES ({any_id}, 1)",
+      "UPDATE entries SET n = n + 1"}},
+    {"account_conflict",
+     {"", "ON CONFLICT DO NOTHING", "ON CONFLICT (id) DO UPDATE SET balance = 7"}},
+    {"any_id", {"1", "2", "3", "4", "5"}},
+
+    {"typed_setup",
+     {"CREATE TABLE rooms (id int PRIMARY KEY, rank numeric UNIQUE {timing}, tag char(3), extra "
+      "jsonb, raw json);"
+      "CREATE TABLE stays (id serial PRIMARY KEY, room int REFERENCES rooms {on_change} {timing}, "
+      "day date,"
+      " during tstzrange, price numeric(5, 2), seen timestamp(1), CONSTRAINT apart EXCLUDE USING "
+      "gist ({apart}) {timing});"
+      "CREATE INDEX ON rooms (tag bpchar_pattern_ops) INCLUDE (rank);"
+      "INSERT INTO rooms VALUES (1, 1, 'a'), (2, 2.50, 'b ');"
+      "INSERT INTO stays (room, day, during, price) VALUES (1, '2030-05-01', {range}, 9.99);"}},
+    {"timing", {"", "DEFERRABLE", "DEFERRABLE INITIALLY DEFERRED"}},
+    {"apart", {"during WITH &&", "int4range(room, room, '[]') WITH =, during WITH &&"}},
+    {"typed",
+     {"{control}", "{control}", "{typed_write}", "{typed_write}", "{typed_write}", "{typed_read}",
+      "{typed_read}", "SET CONSTRAINTS {constraint} {when}"}},
+    {"constraint", {"ALL", "ALL", "apart"}},
+    {"when", {"DEFERRED", "IMMEDIATE"}},
+    {"typed_write",
+     {"INSERT INTO stays (room, day, during, price) VALUES ({id}, {day}, {range}, {amount}) "
+      "RETURNING *",
+      "INSERT INTO stays (room, during) VALUES ({id}, {range}) RETURNING *",
+      "UPDATE stays SET during = {range} WHERE id = {id} RETURNING *",
+      "UPDATE stays SET price = {price}, seen = '2030-05-01 10:00:00.25' WHERE id = {id} RETURNING "
+      "*",
+      "DELETE FROM stays WHERE id = {id}", "DELETE FROM rooms WHERE id = {id}",
+      "INSERT INTO rooms VALUES ({id} + 1, {amount}, {tag}, {json}, {json}) RETURNING *",
+      "UPDATE rooms SET rank = rank + 1.5 RETURNING *",
+      "UPDATE rooms SET rank = {amount} WHERE id = {id} RETURNING *"}},
+    {"typed_read",
+     {"SELECT {price}, {price} {compare} {amount} FROM stays ORDER BY id",
+      "SELECT sum({price}), max({price}), count(DISTINCT price) FROM stays",
+      "SELECT id FROM stays ORDER BY {price} {direction}, id",
+      "SELECT during && {range}, during @> {range}, during @> day::timestamptz, lower(during), "
+      "isempty(during) FROM stays ORDER BY id",
+      "SELECT day + id, day - {day}, day + interval '1 hour', daterange(day, day + room, '[]'), "
+      "day < seen FROM stays ORDER BY id",
+      "SELECT tag, tag = {tag}, length(tag), tag || '|', tag::char(1), extra = {json}, raw::jsonb "
+      "FROM rooms ORDER BY tag, id",
+      "SELECT id FROM rooms WHERE rank IN ({amount}, {amount}) ORDER BY id"}},
+    {"amount", {"1", "1.00", "2.5", "0.005", "-12.345", "999.995", "1e2"}},
+    {"price",
+     {"price", "price * {amount}", "price / {amount}", "price - {amount}", "price % 0.7",
+      "round(price, 1)", "round(price)", "abs(-price)", "price::int", "coalesce(price, 0)",
+      "(price / 3)::numeric(6, 3)", "id / 7.0"}},
+    {"day", {"'2030-05-01'::date", "date '2030-04-30'", "'2030-05-02 23:00'::timestamp::date"}},
+    {"range",
+     {"tstzrange({hour}, '2030-05-01 12:00')", "tstzrange('2030-05-01 10:00', {hour}, '(]')",
+      "tstzrange('2030-05-01 12:00', NULL)", "'[2030-05-01 00:00, 2030-05-01 10:00]'::tstzrange",
+      "'empty'::tstzrange"}},
+    {"hour", {"'2030-05-01 10:00'", "'2030-05-01 11:00'", "'2030-05-01 12:00'"}},
+    {"tag", {"'a'", "'b'", "'a    '", "'long'", "'é'"}},
+    {"json",
+     {"NULL", "'[1.50,\"a\\n\" , true]'", "'1e2'", "'[1'",
+      R"(E'\x7b"bb":1, "a": [], "a":null\x7d')"}},
 };
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
@@ -224,10 +312,26 @@ std::string expand(std::string_view text, int depth = 0) {
   return std::string(text.substr(0, open)) + part + expand(text.substr(close + 1), depth);
 }
 
-rc::Gen<Action> actions_of(std::size_t sessions, bool scramble) {
+struct Family {
+  const char* setup;
+  const char* begin;
+  const char* statements;
+  const char* closing;
+};
+
+constexpr const char* of_seats =
+    "SELECT * FROM events; SELECT id, event_id, code, status, n FROM seats; SELECT * FROM bookings";
+constexpr std::array families = {
+    Family{"{setup}", "{begin}", "{statement}", of_seats},
+    Family{"{setup}", "{begin}", "{scramble}", of_seats},
+    Family{"{serial_setup}", "{serial_begin}", "{serial}",
+           "SELECT * FROM accounts; SELECT * FROM entries"},
+    Family{"{typed_setup}", "{begin}", "{typed}", "SELECT * FROM rooms; SELECT * FROM stays"}};
+
+rc::Gen<Action> actions_of(std::size_t sessions, const std::string& rule) {
   return rc::gen::noShrink(rc::gen::exec([=] {
     const std::size_t session = below(sessions);
-    return Action{session, expand(scramble ? "{scramble}" : "{statement}")};
+    return Action{session, expand(rule)};
   }));
 }
 
@@ -241,18 +345,18 @@ std::ostream& operator<<(std::ostream& out, const RandomSchedule& schedule) {
 
 rc::Gen<RandomSchedule> random_schedules() {
   const auto opening = rc::gen::noShrink(rc::gen::exec([] {
-    RandomSchedule schedule{
-        .setup = expand("{setup}"), .sessions = 2 + below(3), .scramble = below(2) == 1};
+    const Family& family = families.at(below(families.size()));
+    RandomSchedule schedule{expand(family.setup), 2 + below(3), family.statements, family.closing};
     for (std::size_t session = 0; session < schedule.sessions; ++session) {
-      schedule.actions.push_back({session, expand("{begin}")});
+      schedule.actions.push_back({session, expand(family.begin)});
     }
     return schedule;
   }));
   return rc::gen::mapcat(opening, [](const RandomSchedule& opened) {
     const auto rest =
-        rc::gen::withSize([sessions = opened.sessions, scramble = opened.scramble](int size) {
-          return rc::gen::resize(30 + size / 4, rc::gen::container<std::vector<Action>>(
-                                                    actions_of(sessions, scramble)));
+        rc::gen::withSize([sessions = opened.sessions, rule = opened.statements](int size) {
+          return rc::gen::resize(
+              30 + size / 4, rc::gen::container<std::vector<Action>>(actions_of(sessions, rule)));
         });
     return rc::gen::map(rest, [opened](const std::vector<Action>& actions) {
       RandomSchedule schedule = opened;

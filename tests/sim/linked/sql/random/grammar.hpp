@@ -18,13 +18,15 @@ struct Action {
 struct RandomSchedule {
   std::string setup;
   std::size_t sessions = 2;
-  bool scramble = false;  // Most actions are aimed at one row.
+  std::string statements;  // The rule that makes its actions.
+  std::string closing;     // Reads all of its tables.
   std::vector<Action> actions;
 };
 
 std::ostream& operator<<(std::ostream& out, const RandomSchedule& schedule);
 
-// Two to four connections, over the whole supported subset, on very few rows.
+// Two to four connections, over the whole supported subset, on very few rows. Under SERIALIZABLE
+// each statement reads one table, by its key or by no index, so that the planner has no say.
 rc::Gen<RandomSchedule> random_schedules();
 
 }  // namespace lastseat::sim::sql

@@ -89,7 +89,7 @@ void try_swaps(const RandomSchedule& schedule, Swaps& swaps) {
   std::vector<Action> actions = schedule.actions;
   for (int round = 0; round < 3; ++round) {
     for (std::size_t session = 0; session < schedule.sessions; ++session) {
-      actions.push_back({session, round < 2 ? "COMMIT" : "SELECT * FROM seats, bookings, events"});
+      actions.push_back({session, round < 2 ? "COMMIT" : schedule.closing});
     }
   }
   Replayer replayer(schedule);
@@ -116,7 +116,7 @@ void try_swaps(const RandomSchedule& schedule, Swaps& swaps) {
 
 TEST(SqlSearchSupport, IndependentCallsCommuteAndEqualHashesHaveEqualFutures) {
   // RC_PARAMS, if set, asks for a longer run.
-  rc::detail::TestParams parameters{.seed = 1, .maxSuccess = 12};
+  rc::detail::TestParams parameters{.seed = 1, .maxSuccess = 24};
   if (std::getenv("RC_PARAMS")) parameters = rc::detail::configuration().testParams;
   Swaps swaps;
   const auto result = rc::detail::checkTestable([&] { try_swaps(*random_schedules(), swaps); },
