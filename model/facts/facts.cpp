@@ -140,7 +140,13 @@ void Facts::change_ticket(const Event& event, const auto& change) {
 
 void Facts::open_request(const Event& event) {
   request_ = {now_, event_index()};
+  request_.holds = event.route == Route::hold;
   open_requests_.insert_or_assign(event.task, request_);
+}
+
+bool Facts::is_asking_to_hold(std::uint64_t task) const {
+  const auto open = open_requests_.find(task);
+  return open != open_requests_.end() && open->second.holds;
 }
 
 void Facts::close_request(const Event& event) {

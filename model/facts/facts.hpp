@@ -48,7 +48,8 @@ class Facts {
   struct Request {
     Time asked_at{};
     std::size_t asked_event = no_event;
-    bool shed = false;     // It met a full connection pool, or the provider's rate limit.
+    bool shed = false;  // It met a full connection pool, or the provider's rate limit.
+    bool holds = false;
     bool crowded = false;  // Set when answered: other requests may have overlapped it.
   };
 
@@ -95,6 +96,7 @@ class Facts {
   bool disturbed(const Request& request) const { return troubles_.disturbed(request.asked_at); }
   // Whether a fault or load could have kept the latest event, an answer, from being a success.
   bool explains_failure(const Event& answer) const;
+  bool is_asking_to_hold(std::uint64_t task) const;
 
   // A hold certainly runs from its 201 until its deadline, or until its release is set in motion.
   bool surely_holding(const Order& order) const;

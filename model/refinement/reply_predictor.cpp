@@ -46,7 +46,9 @@ MaybeMismatch ReplyPredictor::observe(const Event& event, const Facts& facts, co
     attempt({Step::pay, *slot});
   } else if (event.kind == Kind::declined && terms.release_on_decline) {
     attempt({Step::release, *slot});
-  } else if (facts.order()->is_paid_by(event)) {
+  } else if (event.kind == Kind::charged ||
+             (event.kind == Kind::authorized && sale_.orders.at(*slot).life.phase == Phase::held)) {
+    // A late authorisation is only cancelled, so its order is never refunded.
     attempt({Step::charge, *slot});
     if (sale_.orders.at(*slot).life.phase == Phase::held) attempt({Step::honour, *slot});
   }

@@ -24,7 +24,8 @@ class OwnLockOnly final : public Monitor {
     } else if (event.kind == Kind::key_claimed) {
       const auto [lock, fresh] = locks_.try_emplace(event.key);
       lock->second = {event.task, hearing.facts.event_index(),
-                      fresh ? no_event : lock->second.claimed_event};
+                      fresh ? no_event : lock->second.claimed_event, fresh ? 0 : lock->second.owner,
+                      hearing.facts.is_asking_to_hold(event.task)};
     } else if (const auto lock = locks_.find(event.key); lock != locks_.end()) {
       if (event.kind == Kind::key_deleted) judge(event, lock->second, hearing);
       locks_.erase(lock);
@@ -35,7 +36,8 @@ class OwnLockOnly final : public Monitor {
 
   std::uint64_t state_hash(const Facts& /*facts*/) const override {
     std::uint64_t sum = 0;
-    for (const auto& [key, lock] : locks_) sum += hash_of(key, lock.owner);
+    for (const auto& [key, lock] : locks_)
+      sum += hash_of(key, lock.owner, lock.lapsed_owner, lock.for_a_hold);
     return sum;
   }
 
@@ -44,6 +46,8 @@ class OwnLockOnly final : public Monitor {
     std::uint64_t owner = 0;
     std::size_t claimed_event = no_event;
     std::size_t lapsed_claim_event = no_event;
+    std::uint64_t lapsed_owner = 0;
+    bool for_a_hold = false;
   };
 
   static constexpr Kinds key_kinds = {Kind::key_claimed, Kind::key_written, Kind::key_deleted};
@@ -55,6 +59,10 @@ class OwnLockOnly final : public Monitor {
   static void judge(const Event& deletion, const Lock& lock, Hearing& hearing) {
     hearing.exercised();
     if (deletion.task == lock.owner) return;
+    // The key may be the hold itself, which a sale or a release ends.
+    if (lock.for_a_hold && deletion.task != lock.lapsed_owner &&
+        !hearing.facts.is_asking_to_hold(deletion.task))
+      return hearing.excused();
     hearing.fail("one request deleted a Redis lock that another had taken",
                  {lock.lapsed_claim_event, lock.claimed_event});
   }

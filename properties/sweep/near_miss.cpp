@@ -65,7 +65,7 @@ std::optional<std::size_t> counterpart(const Event& event, const std::vector<Eve
 }
 
 // The most telling first.
-enum Difference : std::uint8_t { deadline, race, order, no_fault, no_request };
+enum Difference : std::uint8_t { deadline, race, no_fault, order, no_request };
 
 using Story = std::map<std::size_t, std::size_t>;
 using Differences = std::map<Difference, std::string>;
@@ -158,7 +158,7 @@ std::vector<std::string> near_misses(Runner& runner, const traces::Trace& failin
   }
   std::vector<std::string> sentences;
   if (!found.empty()) sentences.push_back(found.begin()->second);
-  if (found.contains(no_fault) && (found.begin()->first == race || found.begin()->first == order))
+  if (found.contains(no_fault) && found.begin()->first == race)
     sentences.push_back(found.at(no_fault));
   return sentences;
 }

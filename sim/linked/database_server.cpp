@@ -61,7 +61,10 @@ void DatabaseServer::accessed(std::uint64_t resource, bool written) {
 }
 
 bool DatabaseServer::goes_backwards(sql::SessionId /*session*/) {
-  return context_.choose({running_ / "row order", row_order_topic, 2, 300}) != 0;
+  if (context_.choose({running_->name / "row order", row_order_topic, 2, 300}) == 0) return false;
+  Event event = running_->event(Kind::counted, "rows-locked-in-reverse");
+  context_.record(event);
+  return true;
 }
 
 void DatabaseServer::end_sessions() {
@@ -96,7 +99,7 @@ void DatabaseServer::receive(SqlCall& call) {
     call.stale = answer.has_value();
     if (answer) return finish(connection, call, std::move(*answer));
   }
-  running_ = call.name;
+  running_ = &call;
   constexpr std::uint64_t begin = impl::text_hash("BEGIN");
   beginning_ = call.statement.sql.hash() == begin;
   std::optional<impl::Result> result =
@@ -195,7 +198,7 @@ void DatabaseServer::wake_waiters() {
       context_.touch(resource_of(*connection), true);
       const Shared<SqlCall> call = std::move(connection->waiting);
       if (!call) return;  // A failover has ended it meanwhile.
-      running_ = call->name;
+      running_ = call.get();
       context_.touch(call->caller->health(), false);
       engine_.set_time(context_.now());
       carry_on(connection, *call, engine_.resume(*connection->session));

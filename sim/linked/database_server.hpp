@@ -78,7 +78,7 @@ class DatabaseServer : private sql::AccessListener, private sql::OrderChooser {
   sql::Engine& engine_;
   Replicas replicas_;
   StatementNotes notes_;
-  Name running_;  // The call that the engine is working on.
+  const SqlCall* running_ = nullptr;  // The call that the engine is working on.
   std::vector<Shared<Connection>> by_session_;
   std::vector<Duration> core_free_at_;
   bool beginning_ = false;

@@ -14,6 +14,10 @@ namespace {
 const std::map<std::string, std::vector<std::string>> causes = {
     {"blind-release", {"in a job, updates seats A.: [^\n]*held_by buyer-. -> NULL@"}},
     {"cancel-in-memory", {"still has ticket|neither a ticket", "cancels the event.*FAULT crash"}},
+    {"capture-first",
+     {"capture payment@.*charges buyer", "expires|status HELD -> AVAILABLE|cancels"}},
+    {"capture-forgotten",
+     {"authorises.*gives buyer.*capture payment@.*FAULT provider-error|FAULT.*capture payment@"}},
     {"claim-then-work",
      {"inserts handled_events@.*INSERT on handled_events[^\n]*changes no row@", "FAULT crash"}},
     {"conflict-as-500", {"updates seats.*UPDATE on seats[^\n]*changes no row@.*gets 500"}},
@@ -27,6 +31,8 @@ const std::map<std::string, std::vector<std::string>> causes = {
       "updates counters"}},
     {"dual-write-database-first",
      {"updates counters@.*reads counters[^\n]*available@.*is refused", "(INCRBY|GET) reserved@"}},
+    {"failover-asynchronous", {"FAULT failover: the standby takes over, without the last commits"}},
+    {"groups-one-statement", {"rows-locked-in-reverse@", "waits for a lock.*break a deadlock@"}},
     {"groups-piecemeal", {"commits@", "UPDATE on seats[^\n]*changes no row"}},
     {"groups-unordered", {"waits for a lock.*waits for a lock.*break a deadlock"}},
     {"instance-clock", {"FAULT clock-skew.*wrong-clock-read@"}},
@@ -54,15 +60,20 @@ const std::map<std::string, std::vector<std::string>> causes = {
     {"redis-blind-release",
      {"takes a lock.*takes a lock.*deletes a key: DEL lock@", "had expired|FAULT redis-loss"}},
     {"redis-setnx-then-expire", {"with no expiry@.*FAULT.*but it is taken@.*is refused"}},
+    {"redis-ttl", {"SET NX hold:@.*FAULT redis-loss"}},
+    {"redis-ttl-fenced", {"SET NX hold:@.*FAULT redis-loss"}},
     {"redis-unfenced",
      {"takes a lock.*takes a lock.*misses step@.*harmful@", "had expired|FAULT redis-loss"}},
     {"refund-fresh-key", {"create refund, with the key t_.*FAULT.*create refund, with the key t_"}},
+    {"replica-decides", {"FAULT replica-lag.*on the replica[^\n]*misses step@"}},
+    {"replica-lookup", {"FAULT replica-lag.*on the replica: no row[^\n]*misses step@"}},
     {"return-races-webhook",
      {"returns to the shop|for buyer ., updates seats A.: status HELD -> SOLD", "\"paid\" webhook",
       "inserts tickets@"}},
     {"room-forgets", {"waits at place.*deletes places@.*waits at place"}},
     {"room-leaks-places", {"is admitted.*reads places: count.*waits at place"}},
     {"row-count-ignored", {"UPDATE on seats[^\n]*changes no row@.*holds A"}},
+    {"serializable-no-retry", {"at SERIALIZABLE@.*cannot be serialized.*gets 503"}},
     {"stale-failure",
      {"gives buyer . ticket.*\"declined\" webhook.*SOLD -> (AVAILABLE|RELEASED)@"}},
     {"sweeper-only", {"hold on [^\n]* expires.*status HELD"}},
@@ -72,11 +83,14 @@ const std::map<std::string, std::vector<std::string>> causes = {
      {"reads seats A.: status AVAILABLE[^\n]*misses step@.*held_by buyer-. -> buyer-.@",
       "instance 1  for buyer", "instance 2  for buyer"}},
     {"webhook-not-idempotent", {"\"paid\" webhook", "inserts tickets@"}},
+    {"write-skew",
+     {"at REPEATABLE READ@", "reads bookings: sum[^\n]*misses step",
+      "inserts bookings.*inserts bookings"}},
 };
 
 // These flawed parts only answer a question that sound code asks, and make no call of their own.
-const std::set<std::string> silent_parts = {"groups-unordered", "refund-fresh-key",
-                                            "room-leaks-places"};
+const std::set<std::string> silent_parts = {"failover-asynchronous", "groups-unordered",
+                                            "refund-fresh-key", "room-leaks-places"};
 
 std::ptrdiff_t steps_in(const std::string& story) {
   const std::regex step("\n[ 0-9]+  +[0-9]+:[0-9]{2}");

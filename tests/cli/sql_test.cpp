@@ -74,9 +74,19 @@ TEST_F(SqlCommand, SessionsOfOneStepPassOnlyIfOverlappingThemWouldChangeNothing)
 }
 
 TEST_F(SqlCommand, RefusesUnsupportedSqlAndABadQuery) {
-  write("strict.spec",
-        "\xef\xbb\xbfsession s\r\nstep x { BEGIN ISOLATION LEVEL SERIALIZABLE; }\r\n");
-  expect_refusal("sql strict.spec", "strict.spec:2: SERIALIZABLE is not supported");
+  write("strict.spec", "\xef\xbb\xbfsession s\r\nstep x { LOCK TABLE t; }\r\n");
+  expect_refusal("sql strict.spec", "strict.spec:2: LOCK TABLE is not supported");
+  write("many.spec",
+        "setup { CREATE TABLE t (a money,\nb inet, n int); }\n"
+        "session s step x { SELECT avg(n), a + 1,\nmd5('x') FROM t; SET search_path = p; }");
+  expect_refusal(
+      "sql many.spec",
+      "many.spec:1: the type money is not supported\nmany.spec:2: the type inet is not supported\n"
+      "many.spec:3: the function avg() is not supported\nmany.spec:4: setting search_path to p is "
+      "not supported\n"
+      "many.spec:4: the function md5() is not supported\n");
+  write("brace.spec", "session s\nstep x { SELECT '{\"a\": 1}'::jsonb; }");
+  expect_refusal("sql brace.spec", "brace.spec:2: a } ends the block even inside a string");
   expect_refusal("sql race.spec --never 'SELECT * FROM tickets'",
                  R"(--never: relation "tickets" does not exist)");
   expect_refusal("sql race.spec --never 'DELETE FROM bookings'", "one statement that returns rows");

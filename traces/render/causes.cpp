@@ -23,6 +23,10 @@ bool is_work(const Event& event) {
          event.kind != Kind::abandoned && event.kind != Kind::delivered;
 }
 
+bool is_stale(const Event& event) {
+  return event.kind == Kind::statement && event.fault == Fault::replica_lag;
+}
+
 bool names_an_owner(const RowChange::Cell& cell) {
   const Salience salience = salience_of(cell.after);
   const std::string& name = cell.column;
@@ -98,7 +102,7 @@ Causes::Overlaps Causes::missed_by(std::size_t step) const {
   Overlaps missed;
   for (const Conflicts::Overlap& rival : overlaps) {
     if (events_[rival.write].task == events_[step].task || conflicts.sees(step, rival.write) ||
-        (rival.change != nullptr && !is_telling(*rival.change)) ||
+        (rival.change != nullptr && !is_telling(*rival.change) && !is_stale(events_[step])) ||
         (is_redis(events_[step]) && conflicts.writes(step)) || read_again(rival.write))
       continue;
     // The party's own next write to that row is the act that rests on the read.
@@ -207,7 +211,8 @@ int Causes::cost_of(std::size_t call) const {
 int Causes::cost_of_statement(std::size_t call) const {
   const Event& event = events_[call];
   const SqlGist gist = gist_of(event.text);
-  if (!event.outcome.empty()) return decisive;
+  if (!event.outcome.empty() || is_stale(event)) return decisive;
+  if (!isolation_named(event.text).empty()) return direct;
   if (gist.table.empty()) {
     const auto begins_again = [&](std::size_t other) {
       return other > call && events_[other].text.starts_with("BEGIN");

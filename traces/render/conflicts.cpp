@@ -114,8 +114,7 @@ void Conflicts::follow_transactions() {
     if (found == open.end()) continue;
     Open& transaction = found->second;
     if (verb == "BEGIN" || verb == "START" || verb == "SET") {
-      transaction.one_snapshot |=
-          contains(event.text, "SERIALIZABLE") || contains(event.text, "REPEATABLE");
+      transaction.one_snapshot |= !isolation_named(event.text).empty();
     } else if (verb == "SAVEPOINT") {
       transaction.savepoint = transaction.steps.size();
     } else if (verb == "COMMIT" || verb == "END" || event.kind == Kind::abandoned ||

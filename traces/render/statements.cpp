@@ -125,6 +125,8 @@ std::string tell_statement(const Event& event, const Beat& beat) {
     return change_text(change, telling_cells(change, beat)) +
            (more == 0 ? "" : "; and " + count_of(more, "more row"));
   }
+  if (const std::string_view level = isolation_named(event.text); !level.empty())
+    return fmt::format("begins a transaction at {}", level);
   if (verb == "BEGIN") return "begins a transaction";
   if (verb == "COMMIT") return "commits";
   if (verb == "ROLLBACK") return "rolls back";

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <span>
 
+#include <absl/strings/ascii.h>
 #include <pg_query.h>
 #include <pg_query/pg_query.pb-c.h>
 
@@ -133,6 +134,14 @@ std::string on_one_line(std::string_view sql) {
   }
   if (line.ends_with(' ')) line.pop_back();
   return line;
+}
+
+std::string_view isolation_named(std::string_view sql) {
+  const std::string text = absl::AsciiStrToUpper(std::string(sql));
+  for (const std::string_view level : {"SERIALIZABLE", "REPEATABLE READ"}) {
+    if (text.find("ISOLATION LEVEL " + std::string(level)) != std::string::npos) return level;
+  }
+  return "";
 }
 
 Salience salience_of(std::string_view value) {

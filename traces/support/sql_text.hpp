@@ -15,6 +15,9 @@ struct SqlGist {
 
 SqlGist gist_of(std::string_view sql);
 
+// "SERIALIZABLE" or "REPEATABLE READ", if the statement sets that level.
+std::string_view isolation_named(std::string_view sql);
+
 // What to call each column of a SELECT or a RETURNING: its name, or else its expression.
 std::vector<std::string> column_labels(std::string_view sql);
 

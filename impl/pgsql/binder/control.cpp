@@ -17,23 +17,6 @@ void read_modes(Node options, Statement& statement) {
   }
 }
 
-void require_deferrable(const Catalog& catalog, const std::string& name, bool to_defer) {
-  bool found = false;
-  const auto look = [&](const std::string& own, Deferral deferral) {
-    if (own == name && to_defer && deferral == Deferral::never)
-      throw SqlError("42809", "constraint " + in_quotes(name) + " is not deferrable");
-    found = found || own == name;
-  };
-  for (const auto& table : catalog.tables) {
-    if (!table) continue;
-    for (const Index& index : table->indexes)
-      look(index.constraint ? index.name : "", index.deferral);
-    for (const ForeignKey& key : table->foreign_keys) look(key.name, key.deferral);
-    for (const Check& check : table->checks) look(check.name, Deferral::never);
-  }
-  if (!found) throw SqlError("42704", "constraint " + in_quotes(name) + " does not exist");
-}
-
 }  // namespace
 
 void Binder::control(Node node) {
@@ -47,7 +30,6 @@ void Binder::control(Node node) {
     for (const Node& constraint : node["constraints"].items()) {
       constraint.allow({"relname", "inh", "relpersistence"});
       statement_.constraints.push_back(constraint["relname"].text());
-      require_deferrable(*catalog_, statement_.constraints.back(), *statement_.deferrable);
     }
     if (statement_.constraints.empty()) statement_.constraints = {""};
     return;

@@ -8,6 +8,7 @@ namespace lastseat::sim::sql {
 namespace {
 
 using pgsql::Command;
+using pgsql::Deferral;
 
 std::string outside_block(const std::string& command) {
   return command + " can only be used in transaction blocks";
@@ -34,6 +35,23 @@ void set_modes(Session& session, const pgsql::Statement& statement) {
   require_start("SET TRANSACTION [NOT] DEFERRABLE must be called",
                 "SET TRANSACTION [NOT] DEFERRABLE cannot be called within a subtransaction");
   session.deferrable = *statement.deferrable;
+}
+
+void require_deferrable(const pgsql::Catalog& catalog, const std::string& name, bool to_defer) {
+  bool found = false;
+  const auto look = [&](const std::string& own, Deferral deferral) {
+    if (own == name && to_defer && deferral == Deferral::never)
+      throw SqlError("42809", "constraint " + in_quotes(name) + " is not deferrable");
+    found = found || own == name;
+  };
+  for (const auto& table : catalog.tables) {
+    if (!table) continue;
+    for (const pgsql::Index& index : table->indexes)
+      look(index.constraint ? index.name : "", index.deferral);
+    for (const pgsql::ForeignKey& key : table->foreign_keys) look(key.name, key.deferral);
+    for (const pgsql::Check& check : table->checks) look(check.name, Deferral::never);
+  }
+  if (!found) throw SqlError("42704", "constraint " + in_quotes(name) + " does not exist");
 }
 
 std::size_t savepoint_named(const Session& session, const std::string& name, const char* command) {
@@ -83,8 +101,10 @@ void run_control(Database& database, Session& session, const pgsql::Statement& s
       return set_modes(session, statement);
     case Command::set_constraints:
       if (!in_block && alone) warn(outside_block("SET CONSTRAINTS"));
-      for (const std::string& name : statement.constraints)
+      for (const std::string& name : statement.constraints) {
+        if (!name.empty()) require_deferrable(database.catalog, name, *statement.deferrable);
         session.timings.push_back({name, *statement.deferrable, session.xid()});
+      }
       return;
     default:
       if (statement.local && !in_block && alone) warn(outside_block("SET LOCAL"));

@@ -28,11 +28,15 @@ inline std::vector<FlawedDesign> flawed_designs() {
   const Extra no_reconciler{
       {"design.reconcile=false",
        R"(faults.enabled=["duplicate-webhook", "late-payment", "reordered-webhook", )"
-       R"("provider-error", "crash", "pause", "network", "clock-skew", "redis-loss", "redelivery"])"},
+       R"("provider-error", "crash", "pause", "network", "clock-skew", "redis-loss", "redelivery", "replica-lag"])"},
       "the reconciler",
       {"money-settled"}};
   std::map<std::string, Extra> extras = {
       {"hold=map-decides", {{"design.seat_map=redis"}}},
+      {"hold=redis-ttl", {{"design.confirm=booking-row"}}},
+      {"hold=repeatable-read",
+       {{"design.hold=serializable", "design.limit=isolated"}, "the lock on the buyer"}},
+      {"webhook=replica-lookup", no_reconciler},
       {"webhook=claim-then-work", no_reconciler},
       {"webhook=mark-then-publish", no_reconciler},
       {"confirm=booking-row",

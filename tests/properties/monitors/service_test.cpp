@@ -79,6 +79,16 @@ TEST_F(OwnLockOnly, AnyoneMayDeleteAKeyThatIsNoLock) {
   EXPECT_EQ(verdict(), "");
 }
 
+TEST_F(OwnLockOnly, ASaleMayEndAKeyThatIsAHoldButARivalMayNot) {
+  const Event first = ask_hold(1, {1});
+  add({.kind = Kind::key_claimed, .task = first.task, .key = 7});
+  add({.kind = Kind::key_deleted, .task = 99, .key = 7});
+  EXPECT_EQ(verdict(), "");
+  add({.kind = Kind::key_claimed, .task = first.task, .key = 7});
+  add({.kind = Kind::key_deleted, .task = ask_hold(2, {1}).task, .key = 7});
+  EXPECT_THAT(verdict(), HasSubstr("another had taken"));
+}
+
 TEST_F(OwnLockOnly, AFailoverMayBringBackAnEarlierLock) {
   add({.kind = Kind::key_claimed, .task = 1, .key = 7});
   add({.kind = Kind::key_claimed, .task = 2, .key = 7});

@@ -177,7 +177,7 @@ TEST(TraceFile, EveryWordOfTheFirstFormatIsStillKnown) {
   expect_known(RowChange::Write{}, "inserted updated deleted");
   expect_known(Fault{},
                "duplicate-webhook late-payment reordered-webhook lost-webhook provider-error crash "
-               "pause network clock-skew redis-loss redelivery");
+               "pause network clock-skew redis-loss redelivery replica-lag failover");
 }
 
 TEST(TraceFile, EveryKindHasAName) { EXPECT_EQ(names_for(Kind{}).size(), kind_count); }

@@ -92,12 +92,11 @@ TEST(SqlSpecs, NameTheLineOfAMistake) {
 
 TEST(SqlSpecs, RefuseWhatIsNotModelledByNameAndLine) {
   const std::pair<std::string, std::string> refused[] = {
-      {"BEGIN ISOLATION LEVEL SERIALIZABLE", "SERIALIZABLE"},
-      {"SET default_transaction_isolation = serializable", "SERIALIZABLE"},
-      {"BEGIN READ ONLY", "READ ONLY"},
+      {"BEGIN ISOLATION LEVEL READ UNCOMMITTED", "READ UNCOMMITTED"},
+      {"COMMENT ON TABLE t IS 'x'", "the SQL at \"COMMENT ON TABLE t IS 'x'\""},
       {"LOCK TABLE t", "LOCK TABLE"},
       {"SELECT avg(n) FROM t", "the function avg()"},
-      {"SELECT 1.5", "the number \"1.5\""},
+      {"SELECT 1e30 * 1e30", "a numeric of more than 38 digits"},
       {"SELECT xmin FROM t", "the system column xmin"},
       {"SELECT now() + interval '1 month'", "the interval '1 month'"},
       {"SELECT interval '1 day' - interval '1 hour'", "printing an interval that may count days"},
@@ -105,8 +104,8 @@ TEST(SqlSpecs, RefuseWhatIsNotModelledByNameAndLine) {
       {"WITH RECURSIVE r AS (SELECT 1) SELECT 1", "WITH RECURSIVE"},
       {"SELECT * FROM (SELECT n FROM t FOR UPDATE) s WHERE n = 1",
        "filtering a locking subquery from outside it"},
-      {"CREATE TABLE u (price numeric)", "the type numeric"},
-      {"CREATE TABLE u (n int UNIQUE DEFERRABLE)", "DEFERRABLE"},
+      {"CREATE TABLE u (price money)", "the type money"},
+      {"SELECT int4range(1, 2) < int4range(1, 3)", "ordering values of type int4range"},
       {"SET search_path = other", "setting search_path to other"},
   };
   for (const auto& [sql, construct] : refused) {

@@ -276,8 +276,8 @@ const std::map<std::string_view, std::vector<std::string_view>> grammar = {
       "SELECT day + id, day - {day}, day + interval '1 hour', daterange(day, day + room, '[]'), "
       "day < seen FROM stays ORDER BY id",
       "SELECT tag, tag = {tag}, length(tag), tag || '|', tag::char(1), extra = {json}, raw::jsonb "
-      "FROM rooms ORDER BY tag, id",
-      "SELECT id FROM rooms WHERE rank IN ({amount}, {amount}) ORDER BY id"}},
+      "FROM rooms ORDER BY 1, id",
+      "SELECT '[1'::jsonb", "SELECT id FROM rooms WHERE rank IN ({amount}, {amount}) ORDER BY id"}},
     {"amount", {"1", "1.00", "2.5", "0.005", "-12.345", "999.995", "1e2"}},
     {"price",
      {"price", "price * {amount}", "price / {amount}", "price - {amount}", "price % 0.7",
@@ -291,8 +291,7 @@ const std::map<std::string_view, std::vector<std::string_view>> grammar = {
     {"hour", {"'2030-05-01 10:00'", "'2030-05-01 11:00'", "'2030-05-01 12:00'"}},
     {"tag", {"'a'", "'b'", "'a    '", "'long'", "'é'"}},
     {"json",
-     {"NULL", "'[1.50,\"a\\n\" , true]'", "'1e2'", "'[1'",
-      R"(E'\x7b"bb":1, "a": [], "a":null\x7d')"}},
+     {"NULL", "'[1.50,\"a\\n\" , true]'", "'1e2'", R"(E'\x7b"bb":1, "a": [], "a":null\x7d')"}},
 };
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
