@@ -16,8 +16,10 @@ std::string outside_block(const std::string& command) {
 
 void set_modes(Session& session, const pgsql::Statement& statement) {
   const auto require_start = [&](const std::string& mode, const char* nested) {
+    if (session.levels.size() > 1 &&
+        !(session.first_snapshot && mode.find("ISOLATION") != mode.npos))
+      throw SqlError("25001", nested);
     if (session.first_snapshot) throw SqlError("25001", mode + " before any query");
-    if (session.levels.size() > 1) throw SqlError("25001", nested);
   };
   const auto level =
       static_cast<pgsql::Isolation>(int{session.repeatable_read} + int{session.serializable});

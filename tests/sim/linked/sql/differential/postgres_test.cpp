@@ -122,6 +122,10 @@ class RealServer {
     control_.run("SELECT pg_reload_conf()");
   }
 
+  Planner planner() const {
+    return PQserverVersion(control_.get()) < 160000 ? Planner::of_15 : Planner::newer;
+  }
+
   // `pause` lets each new waiter make its deadlock check before the next step.
   std::optional<Difference> follow(const RandomSchedule& schedule,
                                    const std::vector<ObservedStep>& steps,
@@ -242,14 +246,34 @@ void learn_luck(const RandomSchedule& schedule, std::vector<ObservedStep> real,
   }
 }
 
+// A doomed transaction fails at the next row that it meets, and the server also meets dead rows.
+// It is enough that the simulator would not have let it commit.
+bool only_failed_sooner(RandomSchedule schedule, const std::vector<ObservedStep>& steps,
+                        const RealServer::Difference& difference, const Luck& luck) {
+  const std::size_t session = steps[difference.step].action.session;
+  const std::string& heard = difference.seen[session].heard;
+  if (!heard.starts_with("error 40001") || !heard.ends_with("among transactions")) return false;
+  const std::string& simulated = steps[difference.step].sessions[session].heard;
+  for (schedule.actions.push_back({}); !schedule.actions.empty(); schedule.actions.pop_back()) {
+    schedule.actions.back() = {session, "COMMIT"};
+    const std::vector<ObservedStep> cut = simulate(schedule, luck);
+    if (cut.size() > difference.step && cut[difference.step].action.sql == "COMMIT" &&
+        cut[difference.step].action.session == session &&
+        cut[difference.step].sessions[session].heard == heard)
+      return simulated.ends_with("count 0");
+  }
+  return false;
+}
+
 // A schedule agrees if, in some try, the server gives all the answers of one simulated run. A busy
 // machine can delay a timer, and sessions that wake together may go on in any order.
 TEST(RealPostgres, AgreesWithTheSimulatorOnRowsErrorsAndWhoWaits) {
   ASSERT_NE(std::getenv("LASTSEAT_POSTGRES_URL"), nullptr) << "run this through ./dev live";
   RealServer server;
   std::map<std::string, int> tally;
+  std::string last_failure;  // RapidCheck tells only of its final rerun, which may pass.
   EXPECT_TRUE(rc::check([&] {
-    const RandomSchedule schedule = *random_schedules();
+    const RandomSchedule schedule = *random_schedules(server.planner());
     Luck luck;
     std::optional<RealServer::Difference> furthest;
     for (const auto pause : {2ms, 3ms, 3ms, 3ms, 5ms, 5ms, 10ms, 30ms}) {
@@ -262,13 +286,17 @@ TEST(RealPostgres, AgreesWithTheSimulatorOnRowsErrorsAndWhoWaits) {
                          : "schedules that agreed at once"];
         return;
       }
+      if (only_failed_sooner(schedule, steps, *difference, luck)) {
+        ++tally["schedules that agreed until a doomed transaction met a dead row"];
+        return;
+      }
       learn_luck(schedule, steps, *difference, luck);
       if (!furthest || difference->step >= furthest->step) furthest = difference;
     }
-    if (!furthest->raced) RC_FAIL(furthest->story);
+    if (!furthest->raced) RC_FAIL(last_failure = furthest->story);
     ++tally["schedules left out, as sessions that ran at once never agreed"];
     RC_DISCARD("a race");
-  }));
+  })) << last_failure;
   for (const auto& [what, count] : tally) std::cout << count << "\t" << what << "\n";
   EXPECT_GT(tally["steps that waited"], 0);
 }

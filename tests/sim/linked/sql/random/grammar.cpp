@@ -62,6 +62,8 @@ const std::map<std::string_view, std::vector<std::string_view>> grammar = {
      {"id = {id}", "id = {id}", "id = {id} AND {guard}", "id = {id} AND {guard}",
       "id IN ({id}, {id})", "event_id = 1 AND code = {code}", "n >= 0", "id <= 2",
       "id BETWEEN 1 AND 3", "(id = {id} OR id = {id})", "event_id = 1", "n + 0 = 1"}},
+    {"which_row",
+     {"id = {id}", "id = {id} AND {guard}", "event_id = 1 AND code = {code}", "n + 0 = 1"}},
     {"change",
      {"status = {status}", "n = n + 1", "n = n - 1",
       "status = 'held', until = now() + interval '10 minutes'",
@@ -300,15 +302,16 @@ std::size_t below(std::size_t count) {
 }
 
 // Deep down it takes each rule's first text, so that recursion ends.
-std::string expand(std::string_view text, int depth = 0) {
+std::string expand(std::string_view text, Planner planner, int depth = 0) {
   const std::size_t open = text.find('{');
   if (open == std::string_view::npos) return std::string(text);
   const std::size_t close = text.find('}', open);
   const std::string_view rule = text.substr(open + 1, close - open - 1);
-  const std::vector<std::string_view>& choices = grammar.at(rule);
-  std::string part = expand(choices[depth > 6 ? 0 : below(choices.size())], depth + 1);
+  const std::vector<std::string_view>& choices =
+      grammar.at(rule == "which" && planner == Planner::newer ? "which_row" : rule);
+  std::string part = expand(choices[depth > 6 ? 0 : below(choices.size())], planner, depth + 1);
   if (depth > 2 && (rule == "test" || rule == "number" || rule == "time")) part = "(" + part + ")";
-  return std::string(text.substr(0, open)) + part + expand(text.substr(close + 1), depth);
+  return std::string(text.substr(0, open)) + part + expand(text.substr(close + 1), planner, depth);
 }
 
 struct Family {
@@ -327,10 +330,10 @@ constexpr std::array families = {
            "SELECT * FROM accounts; SELECT * FROM entries"},
     Family{"{typed_setup}", "{begin}", "{typed}", "SELECT * FROM rooms; SELECT * FROM stays"}};
 
-rc::Gen<Action> actions_of(std::size_t sessions, const std::string& rule) {
+rc::Gen<Action> actions_of(std::size_t sessions, const std::string& rule, Planner planner) {
   return rc::gen::noShrink(rc::gen::exec([=] {
     const std::size_t session = below(sessions);
-    return Action{session, expand(rule)};
+    return Action{session, expand(rule, planner)};
   }));
 }
 
@@ -342,20 +345,21 @@ std::ostream& operator<<(std::ostream& out, const RandomSchedule& schedule) {
   return out;
 }
 
-rc::Gen<RandomSchedule> random_schedules() {
-  const auto opening = rc::gen::noShrink(rc::gen::exec([] {
+rc::Gen<RandomSchedule> random_schedules(Planner planner) {
+  const auto opening = rc::gen::noShrink(rc::gen::exec([=] {
     const Family& family = families.at(below(families.size()));
-    RandomSchedule schedule{expand(family.setup), 2 + below(3), family.statements, family.closing};
+    RandomSchedule schedule{expand(family.setup, planner), 2 + below(3), family.statements,
+                            family.closing};
     for (std::size_t session = 0; session < schedule.sessions; ++session) {
-      schedule.actions.push_back({session, expand(family.begin)});
+      schedule.actions.push_back({session, expand(family.begin, planner)});
     }
     return schedule;
   }));
-  return rc::gen::mapcat(opening, [](const RandomSchedule& opened) {
-    const auto rest =
-        rc::gen::withSize([sessions = opened.sessions, rule = opened.statements](int size) {
-          return rc::gen::resize(
-              30 + size / 4, rc::gen::container<std::vector<Action>>(actions_of(sessions, rule)));
+  return rc::gen::mapcat(opening, [=](const RandomSchedule& opened) {
+    const auto rest = rc::gen::withSize(
+        [sessions = opened.sessions, rule = opened.statements, planner](int size) {
+          return rc::gen::resize(30 + size / 4, rc::gen::container<std::vector<Action>>(
+                                                    actions_of(sessions, rule, planner)));
         });
     return rc::gen::map(rest, [opened](const std::vector<Action>& actions) {
       RandomSchedule schedule = opened;

@@ -25,8 +25,12 @@ struct RandomSchedule {
 
 std::ostream& operator<<(std::ostream& out, const RandomSchedule& schedule);
 
+// The simulator imitates PostgreSQL 15's choice between scans. For a newer planner, no statement
+// leaves the order of its rows to that choice.
+enum class Planner { of_15, newer };
+
 // Two to four connections, over the whole supported subset, on very few rows. Under SERIALIZABLE
 // each statement reads one table, by its key or by no index, so that the planner has no say.
-rc::Gen<RandomSchedule> random_schedules();
+rc::Gen<RandomSchedule> random_schedules(Planner planner = Planner::of_15);
 
 }  // namespace lastseat::sim::sql
