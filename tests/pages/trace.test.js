@@ -190,7 +190,10 @@ for (const width of [1280, 640, 390]) {
       assert.match(await page.locator("header").innerText(), /Read the count/i);
       assert.match(await page.locator("#steps").innerText(), /available 1 -> 0/);
       await page.locator(".step", { hasText: "harmful write" }).click();
-      assert.match(await page.locator("[aria-current] .source").innerText(), /^counter_read_then_write/);
+      assert.match(
+        await page.locator("[aria-current] .source").innerText(),
+        /^counter_read_then_write/,
+      );
       assert.match(await page.locator("#detail table").first().innerText(), /before\safter/);
       await page.locator("#diagram").evaluate((diagram) => diagram.scrollBy(9999, 0));
       assert.ok(await isInView(page, "[aria-current] .when"));

@@ -26,17 +26,15 @@ async function seed() {
   const product = await app
     .get(vendure.ProductService)
     .create(admin, { translations: [{ ...named, slug: "admission", description: "" }] });
-  await app
-    .get(vendure.ProductVariantService)
-    .create(admin, [
-      {
-        productId: product.id,
-        sku: "admission",
-        price: 5000,
-        stockOnHand: 1,
-        translations: [named],
-      },
-    ]);
+  await app.get(vendure.ProductVariantService).create(admin, [
+    {
+      productId: product.id,
+      sku: "admission",
+      price: 5000,
+      stockOnHand: 1,
+      translations: [named],
+    },
+  ]);
   await app.close();
 }
 

@@ -54,7 +54,8 @@ const std::vector<Business> businesses = {
      {"'amount':2000", "'amount':5450"},
      "money-once"},
     {"a refund that keeps the fee",
-     {held, paid, issued, recalled, voided, "'time':702,'kind':'refunded','amount':5000,'kept':450"},
+     {held, paid, issued, recalled, voided,
+      "'time':702,'kind':'refunded','amount':5000,'kept':450"},
      {"'kept':450", "'kept':50"},
      "money-settled"},
     {"a reissued ticket",
@@ -62,7 +63,9 @@ const std::vector<Business> businesses = {
       "'time':702,'kind':'ticket-issued','ticket':2,'seat':'A','replaces':1"},
      {"'time':701,'kind':'ticket-voided'", "'time':701,'kind':'ticket-recalled'"},
      "ticket-once"},
-    {"a hold that is not born expired", {"'time':100,'kind':'held','seat':'A','expires':600"}, {"'expires':600", "'expires':40"},
+    {"a hold that is not born expired",
+     {"'time':100,'kind':'held','seat':'A','expires':600"},
+     {"'expires':600", "'expires':40"},
      "hold-lasts"},
 };
 

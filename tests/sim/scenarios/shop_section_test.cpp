@@ -31,7 +31,8 @@ TEST_F(ShopSection, AShopPromisesOnlyWhatItsDescriptionShows) {
   const Scenario bare = with_hold(hold);
   EXPECT_FALSE(bare.promises.holds || bare.promises.deadlines);
   EXPECT_FALSE(description_of(bare).has(ShopAction::release)) << "ours cannot serve its bookings";
-  EXPECT_THAT(description_of(bare)[ShopAction::look][0].parameters, testing::ElementsAre("booking"));
+  EXPECT_THAT(description_of(bare)[ShopAction::look][0].parameters,
+              testing::ElementsAre("booking"));
   EXPECT_TRUE(with_hold(hold + "read.expires = '.until'").promises.deadlines);
 }
 

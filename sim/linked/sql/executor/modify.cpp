@@ -71,9 +71,10 @@ Task<bool> Execution::resolve_conflict(const Query& query, Version*& rival, cons
       throw serialization_failure(outcome);
     if (outcome != LockResult::taken) co_return false;
   }
-  if (session_.repeatable_read && !snapshot_.sees(*rival) && rival->creator.session != &session_) {
-    throw serialization_failure();
-  }
+  const bool visible = snapshot_.sees(*rival) || rival->creator.session == &session_;
+  // Finding the row there is a read of it.
+  if (session_.serial) database_.conflicts.read(*session_.serial, *rival, visible);
+  if (session_.repeatable_read && !visible) throw serialization_failure();
   set_row(query.into.id, rival);
   current_[clause.excluded] = {proposed.data()};
   Value wanted = clause.updates;

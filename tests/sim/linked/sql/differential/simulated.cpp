@@ -21,10 +21,12 @@ class Simulation : ClientListener {
     steps.push_back({action, std::vector<Observation>(waiting_.size())});
     note(action.session, engine_.execute(id(action.session), impl::Sql::from_text(action.sql)));
     // The statement went on after it had woken another.
-    if (run_woken() && action.sql.find(';') != std::string::npos &&
-        !action.sql.starts_with("COMMIT;") && !action.sql.starts_with("ROLLBACK;")) {
-      steps.back().raced = true;
-    }
+    const bool only_begins =
+        (action.sql.starts_with("COMMIT;") || action.sql.starts_with("ROLLBACK;")) &&
+        !action.sql.ends_with("SELECT 1");
+    const bool went_on =
+        waiting_[action.session] || (action.sql.find(';') != std::string::npos && !only_begins);
+    if (run_woken() && went_on) steps.back().raced = true;
     while (const std::optional<std::size_t> session = next_due()) expire(*session);
     for (std::size_t session = 0; session < waiting_.size(); ++session) {
       for (const SessionId blocker : engine_.blockers(id(session))) {

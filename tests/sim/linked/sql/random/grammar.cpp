@@ -239,6 +239,7 @@ const std::map<std::string_view, std::vector<std::string_view>> grammar = {
       "UPDATE entries SET n = n + 1"}},
     {"account_conflict",
      {"", "ON CONFLICT DO NOTHING", "ON CONFLICT (id) DO UPDATE SET balance = 7"}},
+    {"nothing", {""}},
     {"any_id", {"1", "2", "3", "4", "5"}},
 
     {"typed_setup",
@@ -297,6 +298,9 @@ const std::map<std::string_view, std::vector<std::string_view>> grammar = {
 };
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
+const std::map<std::string_view, std::string_view> newer_rules = {{"which", "which_row"},
+                                                                  {"account_conflict", "nothing"}};
+
 std::size_t below(std::size_t count) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, count));
 }
@@ -307,8 +311,8 @@ std::string expand(std::string_view text, Planner planner, int depth = 0) {
   if (open == std::string_view::npos) return std::string(text);
   const std::size_t close = text.find('}', open);
   const std::string_view rule = text.substr(open + 1, close - open - 1);
-  const std::vector<std::string_view>& choices =
-      grammar.at(rule == "which" && planner == Planner::newer ? "which_row" : rule);
+  const std::vector<std::string_view>& choices = grammar.at(
+      planner == Planner::newer && newer_rules.contains(rule) ? newer_rules.at(rule) : rule);
   std::string part = expand(choices[depth > 6 ? 0 : below(choices.size())], planner, depth + 1);
   if (depth > 2 && (rule == "test" || rule == "number" || rule == "time")) part = "(" + part + ")";
   return std::string(text.substr(0, open)) + part + expand(text.substr(close + 1), planner, depth);
