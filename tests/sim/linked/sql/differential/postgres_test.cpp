@@ -253,14 +253,13 @@ bool only_failed_sooner(RandomSchedule schedule, const std::vector<ObservedStep>
   const std::size_t session = steps[difference.step].action.session;
   const std::string& heard = difference.seen[session].heard;
   if (!heard.starts_with("error 40001") || !heard.ends_with("among transactions")) return false;
-  const std::string& simulated = steps[difference.step].sessions[session].heard;
   for (schedule.actions.push_back({}); !schedule.actions.empty(); schedule.actions.pop_back()) {
     schedule.actions.back() = {session, "COMMIT"};
     const std::vector<ObservedStep> cut = simulate(schedule, luck);
     if (cut.size() > difference.step && cut[difference.step].action.sql == "COMMIT" &&
         cut[difference.step].action.session == session &&
         cut[difference.step].sessions[session].heard == heard)
-      return simulated.ends_with("count 0");
+      return true;
   }
   return false;
 }

@@ -17,7 +17,7 @@ const std::map<std::string_view, std::vector<std::string_view>> grammar = {
      {"{tables} {indexes} {rows}", "{tables} {indexes} {rows}", "{tables} {rows} {indexes}"}},
     {"tables",
      {"CREATE TABLE events (id int PRIMARY KEY, name text UNIQUE, stock bigint DEFAULT 2);"
-      "CREATE TABLE seats (id serial PRIMARY KEY, event_id int REFERENCES events {on_change},"
+      "CREATE TABLE seats (id serial PRIMARY KEY, event_id int REFERENCES events {on_event_change},"
       " code varchar(3) NOT NULL, status text NOT NULL DEFAULT 'free', n int NOT NULL DEFAULT 1 "
       "CHECK (n >= 0),"
       " until timestamptz, starts timestamp DEFAULT '2030-05-01 20:00', {padding} UNIQUE "
@@ -27,6 +27,8 @@ const std::map<std::string_view, std::vector<std::string_view>> grammar = {
       "uuid UNIQUE);"}},
     // The width of a row sways PostgreSQL's choice of scan.
     {"padding", {"", "note text,", "note varchar(200),"}},
+    {"on_event_change", {"{on_change}"}},
+    {"no_cascade", {"", "ON DELETE RESTRICT"}},
     {"on_change",
      {"", "", "ON DELETE CASCADE", "ON DELETE SET NULL ON UPDATE CASCADE", "ON DELETE RESTRICT"}},
     {"indexes",
@@ -298,8 +300,8 @@ const std::map<std::string_view, std::vector<std::string_view>> grammar = {
 };
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
-const std::map<std::string_view, std::string_view> newer_rules = {{"which", "which_row"},
-                                                                  {"account_conflict", "nothing"}};
+const std::map<std::string_view, std::string_view> newer_rules = {
+    {"which", "which_row"}, {"on_event_change", "no_cascade"}, {"account_conflict", "nothing"}};
 
 std::size_t below(std::size_t count) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, count));
