@@ -49,10 +49,10 @@ bool SerialTransaction::locks_row(const Version& version) const {
 
 void ConflictGraph::begin(Session& session) {
   accesses_.used_conflict_graph();
-  session.serial =
-      &transactions.emplace_back(SerialTransaction{.session = &session,
-                                                   .snapshot = *session.first_snapshot,
-                                                   .read_only = session.settings.read_only});
+  session.serial = &transactions.emplace_back(
+      SerialTransaction{.session = &session,
+                        .snapshot = *session.first_snapshot,
+                        .read_only = session.settings.read_only && session.levels.size() == 1});
 }
 
 Session* ConflictGraph::threat_to(const SerialTransaction& reader) const {

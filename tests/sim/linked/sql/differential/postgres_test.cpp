@@ -292,6 +292,11 @@ TEST(RealPostgres, AgreesWithTheSimulatorOnRowsErrorsAndWhoWaits) {
       learn_luck(schedule, steps, *difference, luck);
       if (!furthest || difference->step >= furthest->step) furthest = difference;
     }
+    // Writers that ran at once may have interleaved their rows, which only the closing read shows.
+    const std::vector<ObservedStep> steps = simulate(schedule, luck);
+    if (furthest->step + 1 == steps.size() && std::ranges::any_of(steps, &ObservedStep::raced))
+      furthest->raced =
+          std::ranges::is_permutation(furthest->seen[0].heard, steps.back().sessions[0].heard);
     if (!furthest->raced) RC_FAIL(last_failure = furthest->story);
     ++tally["schedules left out, as sessions that ran at once never agreed"];
     RC_DISCARD("a race");

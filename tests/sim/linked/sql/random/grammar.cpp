@@ -165,7 +165,8 @@ const std::map<std::string_view, std::vector<std::string_view>> grammar = {
       "{update}; {locking}"}},
     {"advisory",
      {"SELECT pg_advisory_xact_lock{shared}({key})", "SELECT pg_advisory_xact_lock{shared}({key})",
-      "SELECT pg_try_advisory_xact_lock{shared}({key})"}},
+      "SELECT pg_{try}advisory_xact_lock{shared}({key})"}},
+    {"try", {"try_"}},
     {"shared", {"", "_shared"}},
     {"key", {"1", "1", "2", "0, 1", "hashtext('a')"}},
     {"read",
@@ -225,7 +226,7 @@ const std::map<std::string_view, std::vector<std::string_view>> grammar = {
      {"{serial_read}", "{serial_read}", "{serial_read}", "{serial_write}", "{serial_write}",
       "{serial_write}", "COMMIT; {serial_begin}", "COMMIT; {serial_begin}", "{serial_control}"}},
     {"serial_control",
-     {"ROLLBACK; {serial_begin}", "ROLLBACK TO p", "SET TRANSACTION READ ONLY",
+     {"ROLLBACK; {serial_begin}", "ROLLBACK TO p", "SELECT 1; SET TRANSACTION READ ONLY",
       "SET TRANSACTION READ WRITE"}},
     {"serial_read",
      {"SELECT * FROM accounts WHERE id = {any_id}", "SELECT * FROM accounts WHERE id = {any_id}",
@@ -300,8 +301,10 @@ const std::map<std::string_view, std::vector<std::string_view>> grammar = {
 };
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
-const std::map<std::string_view, std::string_view> newer_rules = {
-    {"which", "which_row"}, {"on_event_change", "no_cascade"}, {"account_conflict", "nothing"}};
+const std::map<std::string_view, std::string_view> newer_rules = {{"which", "which_row"},
+                                                                  {"try", "nothing"},
+                                                                  {"on_event_change", "no_cascade"},
+                                                                  {"account_conflict", "nothing"}};
 
 std::size_t below(std::size_t count) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, count));

@@ -26,7 +26,7 @@ struct RandomSchedule {
 std::ostream& operator<<(std::ostream& out, const RandomSchedule& schedule);
 
 // The simulator imitates PostgreSQL 15's choice between scans. For a newer planner, no statement
-// leaves the order of its rows to that choice, and no serializable one has ON CONFLICT.
+// leaves the order of its rows to that choice, nor meets another difference that docs/sql.md lists.
 enum class Planner { of_15, newer };
 
 // Two to four connections, over the whole supported subset, on very few rows. Under SERIALIZABLE
