@@ -150,20 +150,19 @@ const crowd = pageOfFailure(
 );
 const lock = pageOfFailure("lock", "redis-setnx-then-expire");
 
-// Fourteen rows are locked by an instance that dies unnoticed, and that fault is evidence too.
+// An instance dies unnoticed with a row and 13 Redis keys locked, and that fault is evidence too.
 function crashUnderLocks() {
   const trace = JSON.parse(read(sample));
-  const write14 = trace.events.find((/** @type {any} */ event) => event.locking && event.detail);
-  write14.detail.changes = Array.from({ length: 14 }, (_, seat) => ({
-    write: "updated",
-    table: "seats",
-    row: `B${seat}`,
-    cells: [{ column: "status", before: "AVAILABLE", after: "HELD" }],
-  }));
-  const { role, number, time_us, task } = write14;
-  const text = "dies, and the database does not notice";
-  trace.events.length = trace.events.indexOf(write14) + 1;
-  trace.events.push({ kind: "fault", fault: "crash", text, role, number, time_us, task });
+  const locking = trace.events.find((/** @type {any} */ event) => event.locking && event.detail);
+  const { role, number, time_us, task } = locking;
+  const add = (/** @type {object} */ event) =>
+    trace.events.push({ role, number, time_us, task, ...event });
+  trace.events.length = trace.events.indexOf(locking) + 1;
+  for (let key = 11; key <= 23; key++) {
+    const detail = { note: `SET NX lock:${key} for 5 s` };
+    add({ kind: "key-claimed", text: "SET NX", key: String(key).padStart(16, "0"), detail });
+  }
+  add({ kind: "fault", fault: "crash", text: "dies, and the database does not notice" });
   trace.failure.evidence = [trace.events.length - 1];
   const path = write("crash.trace", JSON.stringify(trace));
   return write("crash.html", lastseat("show", path, "--format", "html"));
@@ -178,16 +177,15 @@ for (const width of [1280, 640, 390]) {
     visit(
       name,
       async (page) => {
-        await check(page);
-        if (process.env.SCREENSHOTS)
-          await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.${width}.png` });
+        const path = `${process.env.SCREENSHOTS}/${name}.${width}.png`;
+        await check(page).finally(() => process.env.SCREENSHOTS && page.screenshot({ path }));
       },
       { viewport: { width, height: 740 } },
     );
 
   test(`at ${width} px, a failing crowd shows the winning write, with its number in view`, () =>
     look(crowd, async (page) => {
-      assert.match(await page.locator("header").innerText(), /Read the count/i);
+      assert.match(await page.locator("header").innerText(), /the count goes negative/);
       assert.match(await page.locator("#steps").innerText(), /available 1 -> 0/);
       await page.locator(".step", { hasText: "harmful write" }).click();
       assert.match(
@@ -222,14 +220,14 @@ for (const width of [1280, 640, 390]) {
       await page.keyboard.press("Tab");
       await page.keyboard.press("Enter");
       const locks = await page.locator(".locks").innerText();
-      assert.equal(new Set(locks.match(/seats B\d+/g)).size, 14);
-      await page.keyboard.press("End");
-      await page.waitForFunction(() => {
-        const panel = /** @type {HTMLElement} */ (document.getElementById("panel"));
-        return panel.scrollTop + panel.clientHeight >= panel.scrollHeight - 1;
-      });
+      assert.equal(new Set(locks.match(/lock:\d+|seats A3/g)).size, 14);
+      for (let press = 0; press < 50 && !(await isInView(page, ".money p")); press++) {
+        await page.keyboard.press("ArrowDown");
+        await page.waitForTimeout(50);
+      }
       assert.ok(await isInView(page, ".money p"));
       await page.keyboard.press("Escape");
+      await page.waitForTimeout(300); // For the smooth scrolling to end.
       await page.keyboard.press("ArrowUp");
       await page.keyboard.press("ArrowDown");
       assert.ok(await isInView(page, "#detail h2"));

@@ -49,6 +49,7 @@ bool SerialTransaction::locks_row(const Version& version) const {
 
 void ConflictGraph::begin(Session& session) {
   accesses_.used_conflict_graph();
+  // Rolling back to a savepoint could make it writable again.
   session.serial = &transactions.emplace_back(
       SerialTransaction{.session = &session,
                         .snapshot = *session.first_snapshot,
