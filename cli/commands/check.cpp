@@ -8,6 +8,7 @@
 #include "cli/frame/options.hpp"
 #include "cli/frame/progress.hpp"
 #include "cli/results/report.hpp"
+#include "traces/support/input.hpp"
 #include "traces/support/text.hpp"
 
 namespace lastseat::cli {

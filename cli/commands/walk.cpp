@@ -14,7 +14,7 @@ namespace {
 ExitCode walk_one_buyer(const Arguments& arguments) {
   const sim::RunOptions options{.narrate = print};
   if (arguments.has("URL")) {
-    sim::ExternalTarget(live_scenario_from(arguments, *arguments.text("SCENARIO")),
+    sim::ExternalTarget(live_scenario_from(arguments, arguments.text("SCENARIO")),
                         external_options_from(arguments))
         .walk(options);
   } else {

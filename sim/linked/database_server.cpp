@@ -68,7 +68,8 @@ bool DatabaseServer::goes_backwards(sql::SessionId /*session*/) {
 }
 
 void DatabaseServer::end_sessions() {
-  for (Shared<Connection> connection : by_session_) {
+  // A copy, since closing a connection empties its place.
+  for (const Shared<Connection>& connection : std::vector(by_session_)) {
     if (!connection) continue;
     close(*connection);
     if (const Shared<SqlCall> call = std::move(connection->waiting))

@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <random>
+#include <tuple>
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -98,7 +99,7 @@ void Socket::close() {
 
 void Socket::reset() {
   const sockaddr nowhere{.sa_family = AF_UNSPEC};
-  if (open()) (void)connect(number(), &nowhere, sizeof nowhere);
+  if (open()) std::ignore = connect(number(), &nowhere, sizeof nowhere);
   *this = Socket();
 }
 

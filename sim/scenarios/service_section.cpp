@@ -66,7 +66,8 @@ void read_service_section(Scenario& scenario, const toml::table& section,
   static const std::vector<std::string> keys = {"command", "setup", "uses",
                                                 "workers", "env",   "ready"};
   const bool first = !scenario.service;
-  Scenario::Service& service = first ? scenario.service.emplace() : *scenario.service;
+  Scenario::Service& service =
+      first ? scenario.service.emplace(Scenario::Service{}) : *scenario.service;
   for (const auto& [name, value] : section) {
     const Origin there{origin.source, value.source().begin.line};
     if (name == "command") {

@@ -116,6 +116,7 @@ TEST_P(Causes, AreInTheStoryOfThePlainCommandAndOfTwentyOtherStarts) {
 
 std::vector<std::string> flawed_designs() {
   std::vector<std::string> names;
+  names.reserve(causes.size());
   for (const auto& [name, steps] : causes) names.push_back(name);
   return names;
 }

@@ -406,7 +406,8 @@ void Causes::add_victims(std::size_t fault, std::vector<Cause>& causes) const {
     causes.push_back({*next, notable});
   bool wrote = false;
   for (auto call = next; call != calls.begin();) {
-    const bool last = call-- == next && !events_[*call].text.starts_with("BEGIN");
+    --call;
+    const bool last = call + 1 == next && !events_[*call].text.starts_with("BEGIN");
     if (last || (conflicts.writes(*call) && (!wrote || conflicts.commit_of(*call) > fault)))
       causes.push_back({*call, direct});
     wrote = wrote || (conflicts.writes(*call) && conflicts.commit_of(*call) < fault);

@@ -1,6 +1,7 @@
 #include "sim/linked/sql/core/serializable.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace lastseat::sim::sql {
 namespace {
@@ -80,6 +81,7 @@ void ConflictGraph::scan(SerialTransaction& reader, const TableStore& table,
                          std::optional<std::size_t> index) {
   accesses_.used_conflict_graph();
   PredicateLocks& locks = locks_on(reader, table);
+  if (!locks.whole && (!index || (locks.indexes >> *index & 1) == 0)) locks.taken = ++scans_;
   if (index) locks.indexes |= std::uint64_t{1} << *index;
   locks.whole |= !index;
 }
@@ -108,11 +110,13 @@ void ConflictGraph::read(SerialTransaction& reader, const Version& version, bool
 void ConflictGraph::write(SerialTransaction& writer, const TableStore& table, const auto& covers) {
   enter(writer);
   writer.wrote = true;
+  std::multimap<std::uint64_t, SerialTransaction*> readers;
   for (SerialTransaction& reader : transactions) {
     if (&reader == &writer || reader.doomed || reader.commit <= writer.snapshot) continue;
     const auto locks = std::ranges::find(reader.locks, &table, &PredicateLocks::table);
-    if (locks != reader.locks.end() && covers(*locks)) add_edge(reader, writer, writer);
+    if (locks != reader.locks.end() && covers(*locks)) readers.emplace(locks->taken, &reader);
   }
+  for (const auto& [taken, reader] : readers) add_edge(*reader, writer, writer);
 }
 
 void ConflictGraph::insert(SerialTransaction& writer, const TableStore& table) {

@@ -22,6 +22,7 @@ struct PredicateLocks {
   bool page = false;             // It has read three rows, and so holds all the rows but no gap.
   std::uint64_t indexes = 0;     // A bit for each that it has scanned.
   std::set<std::uint64_t> rows;  // By position.
+  std::uint64_t taken = 0;       // When it last grew by a scan. A writer meets older locks first.
 };
 
 struct SerialTransaction {
@@ -73,6 +74,7 @@ class ConflictGraph {
   void write(SerialTransaction& writer, const TableStore& table, const auto& covers);
 
   const Accesses& accesses_;
+  std::uint64_t scans_ = 0;
 };
 
 }  // namespace lastseat::sim::sql

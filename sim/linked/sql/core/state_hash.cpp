@@ -59,13 +59,24 @@ class StateHasher {
     return transaction.session ? name(*transaction.session) : place_of(transaction.commit);
   }
 
+  // How many locks on the same table a writer meets before these.
+  std::uint64_t place_of(const PredicateLocks& locks) const {
+    std::uint64_t place = 0;
+    for (const SerialTransaction& each : database_.conflicts.transactions) {
+      place += std::ranges::count_if(each.locks, [&](const PredicateLocks& other) {
+        return other.table == locks.table && other.taken < locks.taken;
+      });
+    }
+    return place;
+  }
+
   std::uint64_t of_serial(const SerialTransaction& transaction) const {
     std::uint64_t sets = 0;
     for (const SerialTransaction* reader : transaction.readers)
-      sets += Digest(name(*reader)).value();
+      sets = Digest(sets, name(*reader)).value();
     for (const PredicateLocks& locks : transaction.locks) {
       sets += Digest(locks.table->definition().id, locks.whole, locks.page, locks.indexes,
-                     locks.rows.size())
+                     locks.rows.size(), place_of(locks))
                   .value();
     }
     return Digest(name(transaction), place_of(transaction.snapshot),
