@@ -9,6 +9,6 @@ target_link_libraries(lastseat_cli PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 
 add_executable(lastseat)
 lastseat_sources(lastseat program)
-target_link_libraries(lastseat PRIVATE lastseat_cli ${lastseat_allocator})
+target_link_libraries(lastseat PRIVATE lastseat_cli lastseat_rewind ${lastseat_allocator})
 
 add_subdirectory(package)

@@ -37,7 +37,7 @@ add_dependencies(cli_test lastseat)
 find_package(benchmark REQUIRED)
 add_executable(lastseat_bench)
 lastseat_sources(lastseat_bench bench)
-target_link_libraries(lastseat_bench PRIVATE lastseat_sweep fmt::fmt benchmark::benchmark_main
+target_link_libraries(lastseat_bench PRIVATE lastseat_sweep lastseat_rewind fmt::fmt benchmark::benchmark_main
   ${lastseat_allocator})
 
 # Tests that need a server or a browser carry the label "live".
@@ -49,7 +49,7 @@ if(LASTSEAT_LIVE)
   endforeach()
 endif()
 
-lastseat_test(world_test FOLDERS sim/linked properties/check LINK lastseat_sweep)
+lastseat_test(world_test FOLDERS sim/linked properties/check LINK lastseat_sweep lastseat_rewind)
 
 add_library(lastseat_mutation STATIC)
 lastseat_sources(lastseat_mutation mutation)

@@ -7,6 +7,7 @@
 #include <xxhash.h>
 
 #include "traces/support/hash.hpp"
+#include "traces/support/rewindable_heap.hpp"
 
 namespace lastseat::traces {
 
@@ -15,6 +16,7 @@ std::string_view keep(std::string_view text) {
   // A cache for each thread keeps a sweep's threads from contending for the mutex.
   thread_local std::set<std::string_view> known;
   if (const auto found = known.find(text); found != known.end()) return *found;
+  const RewindableHeap::Outside lasting;
   static std::mutex mutex;
   static std::set<std::string, std::less<>> kept;
   const std::scoped_lock lock(mutex);

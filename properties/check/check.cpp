@@ -62,9 +62,9 @@ CheckResult check(const sim::Scenario& scenario, const CheckOptions& options) {
     return options.time && std::chrono::steady_clock::now() - start >= *options.time;
   };
   const auto plus = [&](const exhaustive::SearchCounts& more) {
-    return exhaustive::SearchCounts{result.counts.executions + more.executions,
-                                    result.counts.states + more.states,
-                                    result.counts.rests + more.rests};
+    return exhaustive::SearchCounts{
+        result.counts.executions + more.executions, result.counts.states + more.states,
+        result.counts.replays + more.replays, result.counts.rests + more.rests};
   };
   for (const exhaustive::Budget& budget : rising_budgets(scenario, options)) {
     const auto go_on = [&](const exhaustive::SearchCounts& counts) {
@@ -97,10 +97,8 @@ CheckResult check(const sim::Scenario& scenario, const CheckOptions& options) {
 Outcome outcome_of(const sim::Scenario& scenario, const CheckOptions& options,
                    const CheckResult& result) {
   Outcome outcome{.judged = properties_judged(options.properties), .coverage = result.coverage};
-  // Each execution repeats an earlier one up to its branch, and must arrive in the same state.
-  const std::uint64_t repeats = std::max<std::uint64_t>(result.counts.executions, 1) - 1;
-  add_count(outcome.coverage.exercised, determinism_property, repeats);
-  add_count(outcome.coverage.judged, determinism_property, repeats);
+  add_count(outcome.coverage.exercised, determinism_property, result.counts.replays);
+  add_count(outcome.coverage.judged, determinism_property, result.counts.replays);
   outcome.doubt = why_unfinished(result.end);
   outcome.unfinished = result.end != End::complete;
   if (result.end == End::failure) outcome.doubt = "the search stopped at its first counterexample";

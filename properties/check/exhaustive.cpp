@@ -12,22 +12,11 @@ namespace {
 SearchResult search_once(const sim::Scenario& scenario, const SearchOptions& options) {
   Frontier frontier(options);
   std::deque<Walker> walkers;
-  while (walkers.size() < options.jobs) walkers.emplace_back(scenario, frontier);
+  while (walkers.size() < options.jobs) walkers.emplace_back(scenario, frontier, walkers.size());
   {
     std::vector<std::jthread> threads;
     threads.reserve(walkers.size());
-    for (Walker& walker : walkers) {
-      threads.emplace_back([&frontier, &walker] {
-        while (std::optional<Trial> trial = frontier.take()) {
-          try {
-            walker.execute(std::move(*trial));
-          } catch (...) {
-            frontier.fail(std::current_exception());
-          }
-          frontier.finish_trial();
-        }
-      });
-    }
+    for (Walker& walker : walkers) threads.emplace_back(&Walker::work, &walker);
     while (!frontier.wait_for_end()) {
       if (frontier.bytes() > options.memory_bytes) {
         frontier.stop(SearchResult::End::memory);
@@ -37,13 +26,18 @@ SearchResult search_once(const sim::Scenario& scenario, const SearchOptions& opt
     }
   }
   SearchResult result = frontier.take_result();
-  for (const Walker& walker : walkers) result.coverage.add(walker.coverage());
+  for (const Walker& walker : walkers) {
+    result.coverage.add(walker.coverage());
+    result.counts.replays += walker.replays();
+  }
   return result;
 }
 
 }  // namespace
 
 SearchResult search(const sim::Scenario& scenario, const SearchOptions& options) {
+  // A design that cannot start says so here, where its exception is in ordinary memory.
+  const sim::Simulator can_start(scenario);
   SearchResult result = search_once(scenario, options);
   if (result.end != SearchResult::End::cyclic) return result;
   // The reduction needs a state's successors to be finished first, which a cycle prevents.

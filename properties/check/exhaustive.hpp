@@ -18,7 +18,8 @@ namespace lastseat::properties::exhaustive {
 struct SearchCounts {
   std::uint64_t executions = 0;
   std::uint64_t states = 0;
-  std::uint64_t rests = 0;  // States just after a clock advance. The reduction keeps them all.
+  std::uint64_t replays = 0;  // Executions that repeated steps, and arrived where they had before.
+  std::uint64_t rests = 0;    // States just after a clock advance. The reduction keeps them all.
 };
 
 struct SearchOptions {
@@ -27,6 +28,7 @@ struct SearchOptions {
   unsigned jobs = 1;
   bool reduce = true;  // Partial-order reduction.
   bool merge = true;   // State hashing: stop at a state that has been seen.
+  bool rewind = true;  // Restore a state instead of replaying it, if the program can.
   bool keep_going = false;
   std::uint64_t memory_bytes = std::numeric_limits<std::uint64_t>::max();
   // Called on the caller's thread, about ten times a second. Returns false to stop the search.

@@ -8,39 +8,62 @@
 namespace lastseat::properties::exhaustive {
 namespace {
 
-constexpr std::size_t most_trials_to_shuffle = 50'000;
+constexpr std::uint64_t executions_between_jumps = 64;
+// Each jump leaves more trials pending, so this bounds their memory.
+constexpr std::size_t most_trials_to_jump_among = 20'000;
 
 }  // namespace
 
-std::optional<Trial> Frontier::take() {
-  std::unique_lock lock(mutex_);
-  std::vector<Trial>& trials = graph_.ready;
-  work_.wait(lock, [&] { return is_over() || !trials.empty(); });
-  if (is_over()) return std::nullopt;
-  if (trials.size() < most_trials_to_shuffle)
-    std::swap(trials[traces::hash_of(executions_) % trials.size()], trials.back());
-  Trial trial = std::move(trials.back());
-  trials.pop_back();
-  ++busy_;
-  ++executions_;
-  if (!trials.empty()) work_.notify_one();
+Frontier::Frontier(const SearchOptions& search_options)
+    : options(search_options), graph_(search_options), ready_(search_options.jobs) {
+  ready_.front().push_back(graph_.begin());
+}
+
+// The lock is held for far less time than it takes to sleep and wake.
+std::unique_lock<std::mutex> Frontier::lock_briefly() {
+  for (int tries = 0; tries < 500; ++tries) {
+    if (mutex_.try_lock()) return {mutex_, std::adopt_lock};
+  }
+  return std::unique_lock(mutex_);
+}
+
+bool Frontier::has_trials() const {
+  return !std::ranges::all_of(ready_, &std::deque<Trial>::empty);
+}
+
+std::optional<Trial> Frontier::take(std::size_t walker) {
+  std::unique_lock lock = lock_briefly();
+  ++idle_;
+  work_.wait(lock, [&] { return is_over() || has_trials(); });
+  if (is_over()) {
+    work_.notify_all();
+    end_.notify_all();
+    return std::nullopt;
+  }
+  --idle_;
+  std::deque<Trial>& own = ready_[walker];
+  if (own.empty()) {
+    // The oldest probably has the most work below it.
+    std::deque<Trial>& other = *std::ranges::max_element(ready_, {}, &std::deque<Trial>::size);
+    own.push_back(std::move(other.front()));
+    other.pop_front();
+  }
+  auto chosen = own.end() - 1;
+  if (++executions_ % executions_between_jumps == 0 && own.size() < most_trials_to_jump_among)
+    chosen -= static_cast<std::ptrdiff_t>(traces::hash_of(executions_) % own.size());
+  Trial trial = std::move(*chosen);
+  own.erase(chosen);
+  if (idle_ > 0 && has_trials()) work_.notify_one();
   return trial;
 }
 
-std::optional<Trial> Frontier::arrive(Node& from, const Move& move, std::uint64_t state,
-                                      const sim::EventQueue* event_queue) {
-  const std::scoped_lock lock(mutex_);
-  std::optional<Trial> next = graph_.arrive(from, move, state, event_queue);
-  if (!graph_.ready.empty()) work_.notify_one();
+std::optional<Trial> Frontier::arrive(std::size_t walker, Node& from, const Move& move,
+                                      std::uint64_t state, const sim::EventQueue* event_queue) {
+  const std::unique_lock lock = lock_briefly();
+  if (stopped_) return std::nullopt;
+  std::optional<Trial> next = graph_.arrive(from, move, state, event_queue, ready_[walker]);
+  if (idle_ > 0 && has_trials()) work_.notify_one();
   return next;
-}
-
-void Frontier::finish_trial() {
-  const std::scoped_lock lock(mutex_);
-  --busy_;
-  if (!is_over()) return;
-  work_.notify_all();
-  end_.notify_all();
 }
 
 void Frontier::note_outcome(std::uint64_t outcome) {
@@ -83,7 +106,7 @@ bool Frontier::wait_for_end() {
 
 SearchCounts Frontier::counts() {
   const std::scoped_lock lock(mutex_);
-  return {executions_, graph_.states(), graph_.rests()};
+  return {.executions = executions_, .states = graph_.states(), .rests = graph_.rests()};
 }
 
 std::uint64_t Frontier::bytes() {

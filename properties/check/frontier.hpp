@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <deque>
 #include <exception>
 #include <mutex>
 #include <optional>
@@ -10,18 +11,16 @@
 
 namespace lastseat::properties::exhaustive {
 
-// The state that a search's threads share: the graph, the pending trials and the results. Trials
-// are taken in pseudo-random order, which finds a counterexample far sooner than depth-first order.
-// When many are pending, the newest is taken first, to bound memory.
+// The state that a search's threads share: the graph, the pending trials and the results. A walker
+// mostly takes its own newest trial, which starts near where it is. Now and then it takes one at
+// random, which finds a counterexample far sooner than depth-first order alone.
 class Frontier {
  public:
-  explicit Frontier(const SearchOptions& search_options)
-      : options(search_options), graph_(search_options) {}
+  explicit Frontier(const SearchOptions& search_options);
 
-  // Waits for a trial, or returns nothing once the search is over. Call `finish_trial` after each.
-  std::optional<Trial> take();
-  void finish_trial();
-  std::optional<Trial> arrive(Node& from, const Move& move, std::uint64_t state,
+  // Says that the walker has no trial, and waits for one. Returns nothing once the search is over.
+  std::optional<Trial> take(std::size_t walker);
+  std::optional<Trial> arrive(std::size_t walker, Node& from, const Move& move, std::uint64_t state,
                               const sim::EventQueue* event_queue);
 
   void note_outcome(std::uint64_t outcome);
@@ -39,13 +38,16 @@ class Frontier {
   const SearchOptions& options;
 
  private:
-  bool is_over() const { return stopped_ || (graph_.ready.empty() && busy_ == 0); }
+  std::unique_lock<std::mutex> lock_briefly();
+  bool has_trials() const;
+  bool is_over() const { return stopped_ || (idle_ == ready_.size() && !has_trials()); }
 
   std::mutex mutex_;
   std::condition_variable work_;
   std::condition_variable end_;
   Graph graph_;
-  int busy_ = 0;
+  std::vector<std::deque<Trial>> ready_;  // By walker, the newest last.
+  std::size_t idle_ = 0;
   bool stopped_ = false;
   std::exception_ptr exception_;
   std::uint64_t executions_ = 0;

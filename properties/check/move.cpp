@@ -1,20 +1,10 @@
 #include "properties/check/move.hpp"
 
-#include "traces/support/hash.hpp"
-
 namespace lastseat::properties::exhaustive {
 
 void Budget::spend(traces::Nature nature) {
   if (nature == traces::Nature::fault) ++faults;
   if (nature == traces::Nature::detour) ++detours;
-}
-
-std::uint64_t Move::Plan::key() const {
-  std::uint64_t hash = event;
-  for (std::size_t place = 0; place < values.size(); ++place) {
-    if (values[place] != 0) hash = traces::hash_of(hash, place, values[place]);
-  }
-  return hash;
 }
 
 Move::Plan Move::plan() const {

@@ -22,7 +22,7 @@ struct Budget {
   bool operator==(const Budget&) const = default;
 };
 
-// One way to take a step: the event, and the answers to the questions that it raised.
+// One way to leave a state: the event, and the answers to the questions that it raised.
 struct Move {
   struct Answer {
     std::uint32_t value = 0;
@@ -34,8 +34,6 @@ struct Move {
   struct Plan {
     std::uint64_t event = 0;
     std::vector<std::uint32_t> values;
-
-    std::uint64_t key() const;
   };
 
   Plan plan() const;
@@ -43,8 +41,8 @@ struct Move {
   // The next way to take the same event, counting through the answers like an odometer.
   std::optional<Plan> successor(const Budget& before, const Budget& bounds) const;
 
-  std::uint64_t key = 0;  // Of its plan. With every answer zero, that is its event.
   std::uint64_t event = 0;
+  std::uint32_t steps = 1;  // Each after the first is of the only event that is enabled.
   std::vector<Answer> answers;
   Footprint footprint;
 };

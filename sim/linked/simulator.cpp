@@ -101,10 +101,12 @@ RunSummary Simulator::run(Chooser& chooser, traces::EventSink& sink, const RunOp
   if (!parts_->event_in_checkpoint) parts_->put_on_sale(sale);
   parts_->service.take_parts_used();
   sink.begin(terms_of(sale));
-  Context context(sale, options, chooser, sink, sale_opening, parts_->redis);
-  World(context, parts_->service, parts_->engine, parts_->interposer).run();
-  context.summary.parts_used = parts_->service.take_parts_used();
-  return context.summary;
+  // Neither is on the stack, which an explorer cannot rewind.
+  const auto context =
+      std::make_unique<Context>(sale, options, chooser, sink, sale_opening, parts_->redis);
+  std::make_unique<World>(*context, parts_->service, parts_->engine, parts_->interposer)->run();
+  context->summary.parts_used = parts_->service.take_parts_used();
+  return context->summary;
 }
 
 }  // namespace lastseat::sim

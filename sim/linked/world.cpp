@@ -75,15 +75,21 @@ void World::run() {
   for (const std::unique_ptr<Instance>& instance : instances_) instance->start();
   director_.let_crowd_in();
   schedule_tick(0);
+  Explorer* const explorer = context_.options.explorer;
+  do {
+    take_steps();
+  } while (explorer != nullptr && explorer->rewind(*this));
+}
+
+void World::take_steps() {
   Kernel& kernel = context_.kernel;
   Explorer* const explorer = context_.options.explorer;
-  if (explorer != nullptr && !explorer->before_step(*this)) return;
-  kernel.step();
-  for (std::uint64_t steps = 1; !context_.ended; ++steps) {
-    if (explorer != nullptr && kernel.event_queue().advance() && !explorer->before_step(*this))
+  while (!context_.ended) {
+    if (explorer != nullptr && (kernel.has_work_now() || kernel.event_queue().advance()) &&
+        !explorer->before_step(*this))
       return;
     kernel.step();
-    if (steps % 4096 == 0 && steps > step_budget()) {
+    if (++steps_ % 4096 == 0 && steps_ > step_budget()) {
       record({.kind = Kind::service_error, .text = "the service spins: its work never ends"});
       record({.kind = Kind::stuck, .text = "the service's work never ends"});
     }

@@ -43,11 +43,13 @@ class World : public Stage, private WorldState, private ServiceStatus {
 
   const EventQueue& event_queue() const override { return context_.kernel.event_queue(); }
   std::uint64_t state_hash() const override;
+  std::uint64_t take_parts_used() const override { return service_.take_parts_used(); }
 
   Rest rest() const override;
   // Skips the clock to the next fault that takes days to play out.
   bool catch_up() override;
 
+  void take_steps();
   void balance(BalancedCall& call);
   void schedule_tick(std::int64_t round);
   void start_outage(std::uint64_t task);
@@ -61,6 +63,7 @@ class World : public Stage, private WorldState, private ServiceStatus {
   DatabaseServer database_;
   Director director_;
   std::vector<std::unique_ptr<Instance>> instances_;
+  std::uint64_t steps_ = 0;
 };
 
 }  // namespace lastseat::sim

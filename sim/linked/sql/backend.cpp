@@ -57,7 +57,7 @@ std::optional<impl::Result> Backend::execute(const impl::Sql& sql,
   result_ = {};
   index_ = 0;
   try {
-    prepared_ = server_.plans.prepare(sql);
+    prepared_ = &server_.plans.prepare(sql, database_);
     if (prepared_->parsed_sql().size() > 0) start_statement();
   } catch (...) {
     return fail(std::current_exception());
@@ -123,7 +123,7 @@ void Backend::start_statement() {
     session_.statement_deadline = database_.now + session_.settings.statement_timeout;
   }
   session_.trail.add(index_);
-  plan_ = prepared_->plan(server_.context, server_.edition, index_, session_.parameters);
+  plan_ = &prepared_->plan(server_.context, server_.edition, index_, session_.parameters);
   const pgsql::Statement& statement = plan_->statement;
   if (statement.mentions_days) server_.days_mentioned = true;
   for (const std::string& notice : statement.notices) database_.notify(session_, "NOTICE", notice);
@@ -235,7 +235,7 @@ impl::Result Backend::cancel() {
 void Backend::end_turn() {
   session_.busy = false;
   session_.last_active = database_.now;
-  prepared_.reset();
+  prepared_ = nullptr;
   update_horizon(database_, session_);
 }
 

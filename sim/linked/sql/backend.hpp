@@ -1,7 +1,6 @@
 #pragma once
 
 #include <exception>
-#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -58,9 +57,9 @@ class Backend {
   Database& database_;
   Session session_;
 
-  std::shared_ptr<Prepared> prepared_;
+  Prepared* prepared_ = nullptr;
   std::size_t index_ = 0;  // Of the statement in its text.
-  std::shared_ptr<const Plan> plan_;
+  const Plan* plan_ = nullptr;
   impl::Result result_;
   std::vector<PendingCheck> checks_;
   Task<Done> task_;

@@ -24,10 +24,7 @@ Engine::Engine(RowOrder order) : state_(std::make_unique<State>()) {
   state_->server.database.heap_order = order == RowOrder::heap;
 }
 
-Engine::~Engine() {
-  state_.reset();
-  FramePool::empty();
-}
+Engine::~Engine() = default;
 
 void Engine::checkpoint() { state_->checkpoint = Checkpoint(state_->server.database); }
 

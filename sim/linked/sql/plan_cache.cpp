@@ -2,29 +2,43 @@
 
 #include <algorithm>
 
+#include "traces/support/rewindable_heap.hpp"
+
 namespace lastseat::sim::sql {
 
-const std::shared_ptr<const Plan>& Prepared::plan(ExecutorContext& context, std::uint64_t edition,
-                                                  std::size_t index,
-                                                  std::span<const Value> parameters) {
-  if (std::exchange(edition_, edition) != edition) plans_.assign(parsed_sql_.size(), {});
-  for (const std::shared_ptr<const Plan>& plan : plans_[index]) {
-    if (std::ranges::equal(plan->parameters, parameters, {}, {}, pgsql::type_of)) return plan;
+using Outside = traces::RewindableHeap::Outside;
+
+const Plan& Prepared::plan(ExecutorContext& context, std::uint64_t edition, std::size_t index,
+                           std::span<const Value> parameters) {
+  const Outside lasting;
+  if (std::exchange(edition_, edition) != edition) {
+    for (auto& plans : plans_) plans.clear();
+  }
+  for (const std::unique_ptr<const Plan>& plan : plans_[index]) {
+    if (std::ranges::equal(plan->parameters, parameters, {}, {}, pgsql::type_of)) return *plan;
   }
   std::vector<pgsql::Type> types;
   for (const Value& value : parameters) types.push_back(pgsql::type_of(value));
-  return plans_[index].emplace_back(
+  return *plans_[index].emplace_back(
       make_plan(context.database, context.sqlite, parsed_sql_, index, types));
 }
 
-const std::shared_ptr<Prepared>& PlanCache::prepare(const impl::Sql& sql) {
+PlanCache::PlanCache() {
+  const Outside lasting;
+  texts_ = std::make_unique<Texts>();
+}
+
+Prepared& PlanCache::prepare(const impl::Sql& sql, const Database& database) {
   constexpr std::size_t max_texts = 4096;
-  const auto found = texts_.find(sql.hash());
-  if (found != texts_.end() && found->second->parsed_sql().text() == sql.text())
-    return found->second;
-  auto prepared = std::make_shared<Prepared>(sql.text());
-  if (texts_.size() == max_texts) texts_.clear();
-  return texts_[sql.hash()] = std::move(prepared);
+  for (auto [found, end] = texts_->equal_range(sql.hash()); found != end; ++found) {
+    if (found->second.parsed_sql().text() == sql.text()) return found->second;
+  }
+  const Outside lasting;
+  // A session that waits is still using its plan.
+  if (texts_->size() >= max_texts &&
+      std::ranges::count(database.sessions, true, &Session::busy) == 1)
+    texts_->clear();
+  return texts_->emplace(sql.hash(), sql.text())->second;
 }
 
 }  // namespace lastseat::sim::sql

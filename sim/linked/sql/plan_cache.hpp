@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_map.hpp>
 
 #include "sim/linked/sql/executor/execution.hpp"
 
@@ -18,22 +18,27 @@ class Prepared {
 
   const pgsql::ParsedSql& parsed_sql() const { return parsed_sql_; }
   // Plans made for another `edition` of the schema are dropped.
-  const std::shared_ptr<const Plan>& plan(ExecutorContext& context, std::uint64_t edition,
-                                          std::size_t index, std::span<const Value> parameters);
+  const Plan& plan(ExecutorContext& context, std::uint64_t edition, std::size_t index,
+                   std::span<const Value> parameters);
 
  private:
   pgsql::ParsedSql parsed_sql_;
-  std::vector<std::vector<std::shared_ptr<const Plan>>> plans_;
+  std::vector<std::vector<std::unique_ptr<const Plan>>> plans_;
   std::uint64_t edition_ = 0;
 };
 
+// Lies outside any rewindable heap, so a text is parsed once however often `check` goes back.
 class PlanCache {
  public:
+  PlanCache();
+
   // Throws as ParsedSql's constructor does.
-  const std::shared_ptr<Prepared>& prepare(const impl::Sql& sql);
+  Prepared& prepare(const impl::Sql& sql, const Database& database);
 
  private:
-  boost::unordered_flat_map<std::uint64_t, std::shared_ptr<Prepared>> texts_;
+  using Texts = boost::unordered_multimap<std::uint64_t, Prepared>;
+
+  std::unique_ptr<Texts> texts_;
 };
 
 }  // namespace lastseat::sim::sql

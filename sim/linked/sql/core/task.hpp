@@ -1,11 +1,8 @@
 #pragma once
 
 #include <coroutine>
-#include <cstddef>
 #include <exception>
 #include <utility>
-
-#include "sim/linked/sql/core/frame_pool.hpp"
 
 namespace lastseat::sim::sql {
 
@@ -39,9 +36,6 @@ class [[nodiscard]] Task {
     bool ready = false;
     bool halted = false;
     std::coroutine_handle<> awaiter = std::noop_coroutine();
-
-    static void* operator new(std::size_t bytes) { return FramePool::take(bytes); }
-    static void operator delete(void* frame, std::size_t bytes) { FramePool::give(frame, bytes); }
 
     Task get_return_object() { return Task(Handle::from_promise(*this)); }
     std::suspend_always initial_suspend() noexcept { return {}; }

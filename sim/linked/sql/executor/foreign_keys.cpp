@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "impl/pgsql/text.hpp"
+#include "traces/support/rewindable_heap.hpp"
 
 namespace lastseat::sim::sql {
 namespace {
@@ -36,8 +37,9 @@ std::string sql_for(const Reference& reference, Step step) {
 }
 
 const Plan& plan_for(ExecutorContext& context, Reference& reference, Step step) {
-  std::shared_ptr<const Plan>& plan = reference.plans.at(static_cast<std::size_t>(step));
+  std::unique_ptr<const Plan>& plan = reference.plans.at(static_cast<std::size_t>(step));
   if (plan) return *plan;
+  const traces::RewindableHeap::Outside lasting;
   std::vector<pgsql::Type> types;
   for (int copy = 0; copy < 2; ++copy) {
     for (const std::size_t column : reference.key->parent_columns) {
@@ -103,6 +105,7 @@ Task<Done> protect_children(ExecutorContext& context, Session& session,
 }  // namespace
 
 void ForeignKeys::load(const pgsql::Catalog& catalog) {
+  const traces::RewindableHeap::Outside lasting;  // As their plans are.
   references_.clear();
   for (const auto& table : catalog.tables) {
     if (!table) continue;

@@ -21,7 +21,7 @@ struct Reference {
   const pgsql::ForeignKey* key;
   const pgsql::Table* child;
   const pgsql::Table* parent;
-  std::array<std::shared_ptr<const Plan>, 5> plans;  // By step, each made when first needed.
+  std::array<std::unique_ptr<const Plan>, 5> plans;  // By step, each made when first needed.
 };
 
 // Enforces foreign keys as PostgreSQL's triggers do: at the end of the statement, by ordinary

@@ -196,10 +196,10 @@ class Planner {
 
 }  // namespace
 
-std::shared_ptr<const Plan> make_plan(const Database& database, SqliteHost& host,
+std::unique_ptr<const Plan> make_plan(const Database& database, SqliteHost& host,
                                       const pgsql::ParsedSql& parsed_sql, std::size_t index,
                                       std::vector<pgsql::Type> parameters) {
-  const auto plan = std::make_shared<Plan>();
+  auto plan = std::make_unique<Plan>();
   plan->statement = parsed_sql.bind(index, database.catalog, parameters);
   plan->parameters = std::move(parameters);
   const pgsql::Statement& statement = plan->statement;

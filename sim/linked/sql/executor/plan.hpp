@@ -56,7 +56,7 @@ struct Plan {
 };
 
 // Throws as ParsedSql::bind does.
-std::shared_ptr<const Plan> make_plan(const Database& database, SqliteHost& host,
+std::unique_ptr<const Plan> make_plan(const Database& database, SqliteHost& host,
                                       const pgsql::ParsedSql& parsed_sql, std::size_t index,
                                       std::vector<pgsql::Type> parameters);
 
