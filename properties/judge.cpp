@@ -111,7 +111,7 @@ struct SaleMonitors {
 }  // namespace
 
 struct Judge::State {
-  void add_sale(const traces::Terms& terms, std::span<const std::string> properties) {
+  void add_sale(const traces::Terms& terms) {
     SaleMonitors& monitors = all_sales.emplace_back(terms, !all_sales.empty());
     for (const Property& property : registered_properties()) {
       const bool wanted = properties.empty() ||
@@ -124,6 +124,7 @@ struct Judge::State {
   }
 
   void set_terms(const traces::Terms& terms) {
+    while (all_sales.size() < (terms.second_event ? 2U : 1U)) add_sale(terms);
     active.clear();
     for (SaleMonitors& monitors : all_sales) {
       if (monitors.is_second && !terms.second_event) continue;
@@ -133,6 +134,7 @@ struct Judge::State {
   }
 
   Stop stop;
+  std::vector<std::string> properties;
   model::Names names;
   std::vector<traces::Failure> failures;
   std::deque<SaleMonitors> all_sales;
@@ -145,8 +147,7 @@ Judge::Judge(const traces::Terms& terms, std::span<const std::string> properties
     if (!is_property(name)) throw std::invalid_argument("unknown property \"" + name + '"');
   }
   state_->stop = stop;
-  state_->add_sale(terms, properties);
-  state_->add_sale(terms, properties);
+  state_->properties.assign(properties.begin(), properties.end());
   state_->set_terms(terms);
   reset();
 }
@@ -220,9 +221,9 @@ std::uint64_t Judge::state_hash() const {
   return hash;
 }
 
-std::vector<model::Use> Judge::uses_of(const traces::Event& event) const {
+Judge::Uses Judge::uses_of(const traces::Event& event) const {
   const SaleMonitors& monitors = *state_->active.front();
-  std::vector<model::Use> uses;
+  Uses uses;
   std::uint64_t owner = 0;
   const auto add = [&](std::optional<model::Use> use) {
     ++owner;

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include <boost/container/small_vector.hpp>
+
 #include "model/facts/kinds.hpp"
 #include "model/facts/names.hpp"
 #include "model/facts/use.hpp"
@@ -51,6 +53,8 @@ struct Coverage {
 // Feeds a history to the properties' monitors. One judge serves run after run.
 class Judge : public traces::EventSink {
  public:
+  using Uses = boost::container::small_vector<model::Use, 8>;
+
   // With `never`, a property that is broken is still judged, and each violation is kept.
   enum class Stop { at_first_failure, at_the_end, never };
 
@@ -80,7 +84,7 @@ class Judge : public traces::EventSink {
   std::uint64_t state_hash() const;
   // For partial-order reduction. Steps of different tasks commute unless their events' uses
   // conflict, they touch the same Redis key, or the clock moves between them.
-  std::vector<model::Use> uses_of(const traces::Event& event) const;
+  Uses uses_of(const traces::Event& event) const;
   // The kinds of event that all conflict with each other.
   model::Kinds order_sensitive_kinds() const;
 

@@ -4,7 +4,7 @@ namespace lastseat::properties::exhaustive {
 
 void Snapshots::leave(const Node& node, bool comes_back) {
   // Saving costs about as much as replaying this many steps.
-  static const std::uint32_t steps_apart = getenv("K") ? atoi(getenv("K")) : 3;
+  constexpr std::uint32_t steps_apart = 3;
   const bool may_branch = node.event_count > 1 || node.spent.faults < bounds_.faults;
   const bool wanted = places_.empty() || (comes_back && steps_since_ > 0) ||
                       (may_branch && steps_since_ >= steps_apart);
@@ -13,9 +13,6 @@ void Snapshots::leave(const Node& node, bool comes_back) {
   if (place == path_.size()) path_.emplace_back();
   path_[place].key = node.key;
   heap_.save(path_[place].image);
-  static thread_local std::size_t most;
-  if (path_[place].image.size() > most * 1.1 && getenv("V"))
-    fprintf(stderr, "%zu\n", most = path_[place].image.size());
   places_[node.key] = place;
   steps_since_ = 0;
 }

@@ -164,14 +164,14 @@ std::uint64_t Walker::state_hash(const sim::WorldState& world, const Budget& spe
 }
 
 const Move& Walker::keep_move() {
-  move_.footprint.seal();
   std::uint64_t identity = traces::hash_of(move_.event, move_.steps, move_.footprint.hash());
   for (const Move::Answer& answer : move_.answers) {
     identity = traces::hash_of(identity, answer.value, answer.options, answer.nature);
   }
   const Move*& kept = moves_by_identity_[identity];
-  if (kept == nullptr) kept = &moves_.emplace_back(move_);
-  return *kept;
+  if (kept != nullptr) return *kept;
+  move_.footprint.seal();  // Sorting is slow, so only a new move's is sorted.
+  return *(kept = &moves_.emplace_back(move_));
 }
 
 std::uint32_t Walker::choose(const sim::Question& question) {

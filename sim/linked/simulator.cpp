@@ -2,6 +2,7 @@
 
 #include "sim/linked/world.hpp"
 #include "sim/scenarios/draw.hpp"
+#include "traces/support/rewindable_heap.hpp"
 
 namespace lastseat::sim {
 namespace {
@@ -18,6 +19,12 @@ class AllDefaults : public Chooser, public traces::EventSink {
     return true;
   }
 };
+
+// A service keeps no state, so no snapshot need copy it.
+impl::Service assemble(const impl::Design& design) {
+  const traces::RewindableHeap::Outside unchanging;
+  return impl::Service(design);
+}
 
 void migrate(sql::Engine& engine, const impl::Service& service, Interposer* interposer) {
   const sql::SessionId session = engine.connect();
@@ -37,7 +44,7 @@ void migrate(sql::Engine& engine, const impl::Service& service, Interposer* inte
 
 struct Simulator::Parts {
   Parts(const Scenario& sale, Interposer* between)
-      : scenario(sale), service(sale.design), interposer(between) {}
+      : scenario(sale), service(assemble(sale.design)), interposer(between) {}
 
   bool accepts_a_waiting_room() const {
     impl::NewEvent event = new_event_of(scenario);
@@ -60,7 +67,7 @@ struct Simulator::Parts {
   }
 
   Scenario scenario;
-  impl::Service service;
+  const impl::Service service;
   Interposer* interposer;
   sql::Engine engine;
   redis::Store redis;

@@ -14,13 +14,14 @@ namespace {
 // A chunk is a header, which holds its size class, and then the object.
 constexpr std::size_t chunk_header = sizeof(std::size_t);
 constexpr std::size_t chunk_step = alignof(std::max_align_t);
-constexpr std::size_t exact_classes = 128;  // Larger chunks have sizes that are powers of two.
+// Sizes are rounded up to this many significant bits, so that similar objects reuse each other's.
+constexpr int size_bits = 3;
 
 }  // namespace
 
 struct alignas(chunk_step) RewindableHeap::State {
   std::size_t used = sizeof(State) + chunk_step - chunk_header;
-  std::array<void*, exact_classes + 65> released{};  // A list for each size class.
+  std::array<void*, 128> released{};  // A list for each size class.
 };
 
 RewindableHeap::RewindableHeap()
@@ -44,13 +45,13 @@ void RewindableHeap::restore(const Image& image) {
 
 void* RewindableHeap::allocate(std::size_t bytes) {
   if (bytes > capacity) throw std::bad_alloc();
-  const std::size_t steps = (bytes + chunk_header + chunk_step - 1) / chunk_step;
-  const bool exact = steps < exact_classes;
-  const std::size_t size_class = exact ? steps : exact_classes + std::bit_width(steps - 1);
+  const std::size_t steps = (bytes + chunk_header - 1) / chunk_step;  // Less one.
+  const int shift = std::max(static_cast<int>(std::bit_width(steps)) - size_bits, 0);
+  const std::size_t size_class = (steps >> shift) + (std::size_t{1} << (size_bits - 1)) * shift;
   if (void*& first = state_.released[size_class]; first != nullptr)
     return std::exchange(first, *static_cast<void**>(first));
 
-  const std::size_t size = (exact ? steps : std::bit_ceil(steps)) * chunk_step;
+  const std::size_t size = (((steps >> shift) + 1) << shift) * chunk_step;
   if (size > capacity - state_.used) throw std::bad_alloc();
   std::byte* const chunk = block_.get() + std::exchange(state_.used, state_.used + size);
   std::memcpy(chunk, &size_class, chunk_header);

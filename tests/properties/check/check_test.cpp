@@ -14,6 +14,7 @@
 #include "sim/linked/simulator.hpp"
 #include "sim/scenarios/load.hpp"
 #include "tests/properties/check/stepper.hpp"
+#include "traces/support/rewindable_heap.hpp"
 
 namespace lastseat::properties {
 namespace {
@@ -184,6 +185,24 @@ INSTANTIATE_TEST_SUITE_P(AFaultAndADetour, ReducedSearch,
                          testing::Values(SmallSale{"default", "crash", 1, {1, 1}},
                                          SmallSale{"default", "provider-error", 1, {1, 1}},
                                          SmallSale{"redis", "redis-loss", 2, {1, 1}}));
+
+// One thread takes its trials in the same order either way, so every count must agree.
+TEST(Snapshots, LeadWhereReplayDoesInEveryBuiltInDesign) {
+  ASSERT_TRUE(traces::RewindableHeap::is_linked);
+  for (const std::string& name : sim::builtin_scenarios()) {
+    const SmallSale sale{name, "all", 1, {1, 0}, {"sale.hold_for=1m"}};
+    const SearchResult restored = explore(sale, {});
+    const SearchResult replayed = explore(sale, {.rewind = false});
+    EXPECT_EQ(restored.end, SearchResult::End::complete) << name;
+    EXPECT_EQ(restored.counts.executions, replayed.counts.executions) << name;
+    EXPECT_EQ(restored.counts.states, replayed.counts.states) << name;
+    EXPECT_EQ(restored.outcomes, replayed.outcomes) << name;
+    EXPECT_EQ(restored.coverage.judged, replayed.coverage.judged) << name;
+    EXPECT_EQ(restored.coverage.reached, replayed.coverage.reached) << name;
+    EXPECT_EQ(broken_in(restored), broken_in(replayed)) << name;
+    EXPECT_LT(restored.counts.replays, replayed.counts.replays) << name;
+  }
+}
 
 TEST(StateHashing, LosesNoOutcomeOrViolation) {
   for (const SmallSale& sale :

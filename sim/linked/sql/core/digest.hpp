@@ -27,7 +27,7 @@ class Digest {
   // SplitMix64's finaliser.
   template <typename Number>
     requires std::is_integral_v<Number> || std::is_enum_v<Number>
-  void mix(Number number) {
+  [[gnu::always_inline]] void mix(Number number) {
     std::uint64_t mixed = (state_ ^ static_cast<std::uint64_t>(number)) + 0x9e3779b97f4a7c15;
     mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
     mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;

@@ -142,20 +142,29 @@ class StateHasher {
     return views;
   }
 
+  static std::uint64_t of_values(const Version& version) {
+    if (version.values_hash == 0) version.values_hash = Digest(version.values).value();
+    return version.values_hash;
+  }
+
   std::uint64_t of_version(const Version& version) const {
     bool needed = version.died == never;
     const std::uint64_t views = of_views(version, needed);
     if (!needed) return 0;
-    Digest digest(version.values, views + of_serial_uses(version), of_xid(version.creator),
-                  of_xid(version.deleter), version.died == never, of_queue(version.turn));
-    if (version.died != never || std::ranges::any_of(version.lockers, is_running, &Locker::xid)) {
-      digest.add(of_lockers(version.lockers));
-    }
+    const std::uint64_t uses = views + of_serial_uses(version);
+    const bool locked = std::ranges::any_of(version.lockers, is_running, &Locker::xid);
+    // Most versions are at rest.
+    if (uses == 0 && !locked && !version.creator.session && !version.superseded() &&
+        !version.successor && version.turn.holders.empty() && version.turn.waiters.empty())
+      return of_values(version);
+    Digest digest(of_values(version), uses, of_xid(version.creator), of_xid(version.deleter),
+                  version.died == never, of_queue(version.turn));
+    if (version.died != never || locked) digest.add(of_lockers(version.lockers));
     if (version.creator.session) {
       for (const IndexEntry& entry : version.entries) digest.add(entry.linked);
     }
     for (const Version* later = version.successor; later; later = later->successor) {
-      digest.add(later->values);
+      digest.add(of_values(*later));
     }
     return digest.value();
   }

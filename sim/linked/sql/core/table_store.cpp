@@ -84,6 +84,7 @@ Version& TableStore::add(Cells& values) {
   Version& version = *spare_.back();
   spare_.pop_back();
   version.values.swap(values);
+  version.values_hash = 0;
   version.table = this;
   version.position = version.root = next_position_++;
   version.born = version.died = never;

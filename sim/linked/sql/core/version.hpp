@@ -79,6 +79,7 @@ struct IndexEntry : boost::intrusive::set_base_hook<UncheckedLink> {
 struct Version : boost::intrusive::list_base_hook<UncheckedLink> {
   // The columns, then any index keys that are expressions.
   Cells values;
+  mutable std::uint64_t values_hash = 0;  // Zero until a state hash needs it.
   TableStore* table = nullptr;
   std::uint64_t position = 0;
   // The position that index entries would point at: an update of no indexed column keeps it.

@@ -50,6 +50,7 @@ void Execution::rebuild(TableStore& table, std::shared_ptr<const pgsql::Table> d
   for (Version& version : table.versions) {
     spend();
     version.values.resize(old_width);
+    version.values_hash = 0;
     for (const pgsql::Column& added : std::span(table.definition().columns).subspan(old_width)) {
       version.values.push_back(added.default_value ? evaluate(*added.default_value) : Value());
     }
