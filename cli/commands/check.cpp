@@ -1,5 +1,7 @@
 #include "properties/check/check.hpp"
 
+#include <span>
+
 #include <fmt/format.h>
 
 #include "cli/commands/check_model.hpp"
@@ -16,6 +18,7 @@ namespace {
 
 namespace exhaustive = properties::exhaustive;
 using properties::CheckResult;
+using properties::WiderSale;
 
 std::vector<std::string> enabled_faults(const sim::Scenario& scenario) {
   std::vector<std::string> names;
@@ -31,19 +34,42 @@ std::string names_note(std::string_view label, const properties::Coverage::Count
   return note(label, names);
 }
 
-void describe_check(Report& report, const sim::Scenario& scenario, const CheckResult& result) {
-  const sim::Scenario::Check& bounds = scenario.check;
-  const std::vector<std::string> faults = enabled_faults(scenario);
-  const exhaustive::Budget budget{faults.empty() ? 0 : bounds.max_faults, bounds.detours};
+exhaustive::Budget budget_of(const sim::Scenario& scenario) {
+  return {scenario.faults.enabled.any() ? scenario.check.max_faults : 0, scenario.check.detours};
+}
+
+std::string size_of(const WiderSale& sale) {
+  const sim::Scenario& scenario = sale.scenario;
+  return fmt::format("{}, {}{}{} and {}, with up to {}",
+                     traces::count_of(scenario.check.buyers, "buyer"),
+                     traces::count_of(scenario.check.seats, "seat"), sale.what.empty() ? "" : " ",
+                     sale.what, traces::count_of(scenario.cluster.instances, "instance"),
+                     properties::in_words(budget_of(scenario)));
+}
+
+boost::json::array array_of(const std::vector<std::string>& texts) {
+  return boost::json::array(texts.begin(), texts.end());
+}
+
+boost::json::object bounds_json(const sim::Scenario& scenario) {
+  return {
+      {"buyers", scenario.check.buyers},         {"seats", scenario.check.seats},
+      {"instances", scenario.cluster.instances}, {"max_faults", budget_of(scenario).faults},
+      {"detours", scenario.check.detours},       {"faults", array_of(enabled_faults(scenario))}};
+}
+
+// `sales` are those that were begun, the scenario's own first. Only the last can be unfinished.
+void describe_check(Report& report, std::span<const WiderSale> sales, const CheckResult& result) {
   const bool complete = result.end == CheckResult::End::complete;
-  const std::string size = fmt::format(
-      "{}, {} and {}, with up to {}", traces::count_of(bounds.buyers, "buyer"),
-      traces::count_of(bounds.seats, "seat"),
-      traces::count_of(scenario.cluster.instances, "instance"), properties::in_words(budget));
-  report.covered = (complete ? "every run of " : "some runs of ") + size;
+  report.covered =
+      complete ? "every run of " + size_of(sales.front()) : "some runs of " + size_of(sales.back());
   report.notes = note("explored", {{traces::count_of(result.counts.executions, "execution"),
                                     traces::count_of(result.counts.states, "state"),
                                     traces::count_of(result.outcomes.size(), "outcome")}});
+  boost::json::array wider_json;
+  for (const WiderSale& sale : complete ? sales.subspan(1) : sales.first(sales.size() - 1))
+    report.notes += note("also covered", {{size_of(sale)}});
+  for (const WiderSale& sale : sales.subspan(1)) wider_json.push_back(bounds_json(sale.scenario));
   std::vector<std::string> finished;
   boost::json::array finished_json;
   for (const exhaustive::Budget& done : result.finished) {
@@ -62,16 +88,9 @@ void describe_check(Report& report, const sim::Scenario& scenario, const CheckRe
       report.notes += note(std::exchange(label, ""), {{assumption}});
     }
   }
-  const auto array_of = [](const std::vector<std::string>& texts) {
-    return boost::json::array(texts.begin(), texts.end());
-  };
   report.details = {{"complete", complete},
-                    {"bounds", boost::json::object{{"buyers", bounds.buyers},
-                                                   {"seats", bounds.seats},
-                                                   {"instances", scenario.cluster.instances},
-                                                   {"max_faults", budget.faults},
-                                                   {"detours", budget.detours},
-                                                   {"faults", array_of(faults)}}},
+                    {"bounds", bounds_json(sales.front().scenario)},
+                    {"wider_bounds", std::move(wider_json)},
                     {"finished", std::move(finished_json)},
                     {"assumptions", array_of(properties::check_assumptions())},
                     {"executions", result.counts.executions},
@@ -112,10 +131,21 @@ ExitCode check_code(const Arguments& arguments) {
   Report report{
       .command = "check", .scenario = scenario.name, .folder = out_folder_from(arguments)};
   report.outcome.judged = properties::properties_judged(options.properties);
-  describe_check(report, scenario, {.end = CheckResult::End::interrupted});
+  std::vector<WiderSale> sales = {{"", scenario}};
+  describe_check(report, sales, {.end = CheckResult::End::interrupted});
   announce(report, arguments);
 
-  const CheckResult result = check_with_progress(scenario, options);
+  const auto start = std::chrono::steady_clock::now();
+  CheckResult result = check_with_progress(scenario, options);
+  // Another design may take far longer in a wider sale, so it gets only the bounds that it names.
+  const bool widens = !arguments.has("SCENARIO") && !arguments.has("--set");
+  for (WiderSale& wider : widens ? properties::wider_sales(scenario) : std::vector<WiderSale>()) {
+    if (result.end != CheckResult::End::complete || !result.counterexamples.empty()) break;
+    if (const auto time = arguments.duration("--time"))
+      options.time =
+          *time - std::chrono::ceil<sim::Duration>(std::chrono::steady_clock::now() - start);
+    result.go_on_with(check_with_progress(sales.emplace_back(std::move(wider)).scenario, options));
+  }
   report.outcome = properties::outcome_of(scenario, options, result);
   for (const exhaustive::Counterexample& found : result.counterexamples) {
     if (!options.keep_going && !report.outcome.findings.empty()) {
@@ -124,9 +154,9 @@ ExitCode check_code(const Arguments& arguments) {
     }
     const std::string again = command_line("check", arguments, {found.failure.property});
     report.outcome.findings.push_back(
-        properties::capture(scenario, found, capture_options(arguments, again)));
+        properties::capture(sales.back().scenario, found, capture_options(arguments, again)));
   }
-  describe_check(report, scenario, result);
+  describe_check(report, sales, result);
   return deliver(report, arguments);
 }
 

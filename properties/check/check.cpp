@@ -7,6 +7,7 @@
 
 #include "properties/sweep/runner.hpp"
 #include "properties/tally.hpp"
+#include "sim/scenarios/load.hpp"
 #include "traces/support/text.hpp"
 
 namespace lastseat::properties {
@@ -46,12 +47,38 @@ std::string_view why_unfinished(End end) {
 
 }  // namespace
 
+void CheckResult::go_on_with(CheckResult further) {
+  further.counts = further.counts + counts;
+  further.coverage.add(coverage);
+  further.outcomes.merge(outcomes);
+  *this = std::move(further);
+}
+
 sim::Scenario within_bounds(sim::Scenario scenario) {
   scenario.buyers.count = scenario.check.buyers;
   scenario.buyers.rate = 0;
   scenario.drawn.reset();
   scenario.sale.seats = scenario.check.seats;
   return scenario;
+}
+
+std::vector<WiderSale> wider_sales(const sim::Scenario& scenario) {
+  std::vector<WiderSale> sales;
+  if (scenario.check.seats > 1 || !terms_of(scenario).buyers_pay) return sales;
+  const auto add = [&](std::string_view what, std::initializer_list<const char*> settings) {
+    sim::Scenario& wider = sales.emplace_back(WiderSale{what, scenario}).scenario;
+    wider.check.seats = 2;
+    wider.check.detours = 0;
+    for (const char* setting : settings) sim::set_key(wider, setting);
+  };
+  if ((scenario.draws(sim::Drawn::limit) || scenario.sale.limit > 0) &&
+      (scenario.draws(sim::Drawn::orders) || scenario.buyers.orders > 1)) {
+    add("against a limit",
+        {"check.buyers=1", "sale.limit=1", "buyers.orders=2", "buyers.max_group=1"});
+  }
+  if (scenario.draws(sim::Drawn::max_group) || scenario.buyers.max_group > 1)
+    add("in groups", {"buyers.orders=1", "buyers.max_group=2"});
+  return sales;
 }
 
 CheckResult check(const sim::Scenario& scenario, const CheckOptions& options) {
@@ -61,14 +88,10 @@ CheckResult check(const sim::Scenario& scenario, const CheckOptions& options) {
   const auto out_of_time = [&] {
     return options.time && std::chrono::steady_clock::now() - start >= *options.time;
   };
-  const auto plus = [&](const exhaustive::SearchCounts& more) {
-    return exhaustive::SearchCounts{
-        result.counts.executions + more.executions, result.counts.states + more.states,
-        result.counts.replays + more.replays, result.counts.rests + more.rests};
-  };
   for (const exhaustive::Budget& budget : rising_budgets(scenario, options)) {
     const auto go_on = [&](const exhaustive::SearchCounts& counts) {
-      return !out_of_time() && (!options.on_progress || options.on_progress(budget, plus(counts)));
+      return !out_of_time() &&
+             (!options.on_progress || options.on_progress(budget, result.counts + counts));
     };
     exhaustive::SearchResult found = exhaustive::search(
         bounded, {.bounds = budget,
@@ -79,7 +102,7 @@ CheckResult check(const sim::Scenario& scenario, const CheckOptions& options) {
                   .memory_bytes = options.memory_bytes.value_or(half_of_memory()),
                   .on_progress = go_on});
     result.end = found.end == End::interrupted && out_of_time() ? End::time : found.end;
-    result.counts = plus(found.counts);
+    result.counts = result.counts + found.counts;
     result.coverage.add(found.coverage);
     result.outcomes = std::move(found.outcomes);
     result.counterexamples = std::move(found.counterexamples);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "properties/check/exhaustive.hpp"
@@ -38,10 +39,22 @@ struct CheckResult {
   // Over every budget searched. A case counts only in the first execution to reach it. The other
   // counts include replayed prefixes, so they show only whether something happened at all.
   Coverage coverage;
+
+  // Becomes the result of a further search, with the counts and coverage of both.
+  void go_on_with(CheckResult further);
 };
 
 // The scenario cut down to the buyers and seats of its [check] section.
 sim::Scenario within_bounds(sim::Scenario scenario);
+
+// A variant of a scenario whose bounds can test what one seat and one order each cannot.
+struct WiderSale {
+  std::string_view what;  // "in groups"
+  sim::Scenario scenario;
+};
+// One for the limit and one for groups, if the scenario allows them and its own bounds have one
+// seat.
+std::vector<WiderSale> wider_sales(const sim::Scenario& scenario);
 
 // Deepens the budget step by step, so that the first counterexample is a small one.
 CheckResult check(const sim::Scenario& scenario, const CheckOptions& options);

@@ -20,6 +20,11 @@ struct SearchCounts {
   std::uint64_t states = 0;
   std::uint64_t replays = 0;  // Executions that repeated steps, and arrived where they had before.
   std::uint64_t rests = 0;    // States just after a clock advance. The reduction keeps them all.
+
+  SearchCounts operator+(const SearchCounts& more) const {
+    return {executions + more.executions, states + more.states, replays + more.replays,
+            rests + more.rests};
+  }
 };
 
 struct SearchOptions {

@@ -29,8 +29,9 @@ std::string html_cell(const Review& review, const ReviewRow& row, const Property
     content = fmt::format(R"(<a href="#{}">{}</a>)", anchor_of(review, row, finding), content);
     hint = finding->failure.message;
   } else if (grade == Grade::proved) {
-    hint = fmt::format("Proved within {}: {}", bounds_text(*row.proof),
-                       with_cases(row.proof->coverage, property.name));
+    const Proof& proof = *row.proof_of(property.name);
+    hint = fmt::format("Proved within {}: {}", bounds_text(proof),
+                       with_cases(proof.coverage, property.name));
   } else if (grade == Grade::unbroken) {
     const std::uint64_t seeds = row.seeds_judging(property.name);
     content += fmt::format("<small>in {}</small>", traces::with_commas(seeds));

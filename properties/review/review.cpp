@@ -8,6 +8,7 @@
 
 #include "properties/check/check.hpp"
 #include "properties/sweep/outcome.hpp"
+#include "sim/scenarios/load.hpp"
 #include "traces/support/text.hpp"
 
 namespace lastseat::properties {
@@ -61,13 +62,19 @@ class RowReviewer {
     if (!std::ranges::all_of(row_.findings,
                              [](const Finding& each) { return each.trace.has_value(); }))
       return;
-    sim::Scenario scenario = row_.candidate.scenario;
+    const sim::Scenario& scenario = row_.candidate.scenario;
+    std::vector<WiderSale> sales = wider_sales(scenario);
+    sales.insert(sales.begin(), {"", scenario});
     const sim::Scenario::Check most = scenario.check;
     const std::uint32_t most_faults = scenario.faults.enabled.any() ? most.max_faults : 0;
     for (std::uint32_t faults = 0; faults <= most_faults; ++faults) {
       for (std::uint32_t detours = 0; detours <= most.detours; ++detours) {
-        scenario.check = {most.buyers, most.seats, faults, detours};
-        if (!search(scenario)) return;
+        for (WiderSale sale : sales) {
+          if (detours > sale.scenario.check.detours) continue;
+          sale.scenario.check.max_faults = faults;
+          sale.scenario.check.detours = detours;
+          if (!search(sale)) return;
+        }
       }
     }
   }
@@ -78,7 +85,8 @@ class RowReviewer {
            (!options_.on_progress || options_.on_progress(row_, stage));
   }
 
-  bool search(const sim::Scenario& scenario) {
+  bool search(const WiderSale& sale) {
+    const sim::Scenario& scenario = sale.scenario;
     const auto go_on = [&](const auto&...) { return may_go_on("searching"); };
     CheckOptions checking{.properties = properties_judged({}),
                           .jobs = options_.jobs == 0 ? available_cores() : options_.jobs,
@@ -89,15 +97,17 @@ class RowReviewer {
     if (!go_on()) return false;
     const CheckResult result = check(scenario, checking);
     for (const exhaustive::Counterexample& found : result.counterexamples) {
-      const std::string command = fmt::format("{} check {} --property {}", traces::program_name(),
-                                              row_.candidate.arguments, found.failure.property);
+      const std::string command =
+          check_command(row_.candidate, scenario) + " --property " + found.failure.property;
       row_.findings.push_back(capture(scenario, found, capturing(command)));
     }
     if (result.end != CheckResult::End::complete) return false;
     row_.search_doubt =
         doubt_about(result.coverage, checking.properties, terms_of(scenario).buyers_pay);
-    if (row_.doubt.empty() && row_.search_doubt.empty())
-      row_.proof = {scenario.check, result.counts.executions, result.coverage};
+    if (!row_.doubt.empty() || !row_.search_doubt.empty()) return true;
+    const auto lesser = std::ranges::find(row_.proofs, sale.what, &Proof::what);
+    (lesser != row_.proofs.end() ? *lesser : row_.proofs.emplace_back()) = {
+        scenario, result.counts.executions, result.coverage, sale.what};
     return true;
   }
 
@@ -126,17 +136,30 @@ void take_turns(const std::vector<RowReviewer*>& rows, void (RowReviewer::*work)
 
 }  // namespace
 
+std::string check_command(const Candidate& candidate, const sim::Scenario& sale) {
+  std::string command = traces::program_name() + " check " + candidate.arguments;
+  for (const std::string& setting : sim::differences(sale, candidate.scenario))
+    (command += " --set ") += setting;
+  return command;
+}
+
 const Finding* ReviewRow::finding(std::string_view property) const {
   const auto found = std::ranges::find_if(
       findings, [&](const Finding& each) { return each.failure.property == property; });
   return found == findings.end() ? nullptr : &*found;
 }
 
+const Proof* ReviewRow::proof_of(std::string_view property) const {
+  const auto found = std::ranges::find_if(
+      proofs, [&](const Proof& each) { return each.coverage.exercised.contains(property); });
+  return found == proofs.end() ? nullptr : &*found;
+}
+
 Grade ReviewRow::grade(std::string_view property) const {
   if (finding(property) != nullptr) return Grade::violated;
   if (swept.runs == 0) return Grade::unreviewed;
   if (!doubt.empty()) return Grade::not_exercised;
-  if (proof && proof->coverage.exercised.contains(property)) return Grade::proved;
+  if (proof_of(property) != nullptr) return Grade::proved;
   return swept.coverage.exercised.contains(property) ? Grade::unbroken : Grade::not_exercised;
 }
 

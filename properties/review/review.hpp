@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "properties/sweep/finding.hpp"
@@ -28,6 +29,9 @@ struct Candidate {
 // traces::BadInput.
 std::vector<Candidate> vary(std::span<const Candidate> candidates, std::string_view variation);
 
+// The command that searches `sale`, a variant of the candidate's scenario.
+std::string check_command(const Candidate& candidate, const sim::Scenario& sale);
+
 enum class Grade : std::uint8_t {
   unreviewed,     // The review was stopped first.
   not_exercised,  // No run gave the property anything to judge.
@@ -38,15 +42,16 @@ enum class Grade : std::uint8_t {
 
 // The bounds within which every behaviour was explored.
 struct Proof {
-  sim::Scenario::Check bounds;
+  sim::Scenario sale;  // The row's scenario or a wider sale, with the bounds that finished.
   std::uint64_t executions = 0;
   Coverage coverage;
+  std::string_view what;  // Of a wider sale.
 };
 
 struct ReviewRow {
   Candidate candidate;
   Totals swept;
-  std::optional<Proof> proof;
+  std::vector<Proof> proofs;  // At most one for each sale.
   std::vector<Finding> findings;
   std::string doubt;         // Why these runs show too little for any pass to count.
   std::string search_doubt;  // Why the last search that finished proves nothing.
@@ -54,6 +59,8 @@ struct ReviewRow {
   Grade grade(std::string_view property) const;
   // How many seeds gave it a case to judge.
   std::uint64_t seeds_judging(std::string_view property) const;
+  // The first whose search gave it a case to judge.
+  const Proof* proof_of(std::string_view property) const;
   const Finding* finding(std::string_view property) const;
 };
 

@@ -111,7 +111,7 @@ std::string table_notes(const Review& review) {
 }
 
 std::string proof_assumptions(const Review& review) {
-  if (std::ranges::none_of(review.rows, [](const ReviewRow& row) { return row.proof.has_value(); }))
+  if (std::ranges::all_of(review.rows, [](const ReviewRow& row) { return row.proofs.empty(); }))
     return "";
   return fmt::format(
       "A detour is a double click, a declined card, a cancel or a return. Each proof takes these "
@@ -161,7 +161,9 @@ std::vector<std::string> row_notes(const Review& review, const ReviewRow& row) {
   for (const std::string& note : {easings_of(row), faults_needed(row)}) {
     if (!note.empty()) notes.push_back(note);
   }
-  notes.push_back(row.proof ? "bounds: " + bounds_text(*row.proof) : why_no_proof(row));
+  if (row.proofs.empty()) notes.push_back(why_no_proof(row));
+  for (const Proof& proof : row.proofs)
+    notes.push_back((proof.what.empty() ? "bounds: " : "") + bounds_text(proof));
   return notes;
 }
 
@@ -205,10 +207,10 @@ std::string row_title(const ReviewRow& row) {
 }
 
 std::string bounds_text(const Proof& proof) {
-  return fmt::format("{}, {}, {}, {}", count_of(proof.bounds.buyers, "buyer"),
-                     count_of(proof.bounds.seats, "seat"),
-                     count_of(proof.bounds.max_faults, "fault"),
-                     count_of(proof.bounds.detours, "detour"));
+  const sim::Scenario::Check& bounds = proof.sale.check;
+  return fmt::format("{}, {}{}{}, {}, {}", count_of(bounds.buyers, "buyer"),
+                     count_of(bounds.seats, "seat"), proof.what.empty() ? "" : " ", proof.what,
+                     count_of(bounds.max_faults, "fault"), count_of(bounds.detours, "detour"));
 }
 
 std::string why_no_proof(const ReviewRow& row) {
@@ -218,33 +220,34 @@ std::string why_no_proof(const ReviewRow& row) {
 }
 
 std::vector<std::pair<std::string, std::string>> row_facts(const ReviewRow& row) {
-  return {
+  std::vector<std::pair<std::string, std::string>> facts = {
       {"Settings", listed(sim::differences(row.candidate.scenario, {}), "the defaults")},
       {"Random sales", row.swept.runs == 0 ? "none" : sweep_text(row)},
       {"Judged in them", cases_listed(row.swept.coverage)},
       {"Chosen parts, with the sales that ran each", counts_listed(row.swept.coverage.parts_run)},
       {"Faults fired", counts_listed(row.swept.coverage.faults_fired)},
-      {"Situations reached", counts_listed(row.swept.coverage.reached)},
-      {"Exhaustive search", row.proof
-                                ? fmt::format("complete within {}; {}", bounds_text(*row.proof),
-                                              count_of(row.proof->executions, "execution"))
-                                : why_no_proof(row)},
-      {"Judged in it", row.proof ? cases_listed(row.proof->coverage) : "none"}};
+      {"Situations reached", counts_listed(row.swept.coverage.reached)}};
+  if (row.proofs.empty()) facts.emplace_back("Exhaustive search", why_no_proof(row));
+  for (const Proof& proof : row.proofs) {
+    facts.emplace_back("Exhaustive search",
+                       fmt::format("complete within {}; {}", bounds_text(proof),
+                                   count_of(proof.executions, "execution")));
+    facts.emplace_back("Judged in it", cases_listed(proof.coverage));
+  }
+  return facts;
 }
 
 std::string row_commands(const ReviewRow& row) {
   const std::string arguments = traces::printable(row.candidate.arguments);
   std::string commands = fmt::format("{} run {} --keep-going", traces::program_name(), arguments);
   if (row.swept.runs > 0) commands += fmt::format(" --seeds {}", row.swept.runs);
-  if (!row.proof) return commands;
-  sim::Scenario bounded = row.candidate.scenario;
-  bounded.check = row.proof->bounds;
-  commands += "\n" + traces::program_name() + " check " + arguments;
-  for (const std::string& bound : sim::differences(bounded, row.candidate.scenario))
-    commands += " --set " + bound;
-  for (const PropertyInfo& property : all_properties()) {
-    if (!row.findings.empty() && row.grade(property.name) == Grade::proved)
-      commands += " --property " + property.name;
+  for (const Proof& proof : row.proofs) {
+    (commands += '\n') += traces::printable(check_command(row.candidate, proof.sale));
+    for (const PropertyInfo& property : all_properties()) {
+      if (!row.findings.empty() && row.finding(property.name) == nullptr &&
+          proof.coverage.exercised.contains(property.name))
+        commands += " --property " + property.name;
+    }
   }
   return commands;
 }

@@ -66,5 +66,15 @@ TEST_F(CountedCases, AReplayNamesAPartThatItNeverRanAndStillPasses) {
   EXPECT_THAT(ran.out, HasSubstr("never ran      design.cancellation=in-memory"));
 }
 
+TEST_F(Program, APlainCheckGoesOnToSalesThatCanTestALimitAndAnOrderOfLocks) {
+  const boost::json::value plain = lastseat("check --faults none --json").json();
+  const boost::json::value named = lastseat("check default --faults none --json").json();
+  for (const std::string property : {"buyer-limit", "no-deadlock"}) {
+    EXPECT_EQ(text_at(plain, "/properties/" + property), "holds");
+    EXPECT_NE(text_at(named, "/properties/" + property), "holds");
+  }
+  EXPECT_EQ(plain.at("wider_bounds").as_array().size(), 2U);
+}
+
 }  // namespace
 }  // namespace lastseat::cli

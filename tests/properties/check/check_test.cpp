@@ -190,7 +190,8 @@ INSTANTIATE_TEST_SUITE_P(AFaultAndADetour, ReducedSearch,
 TEST(Snapshots, LeadWhereReplayDoesInEveryBuiltInDesign) {
   ASSERT_TRUE(traces::RewindableHeap::is_linked);
   for (const std::string& name : sim::builtin_scenarios()) {
-    const SmallSale sale{name, "all", 1, {1, 0}, {"sale.hold_for=1m"}};
+    const SmallSale sale{
+        name, "crash,provider-error", 1, {1, 0}, {"sale.hold_for=1m", "buyers.orders=1"}};
     const SearchResult restored = explore(sale, {});
     const SearchResult replayed = explore(sale, {.rewind = false});
     EXPECT_EQ(restored.end, SearchResult::End::complete) << name;

@@ -35,7 +35,9 @@ TEST(Review, EveryCoreDesignIsABuiltIn) {
 
 TEST(Review, OnlyWhatASearchExercisedIsProved) {
   Review review = swept_review();
-  review.rows[0].proof = Proof{{.max_faults = 0}, 77, {.exercised = {{"no-double-sale", 70}}}};
+  sim::Scenario sale = review.rows[0].candidate.scenario;
+  sale.check.max_faults = 0;
+  review.rows[0].proofs = {{sale, 77, {.exercised = {{"no-double-sale", 70}}}}};
   EXPECT_EQ(review.rows[0].grade("no-double-sale"), Grade::proved);
   EXPECT_EQ(review.rows[0].grade("no-double-hold"), Grade::unbroken);
   EXPECT_EQ(review.rows[0].grade("fair-queue"), Grade::not_exercised);
@@ -126,20 +128,35 @@ TEST(Review, WhatItsSeedsBrokeIsViolatedAndHasAStoryOfItsOwn) {
 }
 
 TEST(Review, OneSeatProvesNeitherALimitNorAnOrderOfLocks) {
-  const Review limit = quick_review("limit-unlocked", 10, {"buyers.orders=1"});
-  ASSERT_TRUE(limit.rows[0].proof);
+  const Review limit =
+      quick_review("limit-unlocked", 10, {"buyers.orders=1", "buyers.max_group=1"});
+  ASSERT_FALSE(limit.rows[0].proofs.empty());
   EXPECT_NE(limit.rows[0].grade("buyer-limit"), Grade::proved);
-  const Review sound = quick_review("default", 10);
+  const Review sound = quick_review("default", 10, {"buyers.max_group=1"});
   EXPECT_EQ(sound.rows[0].grade("no-double-sale"), Grade::proved);
   EXPECT_NE(sound.rows[0].grade("no-deadlock"), Grade::proved);
   EXPECT_THAT(to_markdown(sound), testing::ContainsRegex("Judged in it: no-double-sale .*cases"));
 }
 
+TEST(Review, WhatOneSeatCannotTestIsSearchedInWiderSales) {
+  const Review sound = quick_review("default", 10);
+  EXPECT_EQ(sound.rows[0].grade("buyer-limit"), Grade::proved);
+  EXPECT_EQ(sound.rows[0].grade("no-deadlock"), Grade::proved);
+  EXPECT_THAT(to_html(sound), HasSubstr("Proved within 2 buyers, 2 seats in groups, 0 faults"));
+  EXPECT_THAT(to_markdown(sound), testing::ContainsRegex("lastseat check default .*sale.limit=1"));
+  // One seed is too few to find either, so the searches must.
+  EXPECT_EQ(quick_review("default", 1, {"design.limit=unlocked"}).rows[0].grade("buyer-limit"),
+            Grade::violated);
+  EXPECT_EQ(quick_review("default", 1, {"design.groups=unordered"}).rows[0].grade("no-deadlock"),
+            Grade::violated);
+}
+
 TEST(Review, NothingIsProvedOfADesignWhosePartTheSearchNeverRan) {
-  const Review review = quick_review("groups-unordered", 10);
-  EXPECT_FALSE(review.rows[0].proof);
+  const Review review = quick_review("default", 40, {"design.cancellation=in-memory"});
+  EXPECT_TRUE(review.rows[0].proofs.empty());
   EXPECT_EQ(review.rows[0].grade("no-double-sale"), Grade::unbroken);
-  EXPECT_THAT(to_markdown(review), HasSubstr("in the search design.groups=unordered never ran"));
+  EXPECT_THAT(to_markdown(review),
+              HasSubstr("in the search design.cancellation=in-memory never ran"));
 }
 
 TEST(Review, NothingPassesForADesignWhosePartNoSeedRan) {
