@@ -30,15 +30,17 @@ PlanCache::PlanCache() {
 
 Prepared& PlanCache::prepare(const impl::Sql& sql, const Database& database) {
   constexpr std::size_t max_texts = 4096;
-  for (auto [found, end] = texts_->equal_range(sql.hash()); found != end; ++found) {
-    if (found->second.parsed_sql().text() == sql.text()) return found->second;
+  // A text whose hash is taken has the next free number.
+  std::uint64_t key = sql.hash();
+  for (auto found = texts_->find(key); found != texts_->end(); found = texts_->find(++key)) {
+    if (found->second->parsed_sql().text() == sql.text()) return *found->second;
   }
   const Outside lasting;
   // A session that waits is still using its plan.
   if (texts_->size() >= max_texts &&
       std::ranges::count(database.sessions, true, &Session::busy) == 1)
     texts_->clear();
-  return texts_->emplace(sql.hash(), sql.text())->second;
+  return *texts_->emplace(key, std::make_unique<Prepared>(sql.text())).first->second;
 }
 
 }  // namespace lastseat::sim::sql

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include <boost/unordered/unordered_map.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "sim/linked/sql/executor/execution.hpp"
 
@@ -36,7 +36,7 @@ class PlanCache {
   Prepared& prepare(const impl::Sql& sql, const Database& database);
 
  private:
-  using Texts = boost::unordered_multimap<std::uint64_t, Prepared>;
+  using Texts = boost::unordered_flat_map<std::uint64_t, std::unique_ptr<Prepared>>;
 
   std::unique_ptr<Texts> texts_;
 };
