@@ -21,9 +21,19 @@ function verdict(rig, exitCode, ...args) {
 
 const examples = [
   { name: "node", property: "no-double-sale", faults: "all", shows: /taken_seats: no row .misses/ },
-  { name: "django", property: "no-double-sale", faults: "all", shows: /FAULT/ },
+  {
+    name: "django",
+    property: "no-double-sale",
+    faults: "all",
+    shows: /(released|expires[^]*) -> sold/,
+  },
   { name: "go", property: "money-settled", faults: "crash", shows: /FAULT crash/ },
-  { name: "java", property: "refines-model", faults: "clock-skew", shows: /FAULT clock-skew/ },
+  {
+    name: "java",
+    property: "refines-model",
+    faults: "clock-skew",
+    shows: /FAULT clock-skew[^]*status held -> /,
+  },
 ];
 
 for (const { name, property, faults, shows } of examples) {

@@ -183,7 +183,7 @@ int Causes::cost_of(std::size_t call) const {
   const Event& event = events_[call];
   const auto same_again = [&](const Event& other) {
     return &other != &event && other.kind == event.kind && other.text == event.text &&
-           other.booking == event.booking;
+           bookings_[&other - events_.data()] == bookings_[call];
   };
   if (event.kind == Kind::statement) {
     known->second = cost_of_statement(call);
@@ -249,6 +249,7 @@ std::vector<Causes::Cause> Causes::of(std::size_t step) const {
   std::vector<Cause> causes;
   if (events_[step].kind == Kind::fault) add_victims(step, causes);
   add_task(step, causes);
+  add_shown(step, causes);
   add_data(step, causes);
   add_locks(step, causes);
   add_messages(step, causes);
@@ -290,6 +291,20 @@ void Causes::add_task(std::size_t step, std::vector<Cause>& causes) const {
                                !subjects_.repeats(*request) &&
                                std::ranges::none_of(calls_beside(step), stands_out);
     causes.push_back({began, ordinary_news ? notable + direct : direct});
+  }
+}
+
+// A look changes nothing, so what it shows, such as a ticket, comes of the last write that it saw.
+void Causes::add_shown(std::size_t step, std::vector<Cause>& causes) const {
+  if (events_[step].kind != Kind::answered && events_[step].kind != Kind::ticket_issued) return;
+  const std::size_t look =
+      latest(step + 1, [](const Event& event) { return event.kind != Kind::ticket_issued; });
+  if (look == Conflicts::never || events_[look].kind != Kind::answered ||
+      events_[look].route != Route::booking || events_[look].actor != events_[step].actor)
+    return;
+  for (const std::size_t call : calls_beside(look)) {
+    const Overlaps seen = seen_by(call);
+    if (!seen.empty() && seen[0]->named) causes.push_back({seen[0]->write, notable});
   }
 }
 

@@ -52,7 +52,7 @@ class ReadFinder {
   }
 
  private:
-  // An equality narrows the rows only if nothing but AND stands above it.
+  // An equality narrows the rows only in a condition, with nothing but AND above it.
   void read_expressions(const Node& tree, bool narrows) {
     each_member(tree, [&](std::string_view key, const Node& node) {
       if (key.ends_with("Stmt")) return read_statement(node), false;
@@ -60,8 +60,8 @@ class ReadFinder {
         for (TableRead* read : owners_of(node)) read->columns.insert(name_of_column(node));
       }
       if (key == "A_Expr" && narrows) read_equality(node);
-      const bool widens =
-          key == "CaseExpr" || (key == "BoolExpr" && word_at(node, "/boolop") != "AND_EXPR");
+      const bool widens = key == "CaseExpr" || key == "ResTarget" || key == "SortBy" ||
+                          (key == "BoolExpr" && word_at(node, "/boolop") != "AND_EXPR");
       if (widens) read_expressions(node, false);
       return !widens;
     });

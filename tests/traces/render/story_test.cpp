@@ -6,6 +6,7 @@
 
 #include "traces/diagram.hpp"
 #include "traces/support/markup.hpp"
+#include "traces/support/sql_reads.hpp"
 #include "traces/support/sql_text.hpp"
 #include "traces/trace_file.hpp"
 
@@ -107,6 +108,14 @@ TEST(Mermaid, ALongTraceStaysUnderGitHubsLimitAndSaysWhatIsLeftOut) {
 TEST(Markup, MarkdownNeitherFormatsNorLinksNorMentions) {
   EXPECT_EQ(markdown_text("1. *a* @b http://c"), R"(1\. \*a\* @&#8288;b http:/&#8288;/c)");
   EXPECT_EQ(markdown_block("```\n", "text"), "``````text\n```\n``````\n");
+}
+
+TEST(SqlReads, OnlyAConditionNarrowsTheRowsThatAreRead) {
+  const std::vector<TableRead> reads =
+      reads_of("SELECT status = $1 FROM bookings WHERE id = $2 ORDER BY seat = $3");
+  ASSERT_EQ(reads.size(), 1U);
+  ASSERT_EQ(reads[0].filters.size(), 1U);
+  EXPECT_EQ(reads[0].filters[0].column, "id");
 }
 
 TEST(SqlText, TheMainTableAndTheColumnsAreFoundPastSubqueriesAndQuotes) {
