@@ -41,6 +41,8 @@ if(LASTSEAT_SECCOMP AND LASTSEAT_SECCOMP_HEADER AND CMAKE_SYSTEM_PROCESSOR STREQ
   add_library(lastseat_lockstep STATIC)
   lastseat_sources(lastseat_lockstep COLD lockstep)
   lastseat_sources(lastseat_lockstep COLD lockstep/process lockstep/protocol)
+  # Link-time optimisation loses the symbols of its assembly.
+  set_property(TARGET lastseat_lockstep PROPERTY INTERPROCEDURAL_OPTIMIZATION OFF)
   target_link_libraries(lastseat_lockstep PUBLIC lastseat_external lastseat_scenarios
     PRIVATE absl::strings absl::time Boost::json fmt::fmt OpenSSL::SSL ${LASTSEAT_SECCOMP})
   target_link_libraries(lastseat_targets PUBLIC lastseat_lockstep)
