@@ -8,9 +8,10 @@
 namespace lastseat::properties::exhaustive {
 namespace {
 
-constexpr std::uint64_t executions_between_jumps = 64;
-// Each jump leaves more trials pending, so this bounds their memory.
-constexpr std::size_t most_trials_to_jump_among = 20'000;
+// A jump needs a long replay. Jumps thin out as a search grows, since it then probably holds.
+constexpr std::uint64_t jump_after(std::uint64_t executions) {
+  return executions + 8 + executions / 500;
+}
 
 }  // namespace
 
@@ -49,8 +50,10 @@ std::optional<Trial> Frontier::take(std::size_t walker) {
     other.pop_front();
   }
   auto chosen = own.end() - 1;
-  if (++executions_ % executions_between_jumps == 0 && own.size() < most_trials_to_jump_among)
+  if (++executions_ == next_jump_) {
+    next_jump_ = jump_after(executions_);
     chosen -= static_cast<std::ptrdiff_t>(traces::hash_of(executions_) % own.size());
+  }
   Trial trial = std::move(*chosen);
   own.erase(chosen);
   if (idle_ > 0 && has_trials()) work_.notify_one();

@@ -51,6 +51,7 @@ class Frontier {
   bool stopped_ = false;
   std::exception_ptr exception_;
   std::uint64_t executions_ = 0;
+  std::uint64_t next_jump_ = 1;
   SearchResult result_;
 };
 

@@ -4,7 +4,7 @@ namespace lastseat::properties::exhaustive {
 
 void Snapshots::leave(const Node& node, bool comes_back) {
   // Saving costs about as much as replaying this many steps.
-  constexpr std::uint32_t steps_apart = 3;
+  constexpr std::uint32_t steps_apart = 4;
   const bool may_branch = node.event_count > 1 || node.spent.faults < bounds_.faults;
   const bool wanted = places_.empty() || (comes_back && steps_since_ > 0) ||
                       (may_branch && steps_since_ >= steps_apart);

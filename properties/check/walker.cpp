@@ -112,9 +112,12 @@ bool Walker::replay_next(const sim::WorldState& world) {
 bool Walker::begin_trial(const sim::WorldState& world) {
   const Node& node = *trial_->node;
   if (replayed_ != nullptr) {
-    if (state_hash(world, node.spent) != node.state) return false;
+    // After a snapshot the hash costs more than the replay, so a large search compares a sample.
+    if (!snapshots_ || replays_ < 1000 || node.state % 16 == 0) {
+      if (state_hash(world, node.spent) != node.state) return false;
+      ++replays_;
+    }
     replayed_ = nullptr;
-    ++replays_;
     run_->judge.forget_cases();
   }
   if (!aim(world, trial_->plan.event))
