@@ -89,7 +89,8 @@ void World::take_steps() {
         !explorer->before_step(*this))
       return;
     kernel.step();
-    if (++steps_ % 4096 == 0 && steps_ > step_budget()) {
+    ++steps_;
+    if (steps_ % 4096 == 0 && steps_ > step_budget()) {
       record({.kind = Kind::service_error, .text = "the service spins: its work never ends"});
       record({.kind = Kind::stuck, .text = "the service's work never ends"});
     }
