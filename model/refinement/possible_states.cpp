@@ -77,7 +77,8 @@ States states_answering(const Event& answer, bool paid_before) {
   if (answer.route == Route::hold) return answer.status == 201 ? held_states : any_state;
   if (answer.route == Route::release) {
     if (succeeded(answer)) return ended_states;
-    return answer.status == 409 ? sold_states | showing(Standing::refunded) : 0;
+    // A hold that is over already may be released again, or not.
+    return answer.status == 409 ? sold_states | ended_states : 0;
   }
   if (answer.route == Route::pay) {
     const bool started = succeeded(answer) || answer.status == 402;

@@ -49,6 +49,9 @@ MaybeMismatch ReplyPredictor::observe(const Event& event, const Facts& facts, co
   } else if (event.kind == Kind::charged ||
              (event.kind == Kind::authorized && sale_.orders.at(*slot).life.phase == Phase::held)) {
     // A late authorisation is only cancelled, so its order is never refunded.
+    // A payment may begin with its hold, and then no request tells of it.
+    if (Funds& funds = sale_.orders.at(*slot).life.funds; funds == Funds::unpaid)
+      funds = Funds::paying;
     attempt({Step::charge, *slot});
     if (sale_.orders.at(*slot).life.phase == Phase::held) attempt({Step::honour, *slot});
   }
@@ -122,10 +125,10 @@ std::string_view ReplyPredictor::answer_about(std::uint32_t slot, const Event& a
   const Life& life = sale_.orders.at(slot).life;
   if (answer.status == 429) return {};
   if (answer.route == Route::release) {
-    attempt({Step::release, slot});
+    const bool released = attempt({Step::release, slot});
     const bool ever_sold = life.phase == Phase::sold || !facts.order()->tickets.empty();
     if (ever_sold) return answer.status == 409 ? "" : "409";
-    return succeeded(answer) ? "" : "200";
+    return succeeded(answer) || (!released && answer.status == 409) ? "" : "200";
   }
   if (answer.route == Route::pay) {
     if (!payment_allowed_) return answer.status == 409 ? "" : "409";
@@ -140,6 +143,8 @@ std::string_view ReplyPredictor::answer_about(std::uint32_t slot, const Event& a
     attempt({Step::turn_down, slot});
   }
   const Standing standing = standing_of(life);
+  // Some shops say only whether a booking is sold.
+  if (answer.standing == Standing::unsaid && standing != Standing::sold) return {};
   return answer.standing == standing ? "" : traces::stored_name(standing);
 }
 

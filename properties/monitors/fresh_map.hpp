@@ -157,9 +157,10 @@ class FreshMap final : public Monitor {
                                              : seat.requests <= 0 && seat.free_from < oldest;
       if (!stale) continue;
       return hearing.fail(
-          fmt::format("the seat map showed {} as {}, which it had not been for over {}",
-                      hearing.names.seat(number), shown_free_[number] ? "free" : "taken",
-                      traces::time_span(facts.terms().map_lag)),
+          fmt::format(
+              "the seat map showed {} as {}, which it had not been for over {} (sale.map_lag)",
+              hearing.names.seat(number), shown_free_[number] ? "free" : "taken",
+              traces::time_span(facts.terms().map_lag)),
           {occupant != nullptr ? occupant->granted_event : no_event, facts.request().asked_event});
     }
   }

@@ -113,13 +113,25 @@ class ShopReader {
     return expression(key, node, text_at(node, key));
   }
 
+  // A query may have a parameter such as $limit=10. Any other bare name is a slip.
+  Expression text_with_values(const std::string& key, const toml::node& node,
+                              const std::string& text, std::string_view format) {
+    for (const std::string& name : variables_in(text)) {
+      if (text.find(R"(\()") == text.npos && text.find('$' + name + '=') == text.npos) {
+        origin_of(node).refuse(
+            fmt::format(R"(to fill ${0} in, write \(${0}), in single quotes)", name));
+      }
+    }
+    return expression(key, node, fmt::format(R"({} "{}")", format, text));
+  }
+
   void read_headers(std::map<std::string, Expression>& headers, const toml::node& table) {
     for (const auto& [name, value] : table_at(table, "headers")) {
       const auto is_token = [](char letter) { return is_word_letter(letter) || letter == '-'; };
       if (name.empty() || !std::ranges::all_of(name.str(), is_token))
         origin_of(value).refuse(quoted_word(name) + " cannot name a header");
       const std::string key = fmt::format("headers.{}", name.str());
-      headers[std::string(name)] = expression(key, value, '"' + text_at(value, key) + '"');
+      headers[std::string(name)] = text_with_values(key, value, text_at(value, key), "@text");
     }
   }
 
@@ -191,7 +203,7 @@ class ShopReader {
                                           traces::suggest(key, step_keys)));
     } else if (number < method_count) {
       step.method = absl::AsciiStrToUpper(key);
-      step.path = expression(key, value, "@uri \"" + path_at(value, key) + '"');
+      step.path = text_with_values(key, value, path_at(value, key), "@uri");
     } else if (key == "sql") {
       read_sql(step, text_at(value, key));
     } else if (key == "command") {

@@ -27,13 +27,13 @@ for (const [language, command] of [
  * @param {string} command
  * @param {string} steps They start at line 2.
  */
-async function describedBy(rig, command, steps, uses = "") {
+async function describedBy(rig, command, steps, uses = "", sale = "[sale]\nseats = 1") {
   writeFileSync(
     join(rig.folder, "shop.toml"),
     `[[shop.hold]]\n${steps}
      [[shop.pay]]\npost = "/"\njson = "$card"
      [[shop.look]]\nget = "/"\nread.sold = "false"
-     [service]\ncommand = 'node "$ECHO"'\n${uses}`,
+     [service]\ncommand = 'node "$ECHO"'\n${uses}\n${sale}`,
   );
   const run = rig.spawn(lastseat, [command, "shop.toml"], { ECHO: join(shops, "echo.mjs") });
   await run.exitCode;
@@ -43,6 +43,7 @@ async function describedBy(rig, command, steps, uses = "") {
 const mistakes = [
   ["bad jq", 'post = "/"\nread.booking = ".id |"', /shop.toml:3: read.booking is not valid jq/],
   ["a missing field", 'post = "/"\nread.booking = ".id"', /shop.toml:3: .* answered 200 {"word"/],
+  ["a bare name", 'post = "/$seat"\nread.booking = "1"', /shop.toml:2: to fill \$seat in, write/],
   ["a 404", 'post = "/missing"\nread.booking = ".word"', /shop.toml:1: POST .* answered 404 {"/],
 ];
 
@@ -57,6 +58,23 @@ for (const [what, steps, says] of /** @type {[string, string, RegExp][]} */ (mis
     }),
   );
 }
+
+test(
+  "a hold that names no seat exits 2, where there are several",
+  withRig(async (rig) => {
+    const run = await describedBy(rig, "run", 'post = "/"\nread.booking = ".word"', "", "");
+    assert.equal(await run.exitCode, 2);
+    assert.match(run.stderr, /shop.toml:1: shop.hold sends no \$seat/);
+  }),
+);
+
+test(
+  "a shop holds though its sessions end, it has no step to pay, and it says only what is sold",
+  withRig(async (rig) => {
+    const run = rig.spawn(lastseat, ["run", join(shops, "terse.toml"), "--seeds", "60"]);
+    assert.equal(await run.exitCode, 0, run.stdout + run.stderr);
+  }),
+);
 
 test(
   "a value stays text wherever it is filled in",

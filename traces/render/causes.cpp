@@ -311,7 +311,14 @@ void Causes::add_shown(std::size_t step, std::vector<Cause>& causes) const {
 void Causes::add_data(std::size_t step, std::vector<Cause>& causes) const {
   const Event& event = events_[step];
   for (const Conflicts::Overlap* missed : missed_by(step)) {
-    const int cost = missed->named ? decisive : notable;
+    // A lost update is a cause beyond doubt, unlike a check that a later request acts on.
+    const auto loses_it = [&](std::size_t call) {
+      const std::span<const RowChange> own = changes_of(events_[call]);
+      return call > missed->write && !own.empty() && missed->change != nullptr &&
+             same_row({call, own.data()}, *missed);
+    };
+    const bool lost = std::ranges::any_of(calls_beside(step), loses_it);
+    const int cost = !missed->named ? notable : lost ? -decisive : decisive;
     causes.push_back({missed->write, cost});
     if (missed->write < step)
       causes.push_back({conflicts.commit_of(missed->write), missed->named ? 0 : cost});
@@ -323,7 +330,8 @@ void Causes::add_data(std::size_t step, std::vector<Cause>& causes) const {
     const auto acts_on_it = [&](const Conflicts::Overlap& own) {
       return own.write > step && party_of(own.write) == party_of(step) && same_row(own, *missed);
     };
-    if (!conflicts.writes(step) && std::ranges::any_of(conflicts.read_by(step), acts_on_it))
+    if (!conflicts.writes(step) &&
+        (lost || std::ranges::any_of(conflicts.read_by(step), acts_on_it)))
       causes.push_back({twin, cost + decisive});
   }
   add_the_unaware(step, causes);
@@ -412,9 +420,21 @@ void Causes::add_messages(std::size_t step, std::vector<Cause>& causes) const {
   }
 }
 
+// A repeated webhook should change nothing, so whatever it changes is a cause.
+void Causes::add_work_done_twice(std::size_t fault, std::vector<Cause>& causes) const {
+  for (std::size_t step = fault; step < events_.size(); ++step) {
+    const Event* const request = subjects_.request_of(events_[step]);
+    if (request != nullptr && request->kind == Kind::webhook_sent && subjects_.repeats(*request) &&
+        bookings_[step] == bookings_[fault] && !conflicts.rolled_back(step) &&
+        std::ranges::any_of(changes_of(events_[step]), is_telling))
+      causes.push_back({step, decisive});
+  }
+}
+
 // What the fault's task had just done, what it had written last or not yet committed, and what it
 // did next.
 void Causes::add_victims(std::size_t fault, std::vector<Cause>& causes) const {
+  if (events_[fault].fault == Fault::duplicate_webhook) add_work_done_twice(fault, causes);
   const std::span<const std::size_t> calls = calls_beside(fault);
   const auto next = std::ranges::upper_bound(calls, fault);
   if (next != calls.end() && !events_[*next].text.starts_with("BEGIN"))

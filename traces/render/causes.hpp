@@ -55,6 +55,7 @@ class Causes {
   void add_the_unaware(std::size_t write, std::vector<Cause>& causes) const;
   void add_locks(std::size_t step, std::vector<Cause>& causes) const;
   void add_messages(std::size_t step, std::vector<Cause>& causes) const;
+  void add_work_done_twice(std::size_t fault, std::vector<Cause>& causes) const;
   void add_victims(std::size_t fault, std::vector<Cause>& causes) const;
 
   std::span<const Event> events_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <filesystem>
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
@@ -18,6 +19,7 @@ namespace lastseat::sim::lockstep {
 namespace {
 
 constexpr std::uint16_t dns_port = 53;
+constexpr std::string_view postgres_socket = ".s.PGSQL";
 
 struct Address {
   std::string text;
@@ -65,11 +67,15 @@ bool is_datagram_socket(SystemCall& call) {
   return std::string_view(protocol.data()).starts_with("UDP");
 }
 
-// The C library and loggers try these, and do without them.
-bool is_system_socket(std::string_view path) {
-  constexpr std::array<std::string_view, 6> folders = {
-      "/var/run/nscd/", "/run/nscd/", "/run/systemd/", "/run/dbus/", "/var/lib/sss/", "/dev/log"};
-  return std::ranges::any_of(folders, [&](auto folder) { return path.starts_with(folder); });
+// Libraries try these, and do without them. A socket that is not there would fail anyway.
+bool is_optional_socket(std::string_view path) {
+  constexpr std::array<std::string_view, 7> folders = {
+      "/var/run/nscd/", "/run/nscd/",    "/run/systemd/", "/run/dbus/",
+      "/run/uuidd/",    "/var/lib/sss/", "/dev/log"};
+  std::error_code ignored;
+  return std::ranges::any_of(folders, [&](auto folder) { return path.starts_with(folder); }) ||
+         (path.starts_with('/') && path.find(postgres_socket) == path.npos &&
+          !std::filesystem::exists(path, ignored));
 }
 
 std::string cure_for(const Address& address) {
@@ -77,7 +83,7 @@ std::string cure_for(const Address& address) {
       {25, "a mail server"}, {587, "a mail server"}, {1433, "SQL Server"}, {3306, "MySQL"},
       {4222, "NATS"},        {5672, "RabbitMQ"},     {9092, "Kafka"},      {9200, "Elasticsearch"},
       {11211, "memcached"},  {27017, "MongoDB"}};
-  if (address.port == 5432 || address.text.find(".s.PGSQL") != std::string::npos)
+  if (address.port == 5432 || address.text.find(postgres_socket) != std::string::npos)
     return R"(For PostgreSQL, put "postgresql" in service.uses and connect to $DATABASE_URL)";
   if (address.port == 6379)
     return R"(For Redis, put "redis" in service.uses and connect to $REDIS_URL)";
@@ -128,7 +134,7 @@ bool NetworkGuard::allows(SystemCall& call, std::uint64_t address_at, std::size_
   }
   if (address->is_path) {
     if (bound_paths_.contains(address->text)) return true;
-    if (is_system_socket(address->text)) return false;
+    if (is_optional_socket(address->text)) return false;
   } else if (address->loopback && bound_ports.contains(address->port)) {
     return true;
   } else if (address->port == dns_port) {

@@ -20,7 +20,8 @@ TEST_F(FreshMap, AHeldSeatMayBeShownFreeOnlyForTheStatedLag) {
   EXPECT_EQ(verdict(), "");
   wait(1us);
   show_free({1, 2, 3, 4});
-  EXPECT_EQ(verdict(), "the seat map showed A1 as free, which it had not been for over 5 s");
+  EXPECT_EQ(verdict(),
+            "the seat map showed A1 as free, which it had not been for over 5 s (sale.map_lag)");
 }
 
 TEST_F(FreshMap, AReleasedSeatMayBeShownTakenOnlyForTheStatedLag) {

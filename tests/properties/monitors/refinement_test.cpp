@@ -197,11 +197,15 @@ TEST_F(RefinesModel, APaymentCannotStartAfterTheRelease) {
   EXPECT_THAT(verdict(), HasSubstr("to pay for booking 1 was answered 200"));
 }
 
-TEST_F(RefinesModel, AReleaseIsRefusedOnlyAfterASale) {
+TEST_F(RefinesModel, AReleaseIsRefusedOnlyOnceTheHoldIsOver) {
   answer(ask_about(buy(1, 1), Route::release), 409);
   EXPECT_EQ(verdict(), "");
+  const Event lapsed = hold(2, {2});
+  wait(10min);
+  answer(ask_about(lapsed, Route::release), 409);
+  EXPECT_EQ(verdict(), "");
   answer(ask_about(hold(2, {2}), Route::release), 409);
-  EXPECT_THAT(verdict(), HasSubstr("to release booking 2 was answered 409"));
+  EXPECT_THAT(verdict(), HasSubstr("to release booking 3 was answered 409"));
 }
 
 TEST_F(RefinesModel, OneIdempotencyKeyMakesOneBooking) {
@@ -243,6 +247,16 @@ TEST_F(RefinesModel, BuyersWhoTakeTurnsMustFindAnExpiredHoldFree) {
   EXPECT_EQ(verdict(), "");
   terms.in_turn = true;
   EXPECT_THAT(verdict(), HasSubstr("where the specification says that it must be granted"));
+}
+
+TEST_F(RefinesModel, AShopMaySayOnlyWhetherABookingIsSold) {
+  terms.in_turn = true;
+  const Event order = hold(1, {1});
+  view(order, Standing::unsaid);
+  EXPECT_EQ(verdict(), "");
+  charge(order);
+  view(order, Standing::unsaid);
+  EXPECT_THAT(verdict(), HasSubstr("where the specification says sold"));
 }
 
 TEST_F(RefinesModel, BuyersWhoTakeTurnsMustSeeTheirPaymentTakeEffect) {

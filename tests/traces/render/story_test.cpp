@@ -48,6 +48,18 @@ TEST(Story, ATraceOfTheFirstReleaseStillTellsOfItsDoubleSale) {
   EXPECT_LE(std::ranges::count(story, '\n'), 24);
 }
 
+// In these two, a shop's count of its stock goes wrong long before the last buyers show it.
+TEST(Story, ALostUpdateShowsTheWriteThatWasLost) {
+  const std::string story = tell_story(read_trace("tests/traces/samples/lost-update.trace"), {});
+  EXPECT_THAT(story, HasSubstr("reads product 1: product_stock 3 [misses step 55]"));
+  EXPECT_THAT(story, ContainsRegex("55 .* updates product 1: stock 3 -> 2"));
+}
+
+TEST(Story, ADuplicateWebhookShowsWhatWasDoneTwice) {
+  const std::string story = tell_story(read_trace("tests/traces/samples/webhook-twice.trace"), {});
+  EXPECT_THAT(story, ContainsRegex("stock 3 -> 2.*webhook again.*stock 2 -> 1"));
+}
+
 TEST(Story, TheStepsAreTheSameWhateverTheDesignAndItsFilesAreCalled) {
   Trace trace = first_release_sample();
   const std::string steps = to_mermaid(trace);
