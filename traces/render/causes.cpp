@@ -85,7 +85,10 @@ std::size_t Causes::latest(std::size_t before, const auto& matches) const {
   return Conflicts::never;
 }
 
-Causes::Overlaps Causes::missed_by(std::size_t step) const {
+const Causes::Overlaps& Causes::missed_by(std::size_t step) const {
+  const auto [known, fresh] = missed_.try_emplace(step);
+  Overlaps& missed = known->second;
+  if (!fresh) return missed;
   const std::vector<Conflicts::Overlap>& overlaps = conflicts.read_by(step);
   const std::size_t last_call = calls_beside(step).empty() ? step : calls_beside(step).back();
   const auto read_again = [&](std::size_t write) {
@@ -99,19 +102,22 @@ Causes::Overlaps Causes::missed_by(std::size_t step) const {
                     std::ranges::any_of(conflicts.read_by(call), of_it);
            });
   };
-  Overlaps missed;
+  Overlaps acts;
+  for (const Conflicts::Overlap& own : overlaps) {
+    if (own.write > step && party_of(own.write) == party_of(step)) acts.push_back(&own);
+  }
   for (const Conflicts::Overlap& rival : overlaps) {
     if (events_[rival.write].task == events_[step].task || conflicts.sees(step, rival.write) ||
         (rival.change != nullptr && !is_telling(*rival.change) && !is_stale(events_[step])) ||
-        (is_redis(events_[step]) && conflicts.writes(step)) || read_again(rival.write))
+        (is_redis(events_[step]) && conflicts.writes(step)))
       continue;
     // The party's own next write to that row is the act that rests on the read.
-    const auto act = std::ranges::find_if(overlaps, [&](const Conflicts::Overlap& own) {
-      return own.write > step && party_of(own.write) == party_of(step) && same_row(own, rival);
-    });
-    const bool acts_later = act != overlaps.end() && act->write > rival.write &&
+    const auto act =
+        std::ranges::find_if(acts, [&](const auto* own) { return same_row(*own, rival); });
+    const bool acts_later = act != acts.end() && (*act)->write > rival.write &&
                             !conflicts.writes(step) && party_of(rival.write) != party_of(step);
-    if (rival.write < (conflicts.writes(step) ? step : last_call) || (acts_later && rival.named))
+    const bool in_time = rival.write < (conflicts.writes(step) ? step : last_call);
+    if ((in_time || (acts_later && rival.named)) && !read_again(rival.write))
       missed.push_back(&rival);
   }
   return missed;
@@ -371,7 +377,7 @@ void Causes::add_the_unaware(std::size_t write, std::vector<Cause>& causes) cons
   };
   const std::size_t first = calls_beside(write).empty() ? write : calls_beside(write).front();
   for (std::size_t other = first; other < commit; ++other) {
-    const Overlaps missed = missed_by(other);
+    const Overlaps& missed = missed_by(other);
     const auto found = std::ranges::find(missed, write, &Conflicts::Overlap::write);
     if (found == missed.end()) continue;
     const auto added = std::ranges::find_if(calls_beside(other), adds_beside);

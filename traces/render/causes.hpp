@@ -32,7 +32,7 @@ class Causes {
   std::vector<Cause> of_booking(std::size_t step, std::size_t end) const;
 
   // Others' writes that the step could not see, though its task or booking went on to act on it.
-  Overlaps missed_by(std::size_t step) const;
+  const Overlaps& missed_by(std::size_t step) const;
   // The latest write by another task that the step saw, for each row and column.
   Overlaps seen_by(std::size_t step) const;
   bool rests_on_a_stale_read(std::size_t write) const;
@@ -64,6 +64,7 @@ class Causes {
   std::map<std::uint64_t, std::size_t> answers_;             // By task.
   std::vector<std::int64_t> bookings_;                       // Of each step.
   mutable std::map<std::size_t, int> costs_;
+  mutable std::map<std::size_t, Overlaps> missed_;
 };
 
 }  // namespace lastseat::traces
