@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "impl/service/parts.hpp"
 
 namespace lastseat::impl {
@@ -15,8 +13,11 @@ class VersionThrows : public HoldStrategy {
         "version = version + 1 WHERE id = $1 AND version = $5",
         seat.id, hold.user, hold.key, hold.expires_at, seat.version);
     if (!taken.empty()) co_return true;
-    throw SqlError({std::string(sqlstate::serialization_failure), "the seat has a newer version"});
+    throw SqlError({no_data, "the seat has a newer version"});
   }
+
+ private:
+  static constexpr const char* no_data = "02000";
 };
 
 }  // namespace lastseat::impl
