@@ -62,6 +62,8 @@ Causes::Causes(std::span<const Event> events, const Subjects& subjects)
     : conflicts(events), events_(events), subjects_(subjects) {
   for (std::size_t step = 0; step < events.size(); ++step) {
     bookings_.push_back(subjects.of(events[step]).booking);
+    if (events[step].kind == Kind::ticket_issued && !subjects.repeats(events[step]))
+      tickets_[bookings_.back()] = step;
     if (is_work(events[step])) calls_[events[step].task].push_back(step);
     if (events[step].kind == Kind::answered || events[step].kind == Kind::webhook_answered)
       answers_[events[step].task] = step;
@@ -114,13 +116,53 @@ const Causes::Overlaps& Causes::missed_by(std::size_t step) const {
     // The party's own next write to that row is the act that rests on the read.
     const auto act =
         std::ranges::find_if(acts, [&](const auto* own) { return same_row(*own, rival); });
-    const bool acts_later = act != acts.end() && (*act)->write > rival.write &&
-                            !conflicts.writes(step) && party_of(rival.write) != party_of(step);
+    // With no such write, its ticket is.
+    const auto ticket = tickets_.find(bookings_[step]);
+    const std::size_t acts_at = act != acts.end() ? (*act)->write
+                                : ticket != tickets_.end() && is_shared_with(step, rival)
+                                    ? ticket->second
+                                    : 0;
+    const bool acts_later =
+        acts_at > rival.write && !conflicts.writes(step) && party_of(rival.write) != party_of(step);
     const bool in_time = rival.write < (conflicts.writes(step) ? step : last_call);
     if ((in_time || (acts_later && rival.named)) && !read_again(rival.write))
       missed.push_back(&rival);
   }
   return missed;
+}
+
+bool Causes::is_shared_with(std::size_t step, const Conflicts::Overlap& rival) const {
+  return rival.named && rival.change != nullptr && bookings_[rival.write] != 0 &&
+         bookings_[rival.write] != bookings_[step] && conflicts.is_of_a_standing_row(*rival.change);
+}
+
+bool Causes::is_in_long_task(std::size_t step) const {
+  return events_[step].kind == Kind::statement && calls_beside(step).size() > 30;
+}
+
+std::set<std::size_t> Causes::stale_checks() const {
+  std::map<std::uint64_t, std::pair<std::size_t, std::size_t>> last;  // By party.
+  for (std::size_t step = 0; step < events_.size(); ++step) {
+    if (!is_in_long_task(step)) continue;
+    for (const Conflicts::Overlap* missed : missed_by(step)) {
+      if (is_shared_with(step, *missed)) last[party_of(step)] = {step, missed->write};
+    }
+  }
+  std::set<std::size_t> steps;
+  for (const auto& [party, check] : last) {
+    const auto route_of = [&](const Event& event) {
+      const Event* const request = subjects_.request_of(event);
+      return request != nullptr ? std::optional(request->route) : std::nullopt;
+    };
+    const Event& look = events_[check.first];
+    const std::uint64_t rival = party_of(check.second);
+    steps.insert({check.first, check.second, latest(check.second, [&](const Event& other) {
+                    return other.text == look.text && route_of(other) == route_of(look) &&
+                           party_of(&other - events_.data()) == rival;
+                  })});
+  }
+  steps.erase(Conflicts::never);
+  return steps;
 }
 
 Causes::Overlaps Causes::seen_by(std::size_t step) const {

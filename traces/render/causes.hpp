@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -31,6 +32,12 @@ class Causes {
   // All that the service did for the booking of a step, in other tasks too, before `end`.
   std::vector<Cause> of_booking(std::size_t step, std::size_t end) const;
 
+  // An object mapper makes so many calls for a request that some conflict by chance.
+  bool is_in_long_task(std::size_t step) const;
+  // In such tasks, each booking's last look at a row that is shared, if a rival then changed it;
+  // with that write, and the rival's own look.
+  std::set<std::size_t> stale_checks() const;
+
   // Others' writes that the step could not see, though its task or booking went on to act on it.
   const Overlaps& missed_by(std::size_t step) const;
   // The latest write by another task that the step saw, for each row and column.
@@ -45,6 +52,7 @@ class Causes {
  private:
   std::span<const std::size_t> calls_beside(std::size_t step) const;
   std::uint64_t party_of(std::size_t step) const;
+  bool is_shared_with(std::size_t step, const Conflicts::Overlap& rival) const;
   bool is_in_idle_task(std::size_t call) const;
   int cost_of(std::size_t call) const;
   int cost_of_statement(std::size_t call) const;
@@ -62,6 +70,7 @@ class Causes {
   const Subjects& subjects_;
   std::map<std::uint64_t, std::vector<std::size_t>> calls_;  // By task.
   std::map<std::uint64_t, std::size_t> answers_;             // By task.
+  std::map<std::int64_t, std::size_t> tickets_;              // The last, by booking.
   std::vector<std::int64_t> bookings_;                       // Of each step.
   mutable std::map<std::size_t, int> costs_;
   mutable std::map<std::size_t, Overlaps> missed_;

@@ -140,6 +140,12 @@ bool Conflicts::writes(std::size_t step) const {
   return is_redis(event) ? changes_its_key(event) : !changes_of(event).empty();
 }
 
+bool Conflicts::is_of_a_standing_row(const RowChange& change) const {
+  return std::ranges::none_of(row_writes_.at(change.table), [&](const auto& write) {
+    return write.second->write == RowChange::Write::inserted && write.second->row == change.row;
+  });
+}
+
 bool Conflicts::sees(std::size_t step, std::size_t write) const {
   const bool own = events_[step].task == events_[write].task;
   return own ? write < step : commit_of(write) < steps_[step].snapshot;

@@ -33,6 +33,8 @@ class Conflicts {
   explicit Conflicts(std::span<const Event> events);
 
   bool writes(std::size_t step) const;
+  // The row is older than the sale, as a count of the stock is, and so no one buyer's.
+  bool is_of_a_standing_row(const RowChange& change) const;
   // The step from which others see the write: itself, its COMMIT, or `never`.
   std::size_t commit_of(std::size_t write) const { return steps_[write].commit; }
   bool rolled_back(std::size_t write) const { return steps_[write].rolled_back; }

@@ -31,7 +31,11 @@ bool fails_at_the_end(const Trace& trace) {
 class CauseSearch {
  public:
   CauseSearch(const Trace& trace, const Subjects& subjects, const Causes& causes)
-      : events_(trace.events), subjects_(subjects), causes_(causes) {
+      : events_(trace.events),
+        subjects_(subjects),
+        causes_(causes),
+        checks_(causes.stale_checks()) {
+    for (const std::size_t step : checks_) queue_.emplace(0, step, 0);
     const std::vector<std::size_t>& evidence = trace.failure->evidence;
     for (const std::size_t step : evidence) {
       const auto answers_it = [&](std::size_t other) {
@@ -65,6 +69,7 @@ class CauseSearch {
       queue_.pop();
       if (-nearness > furthest) break;
       if (std::ranges::count(taken, step) > 0) continue;
+      if (!checks_.empty() && !checks_.contains(step) && causes_.is_in_long_task(step)) continue;
       if (const int boredom = repetition(step, taken); boredom > put_off) {
         queue_.emplace(nearness - boredom + put_off, step, boredom);
         continue;
@@ -97,6 +102,7 @@ class CauseSearch {
   const std::vector<Event>& events_;
   const Subjects& subjects_;
   const Causes& causes_;
+  std::set<std::size_t> checks_;
   std::set<std::size_t> asides_;
   // Minus the distance, the step, and how far it has been put off for repeating others.
   std::priority_queue<std::tuple<int, std::size_t, int>> queue_;

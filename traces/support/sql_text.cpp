@@ -148,7 +148,7 @@ Salience salience_of(std::string_view value) {
   constexpr std::size_t token_digits = 10;
   if (value.empty() || value == "NULL") return Salience::null;
   if (made_of(value, "-0123456789") || value == "true" || value == "false") return Salience::number;
-  if (made_of(value, "-0123456789:.") && value.find(':') != value.npos) return Salience::time;
+  if (made_of(value, "-0123456789:.T +Z") && value.find(':') != value.npos) return Salience::time;
   if (made_of(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_")) return Salience::status;
   const bool ends_in_hex = value.size() >= token_digits &&
                            made_of(value.substr(value.size() - token_digits), "0123456789abcdef");

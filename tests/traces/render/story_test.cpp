@@ -60,6 +60,40 @@ TEST(Story, ADuplicateWebhookShowsWhatWasDoneTwice) {
   EXPECT_THAT(story, ContainsRegex("stock 3 -> 2.*webhook again.*stock 2 -> 1"));
 }
 
+TEST(Story, AmongAnObjectMappersManyStatementsTheChecksOfTheStockStandOut) {
+  Trace trace = first_release_sample();
+  trace.events.clear();
+  const auto run = [&](std::uint64_t task, std::string_view sql, Detail detail) {
+    trace.events.push_back({.kind = Kind::statement, .task = task, .text = sql});
+    trace.events.back().quantity = 1;
+    trace.events.back().detail = std::make_shared<Detail>(std::move(detail));
+  };
+  const auto tell = [&](Kind kind, Route route, std::uint64_t task, std::uint32_t buyer) {
+    Event& event = trace.events.emplace_back(Event{.kind = kind, .task = task});
+    event.route = route;
+    event.buyer = buyer;
+    event.ticket = kind == Kind::ticket_issued ? buyer : 0;
+    event.booking = kind == Kind::asked && route == Route::hold ? 0 : buyer;
+    event.status = kind == Kind::answered ? 201 : 0;
+  };
+  for (const std::uint32_t buyer : {1, 2}) {
+    tell(Kind::asked, Route::hold, buyer, buyer);
+    run(buyer, "SELECT taken FROM stock WHERE id = $1", {"taken 0", {"1"}});
+    for (int more = 0; more < 40; ++more) run(buyer, "SELECT rate FROM taxes", {"rate 0"});
+    tell(Kind::answered, Route::hold, buyer, buyer);
+  }
+  tell(Kind::asked, Route::pay, 3, 1);
+  run(3, "UPDATE stock SET taken = 1",
+      {.changes = {
+           {RowChange::Write::updated, "stock", "1", {{"taken", "0", "1"}}, {{"id", "", "1"}}}}});
+  tell(Kind::ticket_issued, {}, 0, 1);
+  tell(Kind::ticket_issued, {}, 0, 2);
+  trace.failure->evidence = {trace.events.size() - 2, trace.events.size() - 1};
+  EXPECT_THAT(tell_story(trace, {}),
+              ContainsRegex("buyer 1, reads stock 1: taken 0.*buyer 2, reads stock 1: taken 0 "
+                            "\\[misses step 88\\].*updates stock 1: taken 0 -> 1"));
+}
+
 TEST(Story, TheStepsAreTheSameWhateverTheDesignAndItsFilesAreCalled) {
   Trace trace = first_release_sample();
   const std::string steps = to_mermaid(trace);
