@@ -38,7 +38,9 @@ find_path(LASTSEAT_UTFCPP utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 # A quarter of a sweep's instructions go to glibc's allocator, so optimised programs use mimalloc
 # where it is installed. Sanitizers bring their own, and a library's user chooses theirs.
 find_library(LASTSEAT_MIMALLOC mimalloc)
-set(lastseat_allocator $<$<AND:$<CONFIG:Release>,$<BOOL:${LASTSEAT_MIMALLOC}>>:${LASTSEAT_MIMALLOC}>)
+# Under link-time optimisation the linker sees no call to malloc, and would drop the library.
+set(lastseat_allocator "-Wl,--push-state,--no-as-needed,${LASTSEAT_MIMALLOC},--pop-state")
+set(lastseat_allocator $<$<AND:$<CONFIG:Release>,$<BOOL:${LASTSEAT_MIMALLOC}>>:${lastseat_allocator}>)
 
 # lastseat_sources(target [COLD] folder...) gives `target` the project's flags and the .cpp files
 # directly inside each folder. Parsing Asio, GoogleTest or Boost.JSON costs more than our own code,
