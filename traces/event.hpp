@@ -237,6 +237,8 @@ struct Terms {
   std::string currency;       // As "usd". Empty if it is not known.
   bool no_holds = false;      // An order keeps nothing from others until it is paid for.
   bool no_deadlines = false;  // An unpaid order may last any time. Its deadline is the least.
+  // The shop says only that an order is sold. Its tickets stand for that, one for each seat.
+  bool implied_tickets = false;
 
   bool operator==(const Terms&) const = default;
 };

@@ -24,7 +24,9 @@ class AllOrNothing final : public Monitor {
     if (event.kind == Kind::drained) return count_tickets(hearing);
     claims_.observe(event, hearing.facts);
     if (event.kind != Kind::answered || event.route != Route::hold) return;
-    if (model::units_of(event) > 1 && (event.status == 201 || event.status == 409))
+    // Implied tickets are never too few, so such a run can break this property but not uphold it.
+    if (model::units_of(event) > 1 && (event.status == 201 || event.status == 409) &&
+        !hearing.facts.terms().implied_tickets)
       hearing.exercised();
     if (event.status == 409 && !hearing.facts.terms().no_deadlines) on_refusal(event, hearing);
   }

@@ -32,8 +32,10 @@ class OwnerOnly final : public StatelessMonitor {
 
  private:
   static void judge_ticket(const Event& event, const Order& order, Hearing& hearing) {
-    if (event.buyer == 0 || !order.granted) return;
-    hearing.exercised();
+    if (event.buyer == 0 || !order.granted || hearing.facts.terms().implied_tickets) return;
+    // That a buyer sees their own ticket, on asking for it, tests nothing.
+    const traces::Role role = event.actor.role;
+    if (role != traces::Role::buyer && role != traces::Role::last_buyer) hearing.exercised();
     if (event.buyer == order.buyer) return;
     const Names& names = hearing.names;
     hearing.fail(

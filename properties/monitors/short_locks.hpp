@@ -20,8 +20,9 @@ class ShortLocks final : public Monitor {
   }
 
   void observe(const Event& event, Hearing& hearing) override {
+    shows_sql_ = shows_sql_ || event.kind == Kind::statement;
     if (event.kind == Kind::provider_called) {
-      hearing.exercised();
+      if (shows_sql_) hearing.exercised();
       const auto lock = locking_.lower_bound({event.task, 0});
       if (lock == locking_.end() || lock->first.first != event.task) return;
       hearing.fail(
@@ -34,7 +35,10 @@ class ShortLocks final : public Monitor {
     }
   }
 
-  void reset() override { locking_.clear(); }
+  void reset() override {
+    locking_.clear();
+    shows_sql_ = false;
+  }
 
   std::uint64_t state_hash(const Facts& /*facts*/) const override {
     std::uint64_t sum = 0;
@@ -47,6 +51,8 @@ class ShortLocks final : public Monitor {
 
   // The statement that took the first lock, by task and connection: a task may use several.
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::size_t> locking_;
+  // A service may keep its data where no statement is seen. Only coverage depends on this.
+  bool shows_sql_ = false;
 };
 
 }  // namespace lastseat::properties::monitors

@@ -10,7 +10,9 @@ namespace lastseat::properties::monitors {
 
 class TicketOnce final : public StatelessMonitor {
  public:
-  Kinds watches(const Terms& /*terms*/) const override { return {Kind::ticket_issued}; }
+  Kinds watches(const Terms& terms) const override {
+    return terms.implied_tickets ? Kinds{} : Kinds{Kind::ticket_issued};
+  }
 
   void observe(const Event& /*event*/, Hearing& hearing) override {
     if (!hearing.facts.is_news()) return;

@@ -37,7 +37,7 @@ bool Link::advance() {
   while (!busy_ && !calls_.empty() && (current().manner != Manner::scheduled || current().work)) {
     busy_ = true;
     if (current().manner == Manner::scheduled) {
-      context_.after(latency("out"), current().name, [self] { self->reach(); });
+      context_.after(latency("out") + service_time(), current().name, [self] { self->reach(); });
     } else {
       advancing_ = true;
       serve();

@@ -69,6 +69,8 @@ class Link : public std::enable_shared_from_this<Link> {
   // Has the first call's effect, and then or later calls `reply` or `drop`.
   virtual void serve() = 0;
   virtual void hang_up() = 0;
+  // How long the peer works on a call before that has its effect.
+  virtual Duration service_time() const { return {}; }
 
   Call& current() const { return *calls_.front(); }
   bool may_fail() const;

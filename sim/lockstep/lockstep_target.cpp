@@ -1,5 +1,7 @@
 #include "sim/lockstep/lockstep_target.hpp"
 
+#include <algorithm>
+#include <array>
 #include <future>
 #include <mutex>
 
@@ -182,8 +184,10 @@ class LockstepTarget::Session {
 };
 
 LockstepTarget::LockstepTarget(const Scenario& scenario) {
+  constexpr std::array linked_only = {"design.", "sale.second_event=true",
+                                      "cluster.pool=", "cluster.database_cores="};
   for (const std::string& setting : differences(scenario, Scenario())) {
-    if (setting.starts_with("design.") || setting == "sale.second_event=true")
+    if (std::ranges::any_of(linked_only, [&](auto key) { return setting.starts_with(key); }))
       throw impl::BadDesign(setting +
                             " is for the linked simulation, and this scenario has a [service]");
   }

@@ -25,6 +25,7 @@ class PostgresLink final : public Link {
   std::optional<Call> take_call() override;
   void serve() override;
   void hang_up() override;
+  Duration service_time() const override { return context_.scenario.cluster.statement_time; }
   void record(Kind kind, const Statement& statement);
   std::shared_ptr<const traces::Detail> describe(const Statement& statement) const;
 

@@ -118,6 +118,7 @@ struct Scenario {
   struct Promises {
     bool holds = true;      // An order keeps its seats from others before it is paid for.
     bool deadlines = true;  // Its buyer is told until when.
+    bool tickets = true;    // A sold order shows each of its tickets.
   };
 
   std::string name = "default";
@@ -155,7 +156,8 @@ inline traces::Terms terms_of(const Scenario& scenario) {
           .second_event = sale.second_event,
           .currency = sale.currency,
           .no_holds = !scenario.promises.holds,
-          .no_deadlines = !scenario.promises.deadlines};
+          .no_deadlines = !scenario.promises.deadlines,
+          .implied_tickets = !scenario.promises.tickets};
 }
 
 }  // namespace lastseat::sim

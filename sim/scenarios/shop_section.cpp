@@ -297,6 +297,13 @@ void check_complete(const Description& shop, const Origin& origin) {
   need(shop.reads(ShopAction::look, "tickets") || shop.reads(ShopAction::look, "sold") ||
            shop.reads(ShopAction::look, "state"),
        "read.sold or read.tickets in a step of shop.look");
+  for (std::size_t index = 0; index < shop.actions.size(); ++index) {
+    const auto action = static_cast<ShopAction>(index);
+    const bool has_tickets = shop.reads(action, "tickets") || shop.uses(action, "ticket");
+    need(!shop[action].own || !has_tickets || shop.reads(ShopAction::look, "tickets"),
+         fmt::format("read.tickets in a step of shop.look, as shop.{} deals in tickets",
+                     name_of(action)));
+  }
   need(!shop.has(ShopAction::seat_map) || shop.reads(ShopAction::seat_map, "free"),
        "read.free in a step of shop.seat_map");
 }
@@ -332,6 +339,7 @@ void read_shop_section(Scenario& scenario, const toml::node& section, const Orig
   scenario.shop = shop;
   scenario.promises.holds = shop->holds.value_or(tells_deadline);
   scenario.promises.deadlines = scenario.promises.holds && tells_deadline;
+  scenario.promises.tickets = shop->reads(ShopAction::look, "tickets");
 }
 
 }  // namespace lastseat::sim

@@ -73,6 +73,68 @@ test(
   withRig(async (rig) => {
     const run = rig.spawn(lastseat, ["run", join(shops, "terse.toml"), "--seeds", "60"]);
     assert.equal(await run.exitCode, 0, run.stdout + run.stderr);
+    assert.match(run.stderr, /dialled \/nowhere\/daemon.sock, which is not there/);
+  }),
+);
+
+const listed = String.raw`read.tickets = "[.tickets[]?.ticketId]"
+  [[shop.come_back]]
+  post = '/api/bookings/\($booking)/return'
+  read.state = ".status"`;
+
+for (const [
+  what,
+  build,
+  more,
+  code,
+  says,
+] of /** @type {[string, string, string, number, RegExp][]} */ ([
+  ["is not judged if no ticket is read", "buggy", "", 3, /shop.look reads no tickets/],
+  ["breaks if they are read", "buggy", listed, 1, /VIOLATED ticket-once/],
+  ["holds though another page only says sold", "mended", listed, 0, /HOLDS/],
+])) {
+  test(
+    `ticket-once ${what}`,
+    withRig(async (rig) => {
+      const terse = readFileSync(join(shops, "terse.toml"), "utf8");
+      const command = `"$TERSE" ${build}`.replaceAll('"', '\\"');
+      writeFileSync(
+        join(rig.folder, "shop.toml"),
+        terse.replace("terse.mjs mended", () => command) + more,
+      );
+      const run = rig.spawn(
+        lastseat,
+        ["run", "shop.toml", "--seeds", "20", "--property", "ticket-once"],
+        { TERSE: join(shops, "terse.mjs") },
+      );
+      assert.equal(await run.exitCode, code, run.stdout + run.stderr);
+      assert.match(run.stdout, says);
+    }),
+  );
+}
+
+test(
+  "a redirect to where signing in leads is a success",
+  withRig(async (rig) => {
+    const steps = `post = "/home"\nread.booking = "7"\n[[shop.sign_in]]\npost = "/home"`;
+    const { stdout, stderr } = await describedBy(rig, "walk", steps);
+    assert.match(stdout, /booking = 7/, stderr);
+  }),
+);
+
+test(
+  "a token that is read after signing in again replaces the sign-in's",
+  withRig(async (rig) => {
+    const steps = String.raw`get = '/?q=\($token)'
+      read.token = '.query + " and rotated"'
+      [[shop.hold]]
+      get = '/?q=\($token)'
+      read.booking = ".query"
+      [[shop.sign_in]]
+      post = "/token"
+      read.token = "."`;
+    const { stdout, stderr } = await describedBy(rig, "walk", steps);
+    assert.match(stdout, /booking = "renewed and rotated"/, stderr);
   }),
 );
 

@@ -137,6 +137,14 @@ class History {
   }
   // Empty if the property holds.
   std::string verdict(const std::string& property) const { return failure_of(property).message; }
+  // Whether a report would count the property as held, if it is not broken.
+  bool exercises(const std::string& property) const {
+    Judge judge(terms, {&property, 1}, Judge::Stop::at_the_end);
+    for (const Event& event : events) judge.observe(event);
+    Coverage coverage;
+    judge.add_coverage_to(coverage);
+    return coverage.exercised[property] > 0;
+  }
 
  private:
   traces::Time now_{};

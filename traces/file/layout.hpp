@@ -107,6 +107,7 @@ void members(auto& json, Is<Terms> auto& terms) {
   json.optional("currency", terms.currency);
   json.optional("no_holds", terms.no_holds);
   json.optional("no_deadlines", terms.no_deadlines);
+  json.optional("implied_tickets", terms.implied_tickets);
 }
 
 void members(auto& json, Is<Trace> auto& trace) {

@@ -21,7 +21,7 @@ struct LineKind {
 inline constexpr auto sale_members = std::to_array<std::string_view>(
     {"schema_version", "capacity", "seats", "price", "currency", "limit", "release_on_decline",
      "buyers_pay", "hold_for_ms", "map_lag_ms", "room_size", "room_lease_ms", "no_holds",
-     "no_deadlines"});
+     "no_deadlines", "implied_tickets"});
 
 // Lines with the same time are taken in this order, which gives the service the benefit of the
 // doubt: releases and faults come before holds and tickets.

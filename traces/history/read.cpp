@@ -148,7 +148,8 @@ class HistoryReader {
                       .buyers_pay = line.flag("buyers_pay", true),
                       .currency = line.word("currency"),
                       .no_holds = line.flag("no_holds", false),
-                      .no_deadlines = line.flag("no_deadlines", false)};
+                      .no_deadlines = line.flag("no_deadlines", false),
+                      .implied_tickets = line.flag("implied_tickets", false)};
     if (line.has("seats") && !line.is_list("seats"))
       line.refuse(R"("seats" must list the seats' names; for a count, give "capacity")");
     listed_seats_ = line.texts("seats");

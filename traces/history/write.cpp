@@ -40,6 +40,7 @@ boost::json::object sale_line(const Terms& terms) {
   if (!terms.currency.empty()) line["currency"] = valid_utf8(terms.currency);
   if (terms.no_holds) line["no_holds"] = true;
   if (terms.no_deadlines) line["no_deadlines"] = true;
+  if (terms.implied_tickets) line["implied_tickets"] = true;
   if (terms.counted) {
     line["capacity"] = terms.seats;
   } else {

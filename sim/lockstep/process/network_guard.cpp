@@ -67,15 +67,19 @@ bool is_datagram_socket(SystemCall& call) {
   return std::string_view(protocol.data()).starts_with("UDP");
 }
 
-// Libraries try these, and do without them. A socket that is not there would fail anyway.
+// Libraries try these, and do without them.
 bool is_optional_socket(std::string_view path) {
   constexpr std::array<std::string_view, 7> folders = {
       "/var/run/nscd/", "/run/nscd/",    "/run/systemd/", "/run/dbus/",
       "/run/uuidd/",    "/var/lib/sss/", "/dev/log"};
+  return std::ranges::any_of(folders, [&](auto folder) { return path.starts_with(folder); });
+}
+
+// The service would do without it outside lockstep too.
+bool is_absent_socket(std::string_view path) {
   std::error_code ignored;
-  return std::ranges::any_of(folders, [&](auto folder) { return path.starts_with(folder); }) ||
-         (path.starts_with('/') && path.find(postgres_socket) == path.npos &&
-          !std::filesystem::exists(path, ignored));
+  return path.starts_with('/') && path.find(postgres_socket) == path.npos &&
+         !std::filesystem::exists(path, ignored);
 }
 
 std::string cure_for(const Address& address) {
@@ -135,6 +139,10 @@ bool NetworkGuard::allows(SystemCall& call, std::uint64_t address_at, std::size_
   if (address->is_path) {
     if (bound_paths_.contains(address->text)) return true;
     if (is_optional_socket(address->text)) return false;
+    if (is_absent_socket(address->text)) {
+      warn_once(fmt::format("the service dialled {}, which is not there", address->text));
+      return false;
+    }
   } else if (address->loopback && bound_ports.contains(address->port)) {
     return true;
   } else if (address->port == dns_port) {

@@ -164,5 +164,28 @@ TEST_F(Promises, ASeatNamedTwiceIsRefusedOrCountsOnce) {
   EXPECT_THAT(overcharged.verdict("paid-before-ticket"), HasSubstr("50.00 was due"));
 }
 
+TEST_F(Promises, ImpliedTicketsUpholdNothingThatOnlyTicketsCouldBreak) {
+  const Event order = hold(1, {1, 2});
+  Event ticket = pay_for(order);
+  issue(order, 1);
+  History implied = copy();
+  implied.terms.implied_tickets = true;
+  for (const char* property : {"ticket-once", "all-or-nothing", "owner-only"}) {
+    EXPECT_TRUE(exercises(property)) << property;
+    EXPECT_FALSE(implied.exercises(property)) << property;
+  }
+  EXPECT_TRUE(implied.exercises("no-double-sale"));
+
+  ticket.buyer = traces::stranger;
+  implied.add(ticket);
+  EXPECT_EQ(implied.verdict("owner-only"), "") << "the stranger saw only that it is sold";
+}
+
+TEST_F(Promises, ABuyerWhoSeesTheirOwnTicketTestsNoOwner) {
+  buy(1, 1);
+  events.back().actor = {traces::Role::buyer, 1};
+  EXPECT_FALSE(exercises("owner-only"));
+}
+
 }  // namespace
 }  // namespace lastseat::properties

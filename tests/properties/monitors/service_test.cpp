@@ -125,6 +125,14 @@ TEST_F(ShortLocks, CallingTheProviderUnderOnesOwnLockBreaksIt) {
   EXPECT_EQ(verdict(), "the provider was called (confirm) while a row lock was held");
 }
 
+TEST_F(ShortLocks, AServiceThatShowsNoSqlDoesNotUpholdIt) {
+  add({.kind = Kind::provider_called, .task = 1});
+  EXPECT_FALSE(exercises("short-locks"));
+  add({.kind = Kind::statement, .task = 1});
+  add({.kind = Kind::provider_called, .task = 1});
+  EXPECT_TRUE(exercises("short-locks"));
+}
+
 TEST_F(ShortLocks, EndingOrAbandoningTheTransactionIsEnough) {
   add({.kind = Kind::statement, .task = 1, .locking = true});
   add({.kind = Kind::statement, .task = 1, .locking = false});

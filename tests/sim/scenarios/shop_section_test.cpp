@@ -29,7 +29,7 @@ class ShopSection : public testing::Test {
 TEST_F(ShopSection, AShopPromisesOnlyWhatItsDescriptionShows) {
   const std::string hold = "post = '/order'\nread.booking = '.id'\n";
   const Scenario bare = with_hold(hold);
-  EXPECT_FALSE(bare.promises.holds || bare.promises.deadlines);
+  EXPECT_FALSE(bare.promises.holds || bare.promises.deadlines || bare.promises.tickets);
   EXPECT_FALSE(description_of(bare).has(ShopAction::release)) << "ours cannot serve its bookings";
   EXPECT_THAT(description_of(bare)[ShopAction::look][0].parameters,
               testing::ElementsAre("booking"));
@@ -45,7 +45,11 @@ TEST_F(ShopSection, AMistakeIsNamedWithItsLine) {
       {"post = '/a'\njson = '{a: $saet}'", "shop.toml:3: json is not valid jq"},
       {"post = '/a'\nread = '.id'", "shop.toml:3: read is a table"},
       {"post = '/a'\nheaders.'A B' = 'c'", "cannot name a header"},
-      {"post = '/a'", "needs read.booking"}};
+      {"post = '/a'", "needs read.booking"},
+      {"post = '/a'\nread.booking = '1'\nread.tickets = '[]'",
+       "needs read.tickets in a step of shop.look"},
+      {"post = '/a'\nread.booking = '1'\n[[shop.refund]]\npost = '/\\($ticket)'",
+       "as shop.refund deals in tickets"}};
   for (const auto& mistake : mistakes) {
     EXPECT_THAT(traces::refusal_of([&] { with_hold(mistake.first); }),
                 testing::HasSubstr(mistake.second));
