@@ -15,6 +15,7 @@ class IdMask {
     mask(event.booking, bookings_);
     mask(event.ticket, tickets_);
     mask(event.key, keys_);
+    mask(event.place, places_);
     return traces::digest_of(event);
   }
 
@@ -26,6 +27,7 @@ class IdMask {
 
   std::map<std::int64_t, std::int64_t> bookings_;
   std::map<std::int64_t, std::int64_t> tickets_;
+  std::map<std::int64_t, std::int64_t> places_;
   std::map<std::uint64_t, std::uint64_t> keys_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <chrono>
 #include <utility>
 
 #include <fmt/format.h>
@@ -10,6 +11,7 @@
 #include "properties/sweep/near_miss.hpp"
 #include "properties/sweep/runner.hpp"
 #include "sim/choosers/replay_chooser.hpp"
+#include "sim/choosers/variation_chooser.hpp"
 #include "sim/scenarios/load.hpp"
 #include "traces/support/text.hpp"
 #include "traces/trace_file.hpp"
@@ -62,6 +64,25 @@ Finding unconfirmed(Finding finding, traces::Trace seen, const traces::Trace& fr
   return finding;
 }
 
+// A cache that earlier sales have filled saves a call, and so moves a race. On fresh processes the
+// same failure then needs other timings. Gives `passed` back if none is found.
+traces::Trace retimed(Runner& runner, traces::Trace passed, const ShrinkOptions& options) {
+  constexpr std::uint64_t most_attempts = 40;
+  constexpr std::chrono::seconds longest(20);
+  const auto start = std::chrono::steady_clock::now();
+  const RunInputs inputs = inputs_of(passed);
+  for (std::uint64_t attempt = 1; attempt <= most_attempts; ++attempt) {
+    if (runner.target().replays_exactly() || std::chrono::steady_clock::now() - start > longest ||
+        (options.on_progress && !options.on_progress(inputs)))
+      break;
+    sim::VariationChooser chooser(inputs.choices, {.timing = attempt % 2 == 0 ? 400U : 150U},
+                                  attempt);
+    traces::Trace other = runner.record(chooser, {.mode = inputs.mode, .cast = inputs.cast});
+    if (other.failure) return other;
+  }
+  return passed;
+}
+
 Finding capture_run(const sim::Scenario& scenario, const SeededRun& run, Finding finding,
                     const std::optional<RunInputs>& around, const CaptureOptions& options,
                     const std::optional<traces::Trace>& seen = {}) {
@@ -79,7 +100,11 @@ Finding capture_run(const sim::Scenario& scenario, const SeededRun& run, Finding
   };
 
   traces::Trace whole = runner.record(*run.chooser, run.options);
-  if (!whole.failure && seen) return unconfirmed(std::move(finding), *seen, whole);
+  if (!whole.failure && seen) {
+    whole = retimed(runner, std::move(whole), options.shrinking);
+    if (!whole.failure) return unconfirmed(std::move(finding), *seen, whole);
+    finding.reproduce.clear();  // The seed alone does not fail.
+  }
   if (!whole.failure) {
     finding.failure.message +=
         " (there is no trace: the same choices did not fail again, so the service is not "
@@ -95,6 +120,7 @@ Finding capture_run(const sim::Scenario& scenario, const SeededRun& run, Finding
   const RunInputs inputs = shrink(scenario, inputs_of(*finding.trace), property, options.shrinking);
   sim::ReplayChooser chooser(inputs.choices);
   traces::Trace shrunk = runner.record(chooser, {.mode = inputs.mode, .cast = inputs.cast});
+  if (!shrunk.failure) shrunk = retimed(runner, std::move(shrunk), options.shrinking);
   shrunk.buyers_before_shrinking = buyers_before;
   shrunk.faults_before_shrinking = faults_before;
   if (!shrunk.failure) return finding;

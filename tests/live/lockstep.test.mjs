@@ -82,23 +82,52 @@ test(
   }),
 );
 
-for (const [setting, property] of [
-  ["checkout=in-transaction", "short-locks"],
-  ["hold=redis-blind-release", "own-lock-only"],
-]) {
-  test(
-    `the proxies' view shows that ${setting} breaks ${property}`,
-    withRig(async (rig) => {
-      const flags = `--allow-flawed --set design.${setting} --port $PORT --provider $PROVIDER_URL`;
-      writeFileSync(
-        join(rig.folder, "server.toml"),
-        `[service]
-         command = '"$SERVER" ${flags} --database $DATABASE_URL --redis $REDIS_URL'
-         uses = ["postgresql", "redis"]
-         env.SERVER = ${JSON.stringify(lastseatServer)}`,
-      );
-      const only = ["--jobs", "1", "--seeds", "1000", "--expect", property];
-      await verdict(rig, 0, "run", "server.toml", ...only);
-    }),
+/**
+ * @param {Rig} rig
+ * @param {string} setting
+ * @param {string[]} args
+ */
+async function failureOfServer(rig, setting, ...args) {
+  const flags = `--allow-flawed --set design.${setting} --port $PORT --provider $PROVIDER_URL`;
+  writeFileSync(
+    join(rig.folder, "server.toml"),
+    `[service]
+     command = '"$SERVER" ${flags} --database $DATABASE_URL --redis $REDIS_URL'
+     uses = ["postgresql", "redis"]
+     env.SERVER = ${JSON.stringify(lastseatServer)}`,
   );
+  const run = ["run", "server.toml", "--jobs", "1", "--seeds", "1000", ...args];
+  return (await verdict(rig, 1, ...run)).failures[0];
 }
+
+test(
+  "the proxy's view of transactions shows a provider call under a lock",
+  withRig(async (rig) => {
+    const found = await failureOfServer(
+      rig,
+      "checkout=in-transaction",
+      "--property",
+      "short-locks",
+    );
+    assert.match(found.message, /while a row lock was held$/);
+  }),
+);
+
+// The server caches an event's price, so a warm instance makes one call fewer than a fresh one.
+test(
+  "a lock's blind release comes back on fresh processes, though a cache has moved the race",
+  withRig(async (rig) => {
+    const only = ["--faults", "pause,redis-loss", "--property", "own-lock-only"];
+    const found = await failureOfServer(rig, "hold=redis-blind-release", ...only);
+    assert.equal((await verdict(rig, 1, "replay", found.trace)).verdict, "violated");
+  }),
+);
+
+test(
+  "a failure that needs earlier sales is reported as not reproducible",
+  withRig(async (rig) => {
+    const run = ["run", join(root, "tests/live/shops/weary.toml"), "--jobs", "1"];
+    const [found] = (await verdict(rig, 1, ...run)).failures;
+    assert.match(found.message, /not reproducible: .* differ at step \d+/);
+  }),
+);
