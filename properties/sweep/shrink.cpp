@@ -36,7 +36,10 @@ constexpr std::array<sim::Variation, 4> fresh_starts = {{
 constexpr std::uint64_t attempts_per_variation = 50;
 // A run of real processes costs hundreds of simulated ones. Its result may vary by machine anyway.
 constexpr std::uint64_t costly_attempts_per_variation = 2;
-constexpr std::chrono::seconds longest_costly_shrink(20);
+constexpr std::chrono::seconds usual_costly_shrink(20);
+// A heavy service gets longer, or it would have no time to lose even one buyer.
+constexpr std::chrono::seconds longest_costly_shrink(50);
+constexpr std::uint64_t fewest_costly_runs = 16;
 
 auto size_of(const RunInputs& inputs) {
   std::uint64_t sum = 0;
@@ -74,6 +77,11 @@ class Shrinker {
 
  private:
   bool is_costly() const { return !runner_.target().replays_exactly(); }
+
+  bool is_out_of_time() const {
+    const auto allowed = runs_ < fewest_costly_runs ? longest_costly_shrink : usual_costly_shrink;
+    return is_costly() && std::chrono::steady_clock::now() - start_ > allowed;
+  }
 
   void simplify() {
     while (!spent_) {
@@ -207,8 +215,7 @@ class Shrinker {
   }
 
   bool accept(const std::vector<std::uint32_t>& cast, sim::Chooser& chooser) {
-    spent_ = spent_ || work_ >= options_.budget ||
-             (is_costly() && std::chrono::steady_clock::now() - start_ > longest_costly_shrink) ||
+    spent_ = spent_ || work_ >= options_.budget || is_out_of_time() ||
              (options_.on_progress && !options_.on_progress(best_));
     if (spent_) return false;
     std::optional<RunInputs> used = fails(cast, chooser);
@@ -220,6 +227,7 @@ class Shrinker {
   // Gives the choices that the run really used, if it breaks the property.
   std::optional<RunInputs> fails(const std::vector<std::uint32_t>& cast, sim::Chooser& chooser) {
     sim::RecordingChooser recorder(chooser);
+    ++runs_;
     work_ += runner_.run(recorder, {.mode = best_.mode, .cast = cast}).events + cast.size();
     if (runner_.judge().failures().empty()) return std::nullopt;
     return RunInputs{best_.mode, cast, recorder.take_choices()};
@@ -231,6 +239,7 @@ class Shrinker {
   RunInputs best_;
   std::set<std::uint64_t> tried_;
   std::uint64_t work_ = 0;
+  std::uint64_t runs_ = 0;
   std::uint64_t retiming_seed_ = 0;
   bool spent_ = false;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

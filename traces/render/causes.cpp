@@ -30,7 +30,8 @@ bool is_stale(const Event& event) {
 bool names_an_owner(const RowChange::Cell& cell) {
   const Salience salience = salience_of(cell.after);
   const std::string& name = cell.column;
-  return salience != Salience::null && name != "id" &&
+  const bool is_json = cell.after.starts_with('[') || cell.after.starts_with('{');
+  return salience != Salience::null && name != "id" && !is_json &&
          (name.ends_with("_by") || name.ends_with("_id") || name.ends_with("Id") ||
           (salience == Salience::text && name != "status" && name != "state"));
 }
@@ -140,27 +141,34 @@ bool Causes::is_in_long_task(std::size_t step) const {
   return events_[step].kind == Kind::statement && calls_beside(step).size() > 30;
 }
 
-std::set<std::size_t> Causes::stale_checks() const {
-  std::map<std::uint64_t, std::pair<std::size_t, std::size_t>> last;  // By party.
+std::optional<Route> Causes::route_of(std::size_t step) const {
+  const Event* const request = subjects_.request_of(events_[step]);
+  return request != nullptr ? std::optional(request->route) : std::nullopt;
+}
+
+std::size_t Causes::twin_of(std::size_t read, std::size_t rivals_write) const {
+  return latest(rivals_write, [&](const Event& other) {
+    const auto step = static_cast<std::size_t>(&other - events_.data());
+    return other.text == events_[read].text && other.kind == events_[read].kind &&
+           party_of(step) == party_of(rivals_write) &&
+           (!is_in_long_task(read) || route_of(step) == route_of(read));
+  });
+}
+
+std::set<std::size_t> Causes::stale_checks(std::span<const std::size_t> evidence) const {
+  std::map<std::pair<std::uint64_t, std::optional<Route>>, std::pair<std::size_t, std::size_t>>
+      last;
   for (std::size_t step = 0; step < events_.size(); ++step) {
-    if (!is_in_long_task(step)) continue;
+    const auto same_party = [&](std::size_t other) { return party_of(other) == party_of(step); };
+    if (!is_in_long_task(step) || std::ranges::none_of(evidence, same_party)) continue;
     for (const Conflicts::Overlap* missed : missed_by(step)) {
-      if (is_shared_with(step, *missed)) last[party_of(step)] = {step, missed->write};
+      if (is_shared_with(step, *missed))
+        last[{party_of(step), route_of(step)}] = {step, missed->write};
     }
   }
   std::set<std::size_t> steps;
-  for (const auto& [party, check] : last) {
-    const auto route_of = [&](const Event& event) {
-      const Event* const request = subjects_.request_of(event);
-      return request != nullptr ? std::optional(request->route) : std::nullopt;
-    };
-    const Event& look = events_[check.first];
-    const std::uint64_t rival = party_of(check.second);
-    steps.insert({check.first, check.second, latest(check.second, [&](const Event& other) {
-                    return other.text == look.text && route_of(other) == route_of(look) &&
-                           party_of(&other - events_.data()) == rival;
-                  })});
-  }
+  for (const auto& [read, write] : std::views::values(last))
+    steps.insert({read, write, twin_of(read, write)});
   steps.erase(Conflicts::never);
   return steps;
 }
@@ -370,17 +378,12 @@ void Causes::add_data(std::size_t step, std::vector<Cause>& causes) const {
     causes.push_back({missed->write, cost});
     if (missed->write < step)
       causes.push_back({conflicts.commit_of(missed->write), missed->named ? 0 : cost});
-    // The rival's own reading of the same thing.
-    const std::size_t twin = latest(missed->write, [&](const Event& other) {
-      return other.text == event.text && other.kind == event.kind &&
-             party_of(&other - events_.data()) == party_of(missed->write);
-    });
     const auto acts_on_it = [&](const Conflicts::Overlap& own) {
       return own.write > step && party_of(own.write) == party_of(step) && same_row(own, *missed);
     };
     if (!conflicts.writes(step) &&
         (lost || std::ranges::any_of(conflicts.read_by(step), acts_on_it)))
-      causes.push_back({twin, cost + decisive});
+      causes.push_back({twin_of(step, missed->write), cost + decisive});
   }
   add_the_unaware(step, causes);
   // What makes a write change nothing is as telling as that write.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <vector>
@@ -34,9 +35,9 @@ class Causes {
 
   // An object mapper makes so many calls for a request that some conflict by chance.
   bool is_in_long_task(std::size_t step) const;
-  // In such tasks, each booking's last look at a row that is shared, if a rival then changed it;
-  // with that write, and the rival's own look.
-  std::set<std::size_t> stale_checks() const;
+  // In such tasks of the evidence's bookings, each route's last look at a row that is shared, if a
+  // rival then changed it; with that write, and the rival's own look.
+  std::set<std::size_t> stale_checks(std::span<const std::size_t> evidence) const;
 
   // Others' writes that the step could not see, though its task or booking went on to act on it.
   const Overlaps& missed_by(std::size_t step) const;
@@ -52,6 +53,9 @@ class Causes {
  private:
   std::span<const std::size_t> calls_beside(std::size_t step) const;
   std::uint64_t party_of(std::size_t step) const;
+  std::optional<Route> route_of(std::size_t step) const;
+  // The rival's own reading of the same thing.
+  std::size_t twin_of(std::size_t read, std::size_t rivals_write) const;
   bool is_shared_with(std::size_t step, const Conflicts::Overlap& rival) const;
   bool is_in_idle_task(std::size_t call) const;
   int cost_of(std::size_t call) const;

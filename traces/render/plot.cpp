@@ -17,6 +17,7 @@ namespace {
 
 // A step further than this from the violation explains too little.
 constexpr int furthest = 34;
+constexpr int furthest_in_long_task = 20;
 constexpr int aside = 14;
 constexpr std::ptrdiff_t few_faults = 4;
 
@@ -34,7 +35,7 @@ class CauseSearch {
       : events_(trace.events),
         subjects_(subjects),
         causes_(causes),
-        checks_(causes.stale_checks()) {
+        checks_(causes.stale_checks(trace.failure->evidence)) {
     for (const std::size_t step : checks_) queue_.emplace(0, step, 0);
     const std::vector<std::size_t>& evidence = trace.failure->evidence;
     for (const std::size_t step : evidence) {
@@ -69,7 +70,9 @@ class CauseSearch {
       queue_.pop();
       if (-nearness > furthest) break;
       if (std::ranges::count(taken, step) > 0) continue;
-      if (!checks_.empty() && !checks_.contains(step) && causes_.is_in_long_task(step)) continue;
+      if (causes_.is_in_long_task(step) && !checks_.contains(step) &&
+          (!checks_.empty() || -nearness > furthest_in_long_task))
+        continue;
       if (const int boredom = repetition(step, taken); boredom > put_off) {
         queue_.emplace(nearness - boredom + put_off, step, boredom);
         continue;

@@ -92,6 +92,10 @@ TEST(Story, AmongAnObjectMappersManyStatementsTheChecksOfTheStockStandOut) {
   EXPECT_THAT(tell_story(trace, {}),
               ContainsRegex("buyer 1, reads stock 1: taken 0.*buyer 2, reads stock 1: taken 0 "
                             "\\[misses step 88\\].*updates stock 1: taken 0 -> 1"));
+
+  tell(Kind::ticket_issued, {}, 0, 3);
+  trace.failure->evidence = {trace.events.size() - 1};
+  EXPECT_THAT(tell_story(trace, {}), Not(HasSubstr("stock"))) << "the race is no part of this";
 }
 
 TEST(Story, TheStepsAreTheSameWhateverTheDesignAndItsFilesAreCalled) {
