@@ -113,6 +113,9 @@ void RedisLink::serve() {
   context_.set_clock(server_.group_);
   upstream_.send(commands_.front().bytes);
   awaited_ = true;
+  // A command is told before those that it wakes, whichever connection is the older.
+  server_.group_.settle();
+  pass_news();
   server_.run();
   if (loss == restart) {
     lose("Redis restarts empty");
