@@ -74,7 +74,8 @@ ExitCode drive_service(const Arguments& arguments) {
       "{} to {}, with {} and {}", traces::count_of(histories.size(), "live sale"),
       traces::count_of(scenario.buyers.count, "buyer"), traces::count_of(coverage.holds, "hold"),
       traces::count_of(coverage.tickets, "ticket"));
-  report.notes += coverage_notes(coverage) + note("history", histories);
+  report.notes += coverage_notes(coverage) + note("history", histories) +
+                  patience_note(scenario, report.outcome);
   describe_limits(report, target, unjudged);
   report.notes += note(
       "replay", {{"a live run cannot replay exactly; `lastseat audit` judges its history again"}});

@@ -74,8 +74,12 @@ sim::Scenario live_scenario_from(const Arguments& arguments,
     for (const char* key : {"sale.hold_for=3s", "sale.room_lease=5s", "sale.map_lag=1s"})
       sim::set_key(scenario, key);
   }
-  if (!file) {
-    for (const char* key : {"sale.seats=60", "buyers.count=150"}) sim::set_key(scenario, key);
+  // A shop's own file is sized for lockstep, which has hundreds of sales to meet a race in.
+  if (!file || scenario.shop || scenario.service) {
+    const sim::Description& shop = sim::description_of(scenario);
+    if (shop.uses(sim::ShopAction::open, "seats") || shop.uses(sim::ShopAction::open, "capacity"))
+      sim::set_key(scenario, "sale.seats=60");
+    scenario.buyers.count = std::clamp(scenario.sale.seats * 5 / 2, 16U, 150U);
   }
   for (const std::string& assignment : arguments.all("--set")) {
     if (!assignment.starts_with("sale.") && !assignment.starts_with("buyers.")) {

@@ -121,6 +121,7 @@ ExitCode sweep_and_report(const sim::Scenario& scenario, const properties::Sweep
   summary.totals = result.totals;
   summary.stopped = result.stopped;
   if (!result.failures.empty()) report.notes += expectation_note(scenario, report.outcome);
+  if (scenario.service) report.notes += patience_note(scenario, report.outcome);
   describe_sweep(report, summary);
   if (scenario.service && result.failures.empty())
     describe_limits(report, *sim::make_target(scenario));

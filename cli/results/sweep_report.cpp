@@ -1,9 +1,12 @@
 #include "cli/results/sweep_report.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "cli/results/formats.hpp"
 #include "cli/results/load_figures.hpp"
+#include "sim/scenarios/load.hpp"
 #include "traces/support/input.hpp"
 #include "traces/support/text.hpp"
 
@@ -67,6 +70,17 @@ void describe_limits(Report& report, const sim::Target& target, std::vector<std:
     if (!target.faults()[fault]) faults.emplace_back(traces::fault_names.at(fault));
   }
   report.notes += note("not judged", missing) + note("not injected", faults);
+}
+
+std::string patience_note(const sim::Scenario& scenario, const properties::Outcome& outcome) {
+  const auto broken = [&](const properties::PropertyInfo& property) {
+    return property.eventual && outcome.failure_of(property.name) != nullptr;
+  };
+  if (std::ranges::none_of(properties::all_properties(), broken)) return "";
+  return note(
+      "waited",
+      {{fmt::format("{} after the last deadline; raise sale.settle_for if a job needs longer",
+                    sim::format_duration(scenario.sale.settle_for))}});
 }
 
 properties::Shard parse_shard(std::string_view text, std::string_view source) {

@@ -28,6 +28,9 @@ void describe_sweep(Report& report, const SweepSummary& summary);
 void describe_limits(Report& report, const sim::Target& target,
                      std::vector<std::string> unjudged = {});
 
+// How long a service had to recover, if it broke a liveness property.
+std::string patience_note(const sim::Scenario& scenario, const properties::Outcome& outcome);
+
 // "I/N". Throws traces::BadInput, naming `source`.
 properties::Shard parse_shard(std::string_view text, std::string_view source);
 

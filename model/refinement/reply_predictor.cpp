@@ -63,7 +63,14 @@ MaybeMismatch ReplyPredictor::observe(const Event& event, const Facts& facts, co
   Mismatch mismatch{fmt::format("{} was answered {}{}, where the specification says {}",
                                 names.request(event), event.status, said, expected),
                     {facts.request().asked_event}};
-  for (const Order& order : facts.orders()) mismatch.evidence.push_back(order.granted_event);
+  for (const Order& order : facts.orders()) {
+    if (event.route == Route::hold || &order == facts.order())
+      mismatch.evidence.push_back(order.granted_event);
+  }
+  if (event.route != Route::hold) {
+    for (const Ticket& ticket : facts.order()->tickets)
+      mismatch.evidence.push_back(ticket.recall_event);
+  }
   return mismatch;
 }
 

@@ -104,9 +104,9 @@ Differences differences(const traces::Trace& failing, const Story& story,
     }
     for (const auto& [earlier, unused] : story) {
       const Event& grant = events[earlier];
-      if (!now || grant.status != 201 || failing.terms.no_deadlines ||
-          event.time < grant.deadline || passing[*now].time >= grant.deadline ||
-          !serves(event, grant.booking, events))
+      if (!now || event.kind == Kind::ticket_voided || grant.status != 201 ||
+          failing.terms.no_deadlines || event.time < grant.deadline ||
+          passing[*now].time >= grant.deadline || !serves(event, grant.booking, events))
         continue;
       const std::string what = event.kind == Kind::charged
                                    ? fmt::format("buyer {}'s payment arrives", grant.buyer)

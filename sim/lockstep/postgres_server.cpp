@@ -56,9 +56,18 @@ void PostgresServer::wake_others(Name cause) {
   }
   if (!has_listeners_) return;
   group_.settle();
+  pass_news();
+}
+
+// Not by the connections' age, since which one a pool hands out depends on the sales before.
+void PostgresServer::pass_news() {
+  std::vector<std::shared_ptr<PostgresLink>> open;
   for (const auto& known : links_) {
-    if (const auto link = known.lock()) link->pass_news();
+    if (auto link = known.lock()) open.push_back(std::move(link));
   }
+  std::ranges::stable_sort(
+      open, {}, [](const auto& link) { return link->owner ? link->owner->name.hash : 0; });
+  for (const auto& link : open) link->pass_news();
 }
 
 bool PostgresServer::is_active(pid_t backend) const {
@@ -91,9 +100,7 @@ void PostgresServer::fire_timers() {
                                               ? (context_.now() - context_.sale->opening()).count()
                                               : 0]);
   // A session that idled too long in its transaction has been ended.
-  for (const auto& known : links_) {
-    if (const auto link = known.lock()) link->pass_news();
-  }
+  pass_news();
 }
 
 void PostgresServer::exchange(const std::string& bytes) {

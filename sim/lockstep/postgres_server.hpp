@@ -38,6 +38,7 @@ class PostgresServer {
   bool run(PostgresLink& link);
   // For after anything that may have released a lock or sent a notification.
   void wake_others(Name cause);
+  void pass_news();
   bool is_active(pid_t backend) const;
   void exchange(const std::string& bytes);
 

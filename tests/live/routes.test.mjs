@@ -113,6 +113,22 @@ for (const [
   );
 }
 
+for (const [what, env, code] of /** @type {[string, Record<string, string>, number][]} */ ([
+  ["buys a ticket from a shop that trusts its order number", { IDS: "serial" }, 1],
+  ["lacks the shop's own mark", { IDS: "serial", SITE: "1" }, 0],
+  ["cannot name a UUID", { IDS: "uuid" }, 0],
+])) {
+  test(
+    `another shop's Checkout Session ${what}`,
+    withRig(async (rig) => {
+      const only = ["--seeds", "40", "--property", "paid-before-ticket"];
+      const run = rig.spawn(lastseat, ["run", join(shops, "trusting.toml"), ...only], env);
+      assert.equal(await run.exitCode, code, run.stdout + run.stderr);
+      if (code === 1) assert.match(run.stdout, /another shop's "paid" webhook/);
+    }),
+  );
+}
+
 test(
   "a redirect to where signing in leads is a success",
   withRig(async (rig) => {

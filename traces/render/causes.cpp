@@ -306,6 +306,7 @@ std::vector<Causes::Cause> Causes::of(std::size_t step) const {
   if (events_[step].kind == Kind::fault) add_victims(step, causes);
   add_task(step, causes);
   add_shown(step, causes);
+  add_unpaid(step, causes);
   add_data(step, causes);
   add_locks(step, causes);
   add_messages(step, causes);
@@ -344,7 +345,7 @@ void Causes::add_task(std::size_t step, std::vector<Cause>& causes) const {
     // A request is worth a step if what it led to was out of the ordinary.
     const auto stands_out = [&](std::size_t call) { return cost_of(call) <= direct; };
     const bool ordinary_news = request->kind == Kind::webhook_sent &&
-                               !subjects_.repeats(*request) &&
+                               request->origin == Origin::own && !subjects_.repeats(*request) &&
                                std::ranges::none_of(calls_beside(step), stands_out);
     causes.push_back({began, ordinary_news ? notable + direct : direct});
   }
@@ -362,6 +363,30 @@ void Causes::add_shown(std::size_t step, std::vector<Cause>& causes) const {
     const Overlaps seen = seen_by(call);
     if (!seen.empty() && seen[0]->named) causes.push_back({seen[0]->write, notable});
   }
+}
+
+// A ticket that no payment explains comes of the booking's last write, and of a claim to have paid.
+void Causes::add_unpaid(std::size_t step, std::vector<Cause>& causes) const {
+  const auto last = [&](const auto& matches) {
+    return latest(step, [&](const Event& event) {
+      return bookings_[&event - events_.data()] == bookings_[step] && matches(event);
+    });
+  };
+  const auto pays = [](const Event& event) {
+    return event.origin == Origin::own &&
+           (event.kind == Kind::charged || event.kind == Kind::authorized);
+  };
+  if (events_[step].kind != Kind::ticket_issued || last(pays) != Conflicts::never) return;
+  const auto writes = [&](const Event& event) {
+    return !conflicts.rolled_back(&event - events_.data()) &&
+           std::ranges::any_of(changes_of(event), is_telling);
+  };
+  const auto claims = [](const Event& event) {
+    return event.kind == Kind::webhook_sent ||
+           (event.kind == Kind::asked && event.route == Route::come_back);
+  };
+  causes.push_back({last(writes), decisive});
+  causes.push_back({last(claims), decisive});
 }
 
 void Causes::add_data(std::size_t step, std::vector<Cause>& causes) const {

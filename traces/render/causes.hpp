@@ -63,6 +63,7 @@ class Causes {
   std::size_t latest(std::size_t before, const auto& matches) const;
   void add_task(std::size_t step, std::vector<Cause>& causes) const;
   void add_shown(std::size_t step, std::vector<Cause>& causes) const;
+  void add_unpaid(std::size_t step, std::vector<Cause>& causes) const;
   void add_data(std::size_t step, std::vector<Cause>& causes) const;
   void add_the_unaware(std::size_t write, std::vector<Cause>& causes) const;
   void add_locks(std::size_t step, std::vector<Cause>& causes) const;

@@ -3,6 +3,7 @@
 #include <regex>
 
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_replace.h>
 #include <absl/time/time.h>
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
@@ -76,7 +77,10 @@ std::string shown_value(std::string_view value, impl::Instant opening) {
 std::string shown_cell(std::string_view column, std::uint32_t type, std::string_view value,
                        impl::Instant opening) {
   if (type == boolean && value != "NULL") value = value == "t" ? "true" : "false";
-  const std::string shown = value.empty() ? "''" : shown_value(value, opening);
+  std::string shown = value.empty() ? "''" : shown_value(value, opening);
+  // A note's cells are told apart by commas and spaces.
+  if (shown.starts_with('[') || shown.starts_with('{'))
+    absl::StrReplaceAll({{", ", ","}, {" : ", ":"}, {": ", ":"}}, &shown);
   return column == "?column?" ? shown : std::string(column) + ' ' + shown;
 }
 

@@ -102,7 +102,8 @@ json::object& StripeObjects::kept(const std::string& id) {
 
 bool StripeObjects::has_session(const std::string& payment) const {
   const impl::Payment* known = provider_.ledger().find(payment);
-  return known != nullptr && known->reference.starts_with(R"({"cs")");
+  return kept_.contains(with_prefix("cs_", payment)) ||
+         (known != nullptr && known->reference.starts_with(R"({"cs")"));
 }
 
 std::string_view StripeObjects::currency_of(std::uint64_t payment) {
@@ -126,16 +127,14 @@ json::object StripeObjects::head(const std::string& id, std::string_view kind) {
 
 json::object StripeObjects::intent(const impl::Payment& payment) {
   json::object intent = head(payment.id, "payment_intent");
-  // A stray payment was not created through the API, so nothing is kept of it.
-  add_missing(intent,
-              {{"currency", currency_},
-               {"metadata", json::object{{"booking_id", bookings.id_of(number(payment.booking))}}},
-               {"customer", nullptr},
-               {"description", nullptr},
-               {"receipt_email", nullptr},
-               {"cancellation_reason", nullptr},
-               {"payment_method_types", json::array{"card"}},
-               {"amount", number(payment.amount)}});
+  add_missing(intent, {{"currency", currency_},
+                       {"metadata", json::object()},
+                       {"customer", nullptr},
+                       {"description", nullptr},
+                       {"receipt_email", nullptr},
+                       {"cancellation_reason", nullptr},
+                       {"payment_method_types", json::array{"card"}},
+                       {"amount", number(payment.amount)}});
   const bool has_method = !payment_method_of(payment).empty();
   const bool unpaid = payment.status == PaymentStatus::requires_payment_method;
   const bool capturable = payment.manual_capture && payment.status == PaymentStatus::processing;
@@ -301,6 +300,9 @@ std::vector<json::object> StripeObjects::events(const impl::Webhook& webhook) {
     events.push_back(head(id, "event"));
     if (webhook.forged) kept_.erase(id);
   };
+  const impl::Payment* const known = provider_.ledger().find(payment.id);
+  if (known == nullptr || provider_.ledger().is_foreign(payment.id))
+    disguise(payment, webhook.forged);
   const bool in_session = has_session(payment.id);
   const bool goes_through =
       webhook.type == (payment.manual_capture ? Type::payment_authorized : Type::payment_succeeded);

@@ -65,6 +65,8 @@ class StripeObjects {
 
  private:
   Object head(const std::string& id, std::string_view kind);
+  const impl::Payment* payment_like(const impl::Payment& stray) const;
+  void disguise(const impl::Payment& stray, bool forged);
   std::string page_of(const std::string& id) const { return address + "/pay/" + wire_id(id); }
 
   PaymentProvider& provider_;

@@ -130,10 +130,31 @@ TEST_F(Promises, AStrangerMayBeRefusedOrIgnoredButNotObeyed) {
   History released = copy();
   released.view(order, Standing::released);
   EXPECT_THAT(released.verdict("refines-model"), HasSubstr("could only be held"));
+  EXPECT_EQ(released.verdict("owner-only"), "a stranger released buyer 1's booking 1");
   answer(strangers_request(order, Route::pay), 200);
   EXPECT_EQ(verdict("owner-only"),
             "a stranger's request to pay for booking 1 was carried out, though the booking is "
             "buyer 1's");
+}
+
+TEST_F(Promises, AStrangerMayNotEndAnOrderThatHasNoDeadline) {
+  terms.no_holds = terms.no_deadlines = true;
+  terms.hold_for = {};
+  const Event order = hold(1, {1});
+  History lapsed = copy();
+  History outbid = copy();
+  answer(strangers_request(order, Route::release), 200, Standing::released);
+  EXPECT_THAT(verdict("owner-only"), HasSubstr("was carried out"));
+
+  lapsed.wait(15min);
+  outbid.buy(2, 1);
+  Event by_stranger = order;
+  by_stranger.buyer = traces::stranger;
+  for (History* excused : {&lapsed, &outbid}) {
+    excused->answer(excused->ask_about(by_stranger, Route::release), 204);
+    excused->view(order, Standing::released);
+    EXPECT_EQ(excused->verdict("owner-only"), "");
+  }
 }
 
 TEST_F(Promises, AnotherShopsMoneyBuysNothingAndIsNotOursToRefund) {
