@@ -75,6 +75,7 @@ void Tally::observe(const traces::Event& event, const model::Facts& facts) {
 }
 
 void Tally::on_grant(const model::Facts& facts) {
+  if (facts.terms().no_holds) return;
   bool taken_over = false;
   for (const std::uint32_t seat : facts.order()->seats) {
     const model::Order* before = holders_.replace(seat, *facts.order(), facts);
@@ -98,7 +99,7 @@ void Tally::add_to(Coverage& coverage, const model::Facts& facts) const {
   }
   add_count(coverage.reached, "duplicate-webhook-ignored", duplicates_ignored);
   // Units have no names, so a takeover shows only as more units held than there are.
-  if (facts.terms().counted && unreleased_units > facts.terms().seats) {
+  if (facts.terms().counted && !facts.terms().no_holds && unreleased_units > facts.terms().seats) {
     add_count(coverage.reached, "expired-hold-taken-over", 1);
   }
   for (const auto& [name, count] : reached_) add_count(coverage.reached, name, count);

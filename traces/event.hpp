@@ -239,6 +239,7 @@ struct Terms {
   bool no_deadlines = false;  // An unpaid order may last any time. Its deadline is the least.
   // The shop says only that an order is sold. Its tickets stand for that, one for each seat.
   bool implied_tickets = false;
+  bool may_lag = false;  // A queue or a poller may take longer over a command than `in_turn` waits.
 
   bool operator==(const Terms&) const = default;
 };

@@ -84,10 +84,13 @@ std::string note(std::string_view label, std::span<const std::string> items) {
 }
 
 std::string coverage_notes(const properties::Coverage& coverage) {
+  std::vector<std::pair<std::string, std::uint64_t>> replies;
+  replies.reserve(coverage.hold_replies.size());
+  for (const auto& [status, count] : coverage.hold_replies)
+    replies.emplace_back(status == 0 ? "no answer" : std::to_string(status), count);
   const std::string faults = counts_note("faults fired", coverage.faults_fired);
   return (faults.empty() ? note("faults fired", {{"none"}}) : faults) +
-         counts_note("reached", coverage.reached) +
-         counts_note("hold replies", coverage.hold_replies);
+         counts_note("reached", coverage.reached) + counts_note("hold replies", replies);
 }
 
 std::string text_of(const properties::Finding& finding, bool colour) {

@@ -11,6 +11,26 @@ namespace lastseat::model {
 
 constexpr Time slowest_answer = std::chrono::seconds(1);
 
+namespace {
+
+// Whether the event shows that a payment or a recall has yet to be acted on. The liveness
+// properties require that it will be.
+bool shows_lag(const Event& event, const Facts& facts) {
+  const auto awaits_void = [&](const Order& order) {
+    return order.valid_tickets() > 0 && (order.recalled_tickets() > order.tickets_given_up() ||
+                                         facts.cancellation() != Progress::unasked);
+  };
+  if (event.kind == Kind::asked && event.route == Route::hold)
+    return std::ranges::any_of(facts.orders(), awaits_void);
+  const Order* const order = facts.order();
+  if (event.kind != Kind::answered || event.route != Route::booking || order == nullptr)
+    return false;
+  if (event.standing == Standing::sold) return awaits_void(*order);
+  return order->tickets.empty() && (order->charged() > order->refunded() || order->authorization);
+}
+
+}  // namespace
+
 MaybeMismatch ReplyPredictor::observe(const Event& event, const Facts& facts, const Names& names) {
   const traces::Terms& terms = facts.terms();
   // After a request that was shed, or on a slow service, work may go on during the next turn.
@@ -18,6 +38,7 @@ MaybeMismatch ReplyPredictor::observe(const Event& event, const Facts& facts, co
   over_ |= event.kind == Kind::fault || event.kind == Kind::shed || facts.past_last_call() ||
            (answer && (event.status == 0 || event.status == 503 ||
                        event.time - facts.request().asked_at > slowest_answer));
+  over_ |= terms.may_lag && shows_lag(event, facts);
   if (over_) return {};
   if (!specification_) {
     specification_.emplace(

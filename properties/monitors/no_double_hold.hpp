@@ -37,8 +37,12 @@ class NoDoubleHold final : public Monitor {
       const Order* rival = shared ? &order : holders_.replace(seat, order, facts);
       if (rival == nullptr || !facts.surely_holding(*rival)) continue;
       const Names& names = hearing.names;
-      return hearing.fail(fmt::format("{} was held for {} and for {} at once", names.seat(seat),
-                                      names.buyer(rival->buyer), names.buyer(buyer)),
+      const std::string holders =
+          rival->buyer == buyer
+              ? fmt::format("{} as {} and as {}", names.buyer(buyer), names.booking(rival->id),
+                            names.booking(order.id))
+              : fmt::format("{} and for {}", names.buyer(rival->buyer), names.buyer(buyer));
+      return hearing.fail(fmt::format("{} was held for {} at once", names.seat(seat), holders),
                           {rival->granted_event, order.granted_event});
     }
   }

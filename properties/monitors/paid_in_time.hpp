@@ -24,6 +24,8 @@ class PaidInTime final : public Monitor {
   void observe(const Event& event, Hearing& hearing) override {
     const Facts& facts = hearing.facts;
     if (event.kind == Kind::webhook_answered) {
+      // Without such news, only a refund before the deadline could break this.
+      if (model::succeeded(event) && event.text == "payment_intent.succeeded") hearing.exercised();
       note_webhook(event, facts);
     } else if (event.kind == Kind::fault) {
       if (!facts.disturbed({.asked_at = event.time})) return;
@@ -33,7 +35,6 @@ class PaidInTime final : public Monitor {
       judge_refund(*facts.order(), hearing);
     } else if (facts.is_news()) {
       known_.erase(facts.order()->index);
-      if (facts.order()->granted && facts.order()->issued_tickets() == 1) hearing.exercised();
     }
   }
 

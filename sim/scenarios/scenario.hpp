@@ -157,7 +157,8 @@ inline traces::Terms terms_of(const Scenario& scenario) {
           .currency = sale.currency,
           .no_holds = !scenario.promises.holds,
           .no_deadlines = !scenario.promises.deadlines,
-          .implied_tickets = !scenario.promises.tickets};
+          .implied_tickets = !scenario.promises.tickets,
+          .may_lag = scenario.service || scenario.shop};
 }
 
 }  // namespace lastseat::sim

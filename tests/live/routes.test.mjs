@@ -124,7 +124,9 @@ for (const [what, env, code] of /** @type {[string, Record<string, string>, numb
       const only = ["--seeds", "40", "--property", "paid-before-ticket"];
       const run = rig.spawn(lastseat, ["run", join(shops, "trusting.toml"), ...only], env);
       assert.equal(await run.exitCode, code, run.stdout + run.stderr);
-      if (code === 1) assert.match(run.stdout, /another shop's "paid" webhook/);
+      const says =
+        code === 1 ? /another shop's "paid" webhook/ : /a stranger's look[^]*a stranger's pay/;
+      assert.match(run.stdout, says);
     }),
   );
 }

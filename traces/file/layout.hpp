@@ -108,6 +108,7 @@ void members(auto& json, Is<Terms> auto& terms) {
   json.optional("no_holds", terms.no_holds);
   json.optional("no_deadlines", terms.no_deadlines);
   json.optional("implied_tickets", terms.implied_tickets);
+  json.optional("may_lag", terms.may_lag);
 }
 
 void members(auto& json, Is<Trace> auto& trace) {

@@ -202,6 +202,31 @@ TEST_F(Promises, ImpliedTicketsUpholdNothingThatOnlyTicketsCouldBreak) {
   EXPECT_EQ(implied.verdict("owner-only"), "") << "the stranger saw only that it is sold";
 }
 
+TEST_F(Promises, AShopOfOnesOwnMayActOnAPaymentOrARefundAfterTheTurn) {
+  terms.in_turn = true;
+  const Event order = hold(1, {1});
+  start_paying(order);
+  charge(order);
+  History refunded = copy();
+  view(order, Standing::held);
+
+  refunded.answer(refunded.ask_refund_of(refunded.issue(order)), 202);
+  refunded.view(order, Standing::sold);
+  for (History* slow : {static_cast<History*>(this), &refunded}) {
+    EXPECT_THAT(slow->verdict("refines-model"), HasSubstr("where the specification says"));
+    slow->terms.may_lag = true;
+    EXPECT_EQ(slow->verdict("refines-model"), "");
+  }
+}
+
+TEST_F(Promises, WithNoWebhookNothingShowsThatMoneyWasKnownInTime) {
+  const Event order = hold(1, {1});
+  pay_for(order);
+  EXPECT_FALSE(exercises("paid-in-time"));
+  acknowledge_payment(order);
+  EXPECT_TRUE(exercises("paid-in-time"));
+}
+
 TEST_F(Promises, ABuyerWhoSeesTheirOwnTicketTestsNoOwner) {
   buy(1, 1);
   events.back().actor = {traces::Role::buyer, 1};
