@@ -17,8 +17,8 @@ namespace {
 // properties require that it will be.
 bool shows_lag(const Event& event, const Facts& facts) {
   const auto awaits_void = [&](const Order& order) {
-    return order.valid_tickets() > 0 && (order.recalled_tickets() > order.tickets_given_up() ||
-                                         facts.cancellation() != Progress::unasked);
+    const bool cancelled = facts.cancellation() != Progress::unasked;
+    return order.valid_tickets() > (cancelled ? 0 : order.firm_tickets());
   };
   if (event.kind == Kind::asked && event.route == Route::hold)
     return std::ranges::any_of(facts.orders(), awaits_void);

@@ -104,8 +104,8 @@ class OwnerOnly final : public Monitor {
     accepted_.erase(release);
   }
 
-  boost::unordered_flat_map<std::int64_t, std::size_t>
-      accepted_;  // A stranger's release, by booking.
+  // By booking: a stranger's release that got a 2xx.
+  boost::unordered_flat_map<std::int64_t, std::size_t> accepted_;
 };
 
 }  // namespace lastseat::properties::monitors
